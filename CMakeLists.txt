@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+
+# The device runtime is bitcode for this Clang, so the same Clang builds everything.
+set(FERRY_LLVM_ROOT "/usr/lib/llvm-22" CACHE PATH "Where LLVM 22 is installed")
+set(CMAKE_C_COMPILER "${FERRY_LLVM_ROOT}/bin/clang")
+set(CMAKE_CXX_COMPILER "${FERRY_LLVM_ROOT}/bin/clang++")
+project(Ferry VERSION 0.1.0 DESCRIPTION "OpenMP target-offload toolchain" LANGUAGES C CXX)
+
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+ferry_add_subdirectories(src)
+
+option(FERRY_TESTS "Build the tests" ON)
+if(FERRY_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

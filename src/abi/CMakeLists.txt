@@ -1,0 +1,2 @@
+ferry_add_library(ferry_abi ferry_support)
+target_link_libraries(ferry_abi PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,55 @@
+#include "abi/arch.h"
+
+#include <vector>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace ferry::abi {
+namespace {
+
+std::vector<Arch> knownArchs() {
+  std::vector<Arch> archs = {Arch{}, {Isa::Nvptx, true, "sm_90"}};
+  for (const char* processor : {"sm_70", "sm_75", "sm_80", "sm_86", "sm_87", "sm_89", "sm_90",
+                                "sm_90a", "sm_100", "sm_120"})
+    archs.push_back({Isa::Nvptx, false, processor});
+  for (Xnack xnack : {Xnack::Unspecified, Xnack::On, Xnack::Off}) {
+    archs.push_back({Isa::Amdgcn, true, "gfx942", xnack});
+    for (const char* processor : {"gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"})
+      archs.push_back({Isa::Amdgcn, false, processor, xnack});
+  }
+  return archs;
+}
+
+}  // namespace
+
+std::string Arch::name() const {
+  if (isa == Isa::X86) return "cpu";
+  std::string base = !simulated ? processor : isa == Isa::Nvptx ? "sim-nvidia" : "sim-amd";
+  if (xnack == Xnack::Unspecified) return base;
+  return base + (xnack == Xnack::On ? ":xnack+" : ":xnack-");
+}
+
+std::string_view Arch::triple() const {
+  switch (isa) {
+    case Isa::Nvptx: return "nvptx64-nvidia-cuda";
+    case Isa::Amdgcn: return "amdgcn-amd-amdhsa";
+    case Isa::X86: break;
+  }
+  return "x86_64-pc-linux-gnu";
+}
+
+Arch parseArch(std::string_view name) {
+  std::string wanted = normalised(name);
+  std::vector<std::string> names = {"sim", "native"};  // the driver expands these two
+  for (const Arch& arch : knownArchs()) {
+    if (arch.name() == wanted) return arch;
+    names.push_back(arch.name());
+  }
+  fail(
+      "unknown architecture '{}'; did you mean '{}'? --offload-arch takes cpu, sim, native, or a "
+      "GPU such as sm_90 or gfx942",
+      name, nearest(wanted, names));
+}
+
+}  // namespace ferry::abi

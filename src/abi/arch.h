@@ -1,0 +1,33 @@
+// The architectures that `--offload-arch` names.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace ferry::abi {
+
+// Whose IR the front ends emit. A simulated architecture has its vendor's.
+enum class Isa { X86, Nvptx, Amdgcn };
+
+enum class Xnack { Unspecified, On, Off };
+
+struct Arch {
+  Isa isa = Isa::X86;
+  bool simulated = false;
+  std::string processor = "x86-64";  // as the front ends know it: sm_90 for sim-nvidia
+  Xnack xnack = Xnack::Unspecified;
+
+  // "cpu", "sm_90", "gfx942:xnack+", "sim-nvidia", "sim-amd:xnack-".
+  std::string name() const;
+  std::string_view triple() const;
+  // Whether code for it follows the GPU execution model, on hardware or simulated.
+  bool isGpu() const { return isa != Isa::X86; }
+  unsigned lanes() const { return isa == Isa::Amdgcn ? 64 : isa == Isa::Nvptx ? 32 : 1; }
+
+  bool operator==(const Arch&) const = default;
+};
+
+// The inverse of Arch::name(). An unknown name fails with the nearest known one.
+Arch parseArch(std::string_view name);
+
+}  // namespace ferry::abi

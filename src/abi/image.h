@@ -1,0 +1,89 @@
+// A device image: the code of one program or library for one architecture, and what the runtime
+// and the tools need to know about it. The link step writes images back to back into the section
+// kImageSection, and a constructor hands each to __tgt_register_lib.
+//
+//   header (72 bytes) | description (MessagePack) | payloads, each aligned to kImageAlignment
+//
+// The description is keyed by field name and a missing field takes its default, so adding one
+// needs no new format version.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "abi/arch.h"
+
+namespace ferry::abi {
+
+inline constexpr uint32_t kImageFormatVersion = 1;
+inline constexpr size_t kImageAlignment = 64;
+inline constexpr std::string_view kImageSection = ".ferry.images";
+
+// The values are those of the SGN field in kernel traces.
+enum class KernelMode : uint32_t {
+  Generic = 1,
+  Spmd = 2,
+  GenericMadeSpmd = 3,
+  NoLoop = 6,
+  GridStride = 7,
+  CrossTeamReduction = 8,
+};
+
+// "generic", "spmd", "generic-spmd", "no-loop", "grid-stride", "cross-team-reduction".
+std::string_view modeName(KernelMode mode);
+
+// Every kernel parameter is one 8-byte word. The first is the address of the queue's scratch
+// memory; the region's arguments follow.
+struct KernelInfo {
+  std::string name;
+  std::string file;
+  uint32_t line = 0;
+  KernelMode mode = KernelMode::Generic;
+  uint32_t parameters = 0;   // the scratch address included
+  uint32_t max_threads = 0;  // the bound that it was compiled for; 0 for none
+  uint32_t max_teams = 0;    // 0 for none
+  // Scratch memory is zero before its first use, and holds at least
+  // scratch_bytes + teams * scratch_bytes_per_team.
+  uint64_t scratch_bytes = 0;
+  uint64_t scratch_bytes_per_team = 0;
+  // Resources, as the code generator or ptxas reported them. `registers` is 0 where neither did.
+  uint32_t registers = 0;
+  uint32_t scalar_registers = 0;
+  uint32_t spills = 0;
+  uint32_t scalar_spills = 0;
+  uint64_t shared_bytes = 0;
+  uint64_t stack_bytes = 0;
+};
+
+enum class PayloadKind : uint32_t { SharedObject, Ptx, Cubin, Hsaco };
+
+// ".so", ".ptx", ".cubin", ".hsaco".
+std::string_view fileExtension(PayloadKind kind);
+
+struct Payload {
+  PayloadKind kind = PayloadKind::SharedObject;
+  std::string_view bytes;  // in a parsed image, a NUL follows them
+};
+
+// The payloads view the bytes that the image was parsed from.
+struct Image {
+  Arch arch;
+  std::vector<KernelInfo> kernels;
+  std::vector<Payload> payloads;
+
+  const Payload* payload(PayloadKind kind) const;
+  const KernelInfo* kernel(std::string_view name) const;
+};
+
+// The result's size is a multiple of kImageAlignment.
+std::string serializeImage(const Image& image);
+
+// These fail with a user's error on bytes that are truncated, corrupt or from a newer Ferry.
+Arch peekImageArch(std::string_view bytes);  // reads only the header
+Image parseImage(std::string_view bytes);
+std::vector<Image> parseImageSection(std::string_view bytes);
+
+}  // namespace ferry::abi

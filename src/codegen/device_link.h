@@ -1,0 +1,20 @@
+// The whole-program device link for one architecture.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "passes/options.h"
+
+namespace ferry::codegen {
+
+struct DeviceInput {
+  std::string name;  // of the object that it came from
+  std::string_view bitcode;
+};
+
+// Returns a serialised image. Links for different architectures may run in parallel.
+std::string linkDeviceImage(std::span<const DeviceInput> inputs, const passes::Options& options);
+
+}  // namespace ferry::codegen

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "passes/context.h"
+
+namespace ferry::passes {
+
+// Adds the definitions that the module needs from a bitcode library, with internal linkage.
+void linkBitcode(llvm::Module& module, const std::filesystem::path& library);
+
+}  // namespace ferry::passes

@@ -1,0 +1,43 @@
+#include "passes/common/optimize.h"
+
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace ferry::passes {
+
+void runLlvmPasses(llvm::Module& module, Context& context, std::string_view names) {
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.SLPVectorization = context.options().opt_level >= 2;
+  // Skips optnone functions, as Clang does, and LLVM's OpenMP pass, which assumes LLVM's runtime.
+  llvm::PassInstrumentationCallbacks callbacks;
+  callbacks.registerShouldRunOptionalPassCallback([](llvm::StringRef pass, llvm::Any unit) {
+    const auto* const* function = llvm::any_cast<const llvm::Function*>(&unit);
+    return !pass.starts_with("OpenMPOpt") && !(function && (*function)->hasOptNone());
+  });
+  llvm::PassBuilder builder(&context.machine(), tuning, std::nullopt, &callbacks);
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager call_graph;
+  llvm::ModuleAnalysisManager modules;
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(call_graph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, call_graph, modules);
+
+  llvm::ModulePassManager manager;
+  if (llvm::Error error = builder.parsePassPipeline(manager, names))
+    internalError(llvm::toString(std::move(error)));
+  manager.run(module, modules);
+}
+
+void simplify(llvm::Module& module, Context& context) {
+  runLlvmPasses(module, context, "function(sroa,early-cse,instsimplify,simplifycfg),globaldce");
+}
+
+void optimize(llvm::Module& module, Context& context) {
+  runLlvmPasses(module, context,
+                fmt::format("default<O{}>,globaldce", context.options().opt_level));
+}
+
+}  // namespace ferry::passes

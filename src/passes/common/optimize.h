@@ -1,0 +1,16 @@
+#pragma once
+
+#include "passes/context.h"
+
+namespace ferry::passes {
+
+// Promotes locals to registers and tidies up, so that a pass can read the structure of the code.
+void simplify(llvm::Module& module, Context& context);
+
+// LLVM's own pipeline at the link's optimisation level, without its OpenMP pass.
+void optimize(llvm::Module& module, Context& context);
+
+// Runs passes that are named as `opt -passes=` names them.
+void runLlvmPasses(llvm::Module& module, Context& context, std::string_view names);
+
+}  // namespace ferry::passes

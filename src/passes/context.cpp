@@ -1,0 +1,102 @@
+#include "passes/context.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <algorithm>
+#include <mutex>
+
+namespace ferry::passes {
+namespace {
+
+void registerTargets() {
+  llvm::InitializeAllTargetInfos();
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  llvm::InitializeAllAsmParsers();
+}
+
+std::string featuresOf(const abi::Arch& arch) {
+  if (arch.isa == abi::Isa::Nvptx) {
+    // The oldest PTX that knows the processor, so that the oldest drivers accept it.
+    bool blackwell = arch.processor == "sm_100" || arch.processor == "sm_120";
+    return blackwell ? "+ptx87" : "+ptx80";
+  }
+  if (arch.xnack == abi::Xnack::Unspecified) return "";
+  return arch.xnack == abi::Xnack::On ? "+xnack" : "-xnack";
+}
+
+}  // namespace
+
+Context::Context(Options options) : options_(std::move(options)) { retarget(options_.arch); }
+
+Context::~Context() = default;
+
+void Context::retarget(const abi::Arch& arch) {
+  static std::once_flag registered;
+  std::call_once(registered, registerTargets);
+  llvm::Triple triple{std::string(arch.triple())};
+  std::string problem;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (!target) fail("this LLVM cannot compile for {}: {}", arch.name(), problem);
+  llvm::TargetOptions target_options;
+  target_options.UseInitArray = true;
+  auto level =
+      options_.opt_level == 0 ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Aggressive;
+  machine_.reset(target->createTargetMachine(triple, arch.processor, featuresOf(arch),
+                                             target_options, llvm::Reloc::PIC_, std::nullopt,
+                                             level));
+}
+
+abi::KernelInfo& Context::info(const llvm::Function& kernel) {
+  auto found = std::ranges::find(kernels_, kernel.getName().str(), &abi::KernelInfo::name);
+  if (found == kernels_.end()) internalError(kernel.getName().str() + " is not a kernel");
+  return *found;
+}
+
+std::vector<llvm::Function*> Context::kernelFunctions(llvm::Module& module) const {
+  std::vector<llvm::Function*> functions;
+  functions.reserve(kernels_.size());
+  for (const abi::KernelInfo& kernel : kernels_) {
+    llvm::Function* function = module.getFunction(kernel.name);
+    if (!function) internalError("kernel " + kernel.name + " was lost");
+    functions.push_back(function);
+  }
+  return functions;
+}
+
+void Context::error(const SourceLocation& where, const std::string& message) {
+  errors_.emplace_back(message, where);
+}
+
+void Context::throwErrors() {
+  if (errors_.empty()) return;
+  for (size_t i = 0; i + 1 < errors_.size(); i++) printError(errors_[i]);
+  throw Error(errors_.back());
+}
+
+void Context::remark(const SourceLocation& where, const std::string& message) const {
+  if (options_.remarks)
+    printDiagnostic("remark", where, fmt::format("{}: {} [-Rpass=ferry]", arch().name(), message));
+}
+
+void Context::missed(const SourceLocation& where, const std::string& message) const {
+  if (options_.missed_remarks)
+    printDiagnostic("remark", where,
+                    fmt::format("{}: {} [-Rpass-missed=ferry]", arch().name(), message));
+}
+
+SourceLocation locationOf(const llvm::Instruction& instruction) {
+  if (const llvm::DILocation* place = instruction.getDebugLoc(); place && place->getLine() != 0)
+    return {place->getFilename().str(), place->getLine(), place->getColumn()};
+  if (const llvm::DISubprogram* function = instruction.getFunction()->getSubprogram())
+    return {function->getFilename().str(), function->getLine()};
+  return {};
+}
+
+SourceLocation locationOf(const abi::KernelInfo& kernel) { return {kernel.file, kernel.line}; }
+
+}  // namespace ferry::passes

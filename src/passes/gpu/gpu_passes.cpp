@@ -1,0 +1,8 @@
+#include "passes/common/optimize.h"
+#include "passes/pipeline.h"
+
+namespace ferry::passes {
+
+Passes gpuPasses(const Options& /*options*/) { return {{"optimize", optimize}}; }
+
+}  // namespace ferry::passes

@@ -1,0 +1,26 @@
+// What the driver tells the device link. No LLVM header is needed to fill it in.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "abi/arch.h"
+
+namespace ferry::passes {
+
+struct Options {
+  abi::Arch arch;
+  unsigned opt_level = 2;
+  bool sanitize = false;        // -fsanitize=offload
+  bool remarks = false;         // -Rpass=ferry
+  bool missed_remarks = false;  // -Rpass-missed=ferry
+  bool time_passes = false;
+  std::filesystem::path dump_dir;      // where the IR goes after each pass; empty for nowhere
+  std::filesystem::path resource_dir;  // Ferry's bitcode and libraries
+  std::filesystem::path llvm_bin_dir;
+  std::filesystem::path cuda_dir;  // empty when no toolkit was found
+  std::filesystem::path rocm_bitcode_dir;
+};
+
+}  // namespace ferry::passes

@@ -1,0 +1,8 @@
+#include "passes/common/optimize.h"
+#include "passes/pipeline.h"
+
+namespace ferry::passes {
+
+Passes simPasses(const Options& /*options*/) { return {{"optimize", optimize}}; }
+
+}  // namespace ferry::passes

@@ -1,0 +1,69 @@
+#include "support/process.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace ferry {
+namespace {
+
+std::string readUntilClosed(int descriptor) {
+  std::string text;
+  std::array<char, 4096> block;
+  for (ssize_t size; (size = read(descriptor, block.data(), block.size())) != 0;) {
+    if (size > 0) text.append(block.data(), size);
+    if (size < 0 && errno != EINTR) break;
+  }
+  return text;
+}
+
+}  // namespace
+
+ProcessResult runProcess(std::span<const std::string> command, Capture capture) {
+  std::vector<char*> argv;
+  for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot open a pipe: {}", std::strerror(errno));
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (capture != Capture::Nothing) posix_spawn_file_actions_adddup2(&actions, ends[1], 2);
+  if (capture == Capture::Both) posix_spawn_file_actions_adddup2(&actions, ends[1], 1);
+  pid_t child = 0;
+  int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  ProcessResult result{.output = readUntilClosed(ends[0])};
+  close(ends[0]);
+  if (error != 0) fail("cannot run '{}': {}", command[0], std::strerror(error));
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0)
+    if (errno != EINTR) fail("cannot wait for '{}': {}", command[0], std::strerror(errno));
+  result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  result.status = result.signal != 0 ? 128 + result.signal : WEXITSTATUS(status);
+  return result;
+}
+
+std::optional<std::filesystem::path> findOnPath(std::string_view program) {
+  const char* folders = std::getenv("PATH");
+  for (const std::string& folder : split(folders ? folders : "", ':')) {
+    std::filesystem::path path = std::filesystem::path(folder) / program;
+    std::error_code ignored;
+    if (is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return std::nullopt;
+}
+
+}  // namespace ferry

@@ -1,0 +1,25 @@
+// Running other programs. No shell is involved, so arguments stay text.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace ferry {
+
+struct ProcessResult {
+  int status = 0;      // the exit code, or 128 + the signal
+  int signal = 0;      // 0 when it exited by itself
+  std::string output;  // whatever was captured
+};
+
+enum class Capture { Nothing, Stderr, Both };
+
+// Runs command[0], found on PATH, and waits for it. Fails if it cannot be started.
+ProcessResult runProcess(std::span<const std::string> command, Capture capture = Capture::Nothing);
+
+std::optional<std::filesystem::path> findOnPath(std::string_view program);
+
+}  // namespace ferry

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Sourced by each script test. The test then runs in an empty folder, with Ferry on its PATH.
+set -euo pipefail
+FERRY_SOURCE=$(realpath "${FERRY_SOURCE:-$(dirname "${BASH_SOURCE[0]}")/..}")
+FERRY_BUILD=$(realpath "${FERRY_BUILD:-$FERRY_SOURCE/build}")
+export FERRY_SOURCE FERRY_BUILD PATH=$FERRY_BUILD/bin:$PATH
+export PROGRAMS=$FERRY_SOURCE/test/programs
+unset FERRY_DEVICES
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+skip() {
+  echo "skipped: $*"
+  exit 77
+}
+
+# These two run a command and keep what it printed in the file `output`.
+succeeds() {
+  "$@" >output 2>&1 || { cat output; fail "should succeed: $*"; }
+}
+
+# An orderly failure: being killed by a signal does not count.
+fails() {
+  local status=0
+  "$@" >output 2>&1 || status=$?
+  ((status > 0 && status < 126)) || { cat output; fail "should fail, got status $status: $*"; }
+}
+
+# Each argument is an extended regular expression for a line of that output.
+prints() {
+  local pattern
+  for pattern in "$@"; do
+    grep -Eq -- "$pattern" output || { cat output; fail "should print: $pattern"; }
+  done
+}
+
+never_prints() {
+  if grep -E -- "$1" output; then fail "should not print: $1"; fi
+}
+
+one_error() {
+  [[ $(grep -c 'error:' output) == 1 ]] || { cat output; fail "should print exactly one error"; }
+}

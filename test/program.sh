@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Builds or runs one self-checking program of test/programs, which passes by exiting 0.
+#
+#   program.sh build SOURCE [ARCHS]
+#   program.sh run SOURCE DEVICE
+#
+# Comment lines in the program change the defaults:
+#   // FLAGS: -O0 -fopenmp-version=60     more flags; each such line is a build of its own
+#   // ARCHS: cpu,sim                     instead of cpu,sim,sm_90,gfx942
+#   // DEVICES: cpu:2 sim:mi300a          instead of cpu, sim:h100, sim:mi300x and cuda
+#   // ENV: HSA_XNACK=1                   for the run
+#   // SEEDS: 20                          on sim, run under that many thread orders too
+#   // PRINTS: text                       a line of output contains it
+set -euo pipefail
+action=$1 source=$2
+: "${FERRY_BUILD:=$(dirname "$0")/../build}"
+executable=$FERRY_BUILD/test/programs/${source##*test/programs/}
+
+directive() { sed -nE "s#^(//|!) $1: *##p" "$source"; }
+
+mapfile -t builds < <(directive FLAGS)
+((${#builds[@]})) || builds=("")
+
+build() {
+  local archs=${1:-$(directive ARCHS)} compiler flags index
+  mkdir -p "$executable.modules"
+  case $source in
+    *.c) compiler=(ferry-cc) ;;
+    *.cpp) compiler=(ferry-c++) ;;
+    *) compiler=(ferry-fc -J "$executable.modules") ;;
+  esac
+  for index in "${!builds[@]}"; do
+    read -ra flags <<<"${builds[index]}"
+    "$FERRY_BUILD/bin/${compiler[0]}" "${compiler[@]:1}" -O2 "${flags[@]}" \
+      --offload-arch="${archs:-cpu,sim,sm_90,gfx942}" "$source" -lm -o "$executable.$index"
+  done
+}
+
+run_once() {
+  local output text status=0
+  output=$(env OMP_TARGET_OFFLOAD=mandatory "$@" 2>&1) || status=$?
+  [[ -z $output ]] || printf '%s\n' "$output"
+  ((status == 0)) || { echo "exit status $status from: $*"; exit 1; }
+  while IFS= read -r text; do
+    [[ $output == *"$text"* ]] || { echo "missing from the output of $*: $text"; exit 1; }
+  done < <(directive PRINTS)
+}
+
+run() {
+  local device=$1 seeds=0 variables index seed
+  if [[ $device == cuda* && ! -e /dev/nvidiactl ]]; then
+    echo "skipped: this machine has no NVIDIA GPU"
+    exit 77
+  fi
+  read -ra variables <<<"FERRY_DEVICES=$device $(directive ENV | tr '\n' ' ')"
+  [[ $device != sim* ]] || seeds=$(directive SEEDS)
+  for index in "${!builds[@]}"; do
+    run_once "${variables[@]}" "$executable.$index"
+    for ((seed = 1; seed <= ${seeds:-0}; seed++)); do
+      run_once "${variables[@]}" FERRY_SIM_SEED="$seed" "$executable.$index"
+    done
+  done
+}
+
+case $action in
+  build) build "${3:-}" ;;
+  run) run "$3" ;;
+esac

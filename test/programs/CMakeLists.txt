@@ -1,0 +1,22 @@
+# Each program is built once and run on every device: see ../program.sh.
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+     *.c *.cpp *.f90 *.F90 *.f)
+set(runner bash "${PROJECT_SOURCE_DIR}/test/program.sh")
+foreach(program IN LISTS programs)
+  set(source "${CMAKE_CURRENT_SOURCE_DIR}/${program}")
+  set(name "programs/${program}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+  file(STRINGS "${source}" devices REGEX "^(//|!) DEVICES:")
+  string(REGEX REPLACE ".*DEVICES: *" "" devices "${devices}")
+  separate_arguments(devices)
+  if(NOT devices)
+    set(devices cpu sim:h100 sim:mi300x cuda)
+  endif()
+
+  ferry_add_test("${name}/build" ${runner} build "${source}")
+  set_tests_properties("${name}/build" PROPERTIES FIXTURES_SETUP "${name}")
+  foreach(device IN LISTS devices)
+    ferry_add_test("${name}/${device}" ${runner} run "${source}" "${device}")
+    set_tests_properties("${name}/${device}" PROPERTIES FIXTURES_REQUIRED "${name}")
+  endforeach()
+endforeach()

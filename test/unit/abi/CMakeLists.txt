@@ -1,0 +1,1 @@
+ferry_add_gtest(abi_test ferry_abi)

@@ -1,0 +1,1 @@
+ferry_add_gtest(events_test ferry_events)

@@ -1,0 +1,1 @@
+ferry_add_gtest(support_test ferry_support)
