@@ -10,7 +10,7 @@ include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-ferry_add_subdirectories(src)
+add_subdirectory(src)
 
 option(FERRY_TESTS "Build the tests" ON)
 if(FERRY_TESTS)
