@@ -63,7 +63,8 @@ void measure(const char* name, const std::function<void()>& call,
   for (int run = 0; run < sizes.runs; run++) {
     auto start = std::chrono::steady_clock::now();
     call();
-    times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    times.push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
   std::sort(times.begin(), times.end());
   std::printf("%s %.1f\n", name, times[times.size() / 2] * 1e6);

@@ -19,7 +19,8 @@ __device__ inline int globalThread() { return blockIndex() * kBlock + threadInde
 // The result is valid in thread 0.
 __device__ inline double blockSum(double value) {
   __shared__ double of_warp[kBlock / kLanes];
-  for (int distance = kLanes / 2; distance > 0; distance /= 2) value += shuffleDown(value, distance);
+  for (int distance = kLanes / 2; distance > 0; distance /= 2)
+    value += shuffleDown(value, distance);
   if (threadIndex() % kLanes == 0) of_warp[threadIndex() / kLanes] = value;
   blockBarrier();
   if (threadIndex() == 0)
