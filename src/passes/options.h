@@ -21,6 +21,8 @@ struct Options {
   std::filesystem::path llvm_bin_dir;
   std::filesystem::path cuda_dir;  // empty when no toolkit was found
   std::filesystem::path rocm_bitcode_dir;
+  // The shared libraries that the host program links, which code for `cpu` may call too.
+  std::vector<std::filesystem::path> shared_libraries;
 };
 
 }  // namespace ferry::passes

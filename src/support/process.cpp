@@ -29,7 +29,8 @@ std::string readUntilClosed(int descriptor) {
 
 }  // namespace
 
-ProcessResult runProcess(std::span<const std::string> command, Capture capture) {
+ProcessResult runProcess(std::span<const std::string> command, Capture capture,
+ const std::filesystem::path& input) {
   std::vector<char*> argv;
   for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
   argv.push_back(nullptr);
@@ -40,6 +41,7 @@ ProcessResult runProcess(std::span<const std::string> command, Capture capture) 
   posix_spawn_file_actions_init(&actions);
   if (capture != Capture::Nothing) posix_spawn_file_actions_adddup2(&actions, ends[1], 2);
   if (capture == Capture::Both) posix_spawn_file_actions_adddup2(&actions, ends[1], 1);
+  if (!input.empty()) posix_spawn_file_actions_addopen(&actions, 0, input.c_str(), O_RDONLY, 0);
   pid_t child = 0;
   int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);

@@ -17,8 +17,10 @@ struct ProcessResult {
 
 enum class Capture { Nothing, Stderr, Both };
 
-// Runs command[0], found on PATH, and waits for it. Fails if it cannot be started.
-ProcessResult runProcess(std::span<const std::string> command, Capture capture = Capture::Nothing);
+// Runs command[0], found on PATH, and waits for it. Fails if it cannot be started. It reads the
+// file `input`, or else this process's standard input.
+ProcessResult runProcess(std::span<const std::string> command, Capture capture = Capture::Nothing,
+                         const std::filesystem::path& input = {});
 
 std::optional<std::filesystem::path> findOnPath(std::string_view program);
 

@@ -1,0 +1,28 @@
+// The step between the front ends and the host's code generator that makes an object "fat".
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "driver/session.h"
+
+namespace ferry::driver {
+
+struct DeviceBitcode {
+  abi::Arch arch;  // one of frontEndArchs()
+  std::filesystem::path file;
+};
+
+struct Embedding {
+  std::string source;  // as the user named it
+  unsigned opt_level = 0;
+  std::filesystem::path host_bitcode;
+  std::vector<DeviceBitcode> devices;
+};
+
+// Returns a new bitcode file: the host's, with the device code inside. Whatever the front end then
+// makes of it with `-x ir` (an object, assembly, or bitcode for LTO) is ready for Ferry's link.
+std::filesystem::path embedDeviceCode(const Embedding& embedding, const Session& session);
+
+}  // namespace ferry::driver

@@ -1,0 +1,23 @@
+// Where the programs and libraries that Ferry builds with are. Needs no LLVM library.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace ferry::driver {
+
+struct Toolchain {
+  std::filesystem::path resource_dir;  // Ferry's libraries, bitcode and headers
+  std::filesystem::path llvm_bin_dir;
+  std::filesystem::path cuda_dir;          // empty when there is no toolkit
+  std::filesystem::path rocm_bitcode_dir;  // empty when there are no device libraries
+
+  // A program of LLVM's. Fails, naming the package that has it, when it is missing.
+  std::filesystem::path program(std::string_view name) const;
+};
+
+// The arguments are the values of --cuda-path and of --rocm-path or --rocm-device-lib-path.
+Toolchain findToolchain(const std::filesystem::path& cuda_path = {},
+                        const std::filesystem::path& rocm_path = {});
+
+}  // namespace ferry::driver
