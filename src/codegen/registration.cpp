@@ -34,8 +34,9 @@ llvm::Constant* describeImages(llvm::Module& module, std::span<const std::string
 
   std::vector<llvm::Constant*> records;
   for (const std::string& image : images) {
-    llvm::GlobalVariable* start = define(
-        module, llvm::ConstantDataArray::getString(module.getContext(), image, false), "ferry.image");
+    llvm::GlobalVariable* start =
+        define(module, llvm::ConstantDataArray::getString(module.getContext(), image, false),
+               "ferry.image");
     start->setSection(abi::kImageSection);
     start->setAlignment(llvm::Align(abi::kImageAlignment));
     llvm::Constant* end = llvm::ConstantExpr::getGetElementPtr(builder.getInt8Ty(), start,
@@ -58,7 +59,8 @@ void addConstructor(llvm::Module& module, llvm::Constant* descriptor) {
       llvm::Function::Create(llvm::FunctionType::get(nothing, false),
                              llvm::GlobalValue::InternalLinkage, "ferry.register", module);
   builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", constructor));
-  builder.CreateCall(module.getOrInsertFunction("__tgt_register_lib", nothing, pointer), descriptor);
+  builder.CreateCall(module.getOrInsertFunction("__tgt_register_lib", nothing, pointer),
+                     descriptor);
   // Registered after the runtime has started, so it runs before the runtime's own destructors.
   builder.CreateCall(
       module.getOrInsertFunction("__cxa_atexit", builder.getInt32Ty(), pointer, pointer, pointer),

@@ -12,8 +12,8 @@ namespace ferry::driver {
 
 class ArchRequest {
  public:
-  void add(std::string_view list);      // --offload-arch
-  void exclude(std::string_view list);  // --no-offload-arch
+  void add(std::string_view list);         // --offload-arch
+  void exclude(std::string_view list);     // --no-offload-arch
   void addTriples(std::string_view list);  // -fopenmp-targets
   // -Xopenmp-target[=TRIPLE] -march=PROCESSOR
   void addProcessor(std::string_view triple, std::string_view processor);

@@ -79,8 +79,8 @@ Unit describe(const Embedding& embedding, llvm::Module& host, const CommandLine&
 void embed(llvm::Module& host, Unit& unit) {
   std::string bytes = serializeUnit(unit);
   llvm::embedBufferInModule(host, llvm::MemoryBufferRef(bytes, ""), kUnitSection);
-  host.appendModuleInlineAsm(fmt::format(".pushsection {},\"R\",@progbits\n.quad {:#x}\n.popsection",
-                                         kUnitIdSection, unit.id));
+  host.appendModuleInlineAsm(fmt::format(
+      ".pushsection {},\"R\",@progbits\n.quad {:#x}\n.popsection", kUnitIdSection, unit.id));
   // Only the bounds of their section refer to the entries, which LLD's --gc-sections ignores.
   llvm::appendToUsed(host, offloadEntries(host));
 }
@@ -91,8 +91,9 @@ std::filesystem::path embedDeviceCode(const Embedding& embedding, const Session&
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> host = load(embedding.host_bitcode, context);
   bool has_code = std::ranges::any_of(embedding.devices, holdsDeviceCode);
-  bool launches = std::ranges::any_of(
-      *host, [](const llvm::Function& function) { return function.getName().starts_with("__tgt_"); });
+  bool launches = std::ranges::any_of(*host, [](const llvm::Function& function) {
+    return function.getName().starts_with("__tgt_");
+  });
   if (!has_code && !launches) return embedding.host_bitcode;
   if (llvm::Error error = host->materializeAll())
     fail("cannot read the front end's output: {}", llvm::toString(std::move(error)));

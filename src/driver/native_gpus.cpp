@@ -60,7 +60,8 @@ void addNvidiaGpus(std::vector<abi::Arch>& archs, const fs::path& root) {
 // The kernel lists each processor with a line such as "gfx_target_version 90010", for gfx90a.
 void addAmdGpus(std::vector<abi::Arch>& archs, const fs::path& root) {
   std::error_code ignored;
-  for (const auto& node : fs::directory_iterator(root / "sys/class/kfd/kfd/topology/nodes", ignored)) {
+  for (const auto& node :
+       fs::directory_iterator(root / "sys/class/kfd/kfd/topology/nodes", ignored)) {
     std::ifstream properties(node.path() / "properties");
     std::string key;
     for (uint64_t value = 0; properties >> key >> value;) {

@@ -36,7 +36,8 @@ bool isDiagnostic(std::string_view line) {
 
 // Flang's driver cannot emit device bitcode, so its device jobs are made from the host's instead.
 std::vector<std::string> clangOffloadFlags(const Session& session) {
-  std::vector<std::string> flags = {"--start-no-unused-arguments", "-nogpulib", "-nogpuinc", "-foffload-lto",
+  std::vector<std::string> flags = {"--start-no-unused-arguments", "-nogpulib", "-nogpuinc",
+                                    "-foffload-lto",
                                     // Ferry reads no CUDA header, and finds the toolkit itself.
                                     "--cuda-path=/nonexistent", "--cuda-feature=+ptx87"};
   std::string triples;

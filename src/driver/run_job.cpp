@@ -29,8 +29,17 @@ void removeOutput(const Job& job) {
   if (is_regular_file(fs::symlink_status(job.output(), ignored))) fs::remove(job.output(), ignored);
 }
 
+// Flang says this for every version after 3.1, Ferry's default included, and no flag silences it.
+void removeVersionNotice(std::string& output) {
+  size_t notice = output.find(" in flang is still incomplete");
+  if (notice == std::string::npos) return;
+  size_t start = output.rfind('\n', notice) + 1;
+  output.erase(start, output.find('\n', notice) + 1 - start);
+}
+
 bool crashed(const ProcessResult& result) {
-  return result.signal != 0 || result.output.find("PLEASE submit a bug report") != std::string::npos;
+  return result.signal != 0 ||
+         result.output.find("PLEASE submit a bug report") != std::string::npos;
 }
 
 // What precedes the stack dump in a crash, cut down to the first complaint.
@@ -66,20 +75,26 @@ void check(const Job& job, const std::string& source, const ProcessResult& resul
   throw JobFailed{result.status};
 }
 
-}  // namespace
-
-ProcessResult execute(const Job& job, Capture capture, const Session& session) {
-  fs::path input = job.isFrontEnd() && job.input() == "-" ? savedStandardInput(session) : "";
+std::vector<std::string> commandThatFits(const Job& job, const Session& session) {
   size_t bytes = 0;
   for (const std::string& word : job.words) bytes += word.size() + 1 + sizeof(char*);
-  if (bytes < kLongestCommand) return runProcess(job.words, capture, input);
+  if (bytes < kLongestCommand) return job.words;
 
   auto rest = job.words.begin() + (job.isFrontEnd() ? 2 : 1);
   fs::path response = session.temporary(".rsp");
   writeFile(response, Job{{rest, job.words.end()}}.text(true));
   std::vector<std::string> command(job.words.begin(), rest);
   command.push_back("@" + response.string());
-  return runProcess(command, capture, input);
+  return command;
+}
+
+}  // namespace
+
+ProcessResult execute(const Job& job, Capture capture, const Session& session) {
+  fs::path input = job.isFrontEnd() && job.input() == "-" ? savedStandardInput(session) : "";
+  ProcessResult result = runProcess(commandThatFits(job, session), capture, input);
+  removeVersionNotice(result.output);
+  return result;
 }
 
 void announce(const Job& job, const Session& session) {

@@ -30,7 +30,7 @@ std::string readUntilClosed(int descriptor) {
 }  // namespace
 
 ProcessResult runProcess(std::span<const std::string> command, Capture capture,
- const std::filesystem::path& input) {
+                         const std::filesystem::path& input) {
   std::vector<char*> argv;
   for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
   argv.push_back(nullptr);

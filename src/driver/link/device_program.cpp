@@ -89,8 +89,8 @@ void checkArchitectures(const Units& units, std::span<const abi::Arch> archs) {
     auto lacking = std::ranges::find_if_not(units, serves);
     if (lacking == units.end()) continue;
     auto having = std::ranges::find_if(units, serves);
-    std::string asker = having == units.end() ? "the link asks for"
-                                              : fmt::format("'{}' has", (*having)->file);
+    std::string asker =
+        having == units.end() ? "the link asks for" : fmt::format("'{}' has", (*having)->file);
     fail(
         "'{}' has no device code for {}, which {}: it was compiled with --offload-arch={}. Compile "
         "'{}' for {} too, or link with an --offload-arch that every object has",

@@ -143,6 +143,8 @@ class Scanner {
 
 }  // namespace
 
-LinkInputs scanLinkInputs(const Job& link) { return Scanner().scan(expandResponseFiles(link.words)); }
+LinkInputs scanLinkInputs(const Job& link) {
+  return Scanner().scan(expandResponseFiles(link.words));
+}
 
 }  // namespace ferry::driver

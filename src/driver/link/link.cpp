@@ -48,7 +48,8 @@ std::set<uint64_t> idsOfTrialLink(const Job& link, const Session& session) {
 
 Units unitsOfHostLink(const LinkInputs& inputs, const Job& link, const Session& session) {
   std::set<uint64_t> ids;
-  if (std::ranges::any_of(inputs.units, &FoundUnit::in_archive)) ids = idsOfTrialLink(link, session);
+  if (std::ranges::any_of(inputs.units, &FoundUnit::in_archive))
+    ids = idsOfTrialLink(link, session);
   for (const FoundUnit& unit : inputs.units)
     if (!unit.in_archive) ids.insert(unit.id);
   Units units;

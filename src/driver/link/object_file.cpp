@@ -70,8 +70,10 @@ void addUnits(llvm::MemoryBufferRef bytes, const std::string& file, bool in_arch
   for (Unit& unit : parseUnits(*storage, file))
     units.push_back({std::move(unit), file, in_archive, storage});
   if (storage->empty() && !in_archive && !section(bytes, kForeignSection, file).empty())
-    fail("'{}' holds another compiler's device code; compile it with ferry-cc, ferry-c++ or ferry-fc",
-         file);
+    fail(
+        "'{}' holds another compiler's device code; compile it with ferry-cc, ferry-c++ or "
+        "ferry-fc",
+        file);
 }
 
 void addArchive(llvm::MemoryBufferRef bytes, const std::string& file,
