@@ -8,21 +8,12 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "support/error.h"
 
 namespace ferry {
 namespace fs = std::filesystem;
-namespace {
-
-bool writeWhole(const fs::path& path, std::string_view bytes) {
-  std::FILE* file = std::fopen(path.c_str(), "wbe");
-  if (!file) return false;
-  bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
-  return std::fclose(file) == 0 && written;
-}
-
-}  // namespace
 
 std::string readFile(const fs::path& path) {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
@@ -36,17 +27,39 @@ std::string readFile(const fs::path& path) {
   return bytes;
 }
 
-void writeFile(const fs::path& path, std::string_view bytes) {
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   // Renaming over a device, a pipe or a link such as /dev/stdout would replace it.
   std::error_code ignored;
-  fs::file_status status = fs::symlink_status(path, ignored);
-  bool in_place = fs::exists(status) && !fs::is_regular_file(status);
-  fs::path draft = in_place ? path : fs::path(fmt::format("{}.{}.tmp", path.string(), getpid()));
-  if (writeWhole(draft, bytes) && (in_place || std::rename(draft.c_str(), path.c_str()) == 0))
-    return;
-  std::string reason = std::strerror(errno);
-  if (!in_place) fs::remove(draft, ignored);
-  fail("cannot write '{}': {}", path.string(), reason);
+  fs::file_status status = fs::symlink_status(path_, ignored);
+  if (!fs::exists(status) || fs::is_regular_file(status))
+    draft_ = fmt::format("{}.{}.tmp", path_.string(), getpid());
+  file_ = std::fopen((draft_.empty() ? path_ : draft_).c_str(), "wbe");
+  if (!file_) failWithErrno();
+}
+
+OutputFile::~OutputFile() {
+  if (file_) std::fclose(file_);
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) failWithErrno();
+}
+
+void OutputFile::commit() {
+  if (std::fclose(std::exchange(file_, nullptr)) != 0) failWithErrno();
+  if (!draft_.empty() && std::rename(draft_.c_str(), path_.c_str()) != 0) failWithErrno();
+  draft_.clear();
+}
+
+void OutputFile::failWithErrno() const {
+  fail("cannot write '{}': {}", path_.string(), std::strerror(errno));
+}
+
+void writeFile(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
 }
 
 TemporaryDirectory::TemporaryDirectory() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -8,7 +9,25 @@ namespace ferry {
 
 std::string readFile(const std::filesystem::path& path);
 
-// Readers see the old file or the whole new one, never a part.
+// Readers see the old file or, after commit(), the whole new one: never a part.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  [[noreturn]] void failWithErrno() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path draft_;  // empty when the file is written in place, or is committed
+  std::FILE* file_;
+};
+
 void writeFile(const std::filesystem::path& path, std::string_view bytes);
 
 // A new folder that is removed, with its contents, when this object ends.

@@ -1,0 +1,45 @@
+#include "abi/kernel_name.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace ferry::abi {
+namespace {
+
+// Flang writes _QMmoduleFhostPname: upper-case tags before lower-case names.
+std::string fortranName(std::string_view symbol) {
+  if (symbol == "_QQmain") return "main";
+  return std::string(symbol.substr(symbol.find_last_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") + 1));
+}
+
+std::string cxxName(const std::string& symbol) {
+  std::unique_ptr<char, void (*)(void*)> text(
+      __cxxabiv1::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!text) return symbol;
+  // Without the parameters, which can run to hundreds of letters.
+  std::string name = text.get();
+  size_t end = name.rfind(')');
+  if (end == std::string::npos) return name;
+  for (int depth = 1; depth > 0 && end > 0;) {
+    end--;
+    depth += (name[end] == ')') - (name[end] == '(');
+  }
+  return name.substr(0, end);
+}
+
+}  // namespace
+
+// The symbol is __omp_offloading_DEVICE_FILE_FUNCTION_lLINE.
+std::string enclosingFunction(std::string_view kernel_name) {
+  constexpr std::string_view kPrefix = "__omp_offloading_";
+  if (!kernel_name.starts_with(kPrefix)) return std::string(kernel_name);
+  std::string_view name = kernel_name.substr(kPrefix.size());
+  for (int field = 0; field < 2; field++) name.remove_prefix(name.find('_') + 1);
+  name = name.substr(0, name.rfind("_l"));
+  if (name.starts_with("_Q")) return fortranName(name);
+  return name.starts_with("_Z") ? cxxName(std::string(name)) : std::string(name);
+}
+
+}  // namespace ferry::abi

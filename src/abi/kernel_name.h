@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace ferry::abi {
+
+// The function that holds a target region, as its source spells it, from the kernel's symbol.
+std::string enclosingFunction(std::string_view kernel_name);
+
+}  // namespace ferry::abi

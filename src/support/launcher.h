@@ -1,0 +1,15 @@
+// What an MPI launcher (Open MPI, MPICH or Slurm) says of this process. Nothing without one.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace ferry {
+
+std::optional<int64_t> worldRank();
+
+// Among the ranks on this node.
+std::optional<int64_t> localRank();
+std::optional<int64_t> localRankCount();
+
+}  // namespace ferry
