@@ -56,6 +56,8 @@ struct KernelInfo {
   uint32_t scalar_spills = 0;
   uint64_t shared_bytes = 0;
   uint64_t stack_bytes = 0;
+  // Recursion, an indirect call or a variable-length array may take more than stack_bytes.
+  bool dynamic_stack = false;
 };
 
 enum class PayloadKind : uint32_t { SharedObject, Ptx, Cubin, Hsaco };

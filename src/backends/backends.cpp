@@ -1,13 +1,16 @@
 // The one file that names the back ends.
 #include "backends/backends.h"
 
+#include "backends/cuda/backend.h"
+#include "backends/hsa/backend.h"
+
 namespace ferry::backends {
 
 std::vector<Backend> all() {
   return {
-      // cuda
+      {"cuda", cuda::discover},
 
-      // hsa
+      {"hsa", hsa::discover},
 
       // cpu
 

@@ -117,6 +117,12 @@ class Queue {
   virtual void* nativeHandle() { return nullptr; }
 };
 
+// What the vendor's own API calls a device, for `omp interop`.
+struct NativeHandles {
+  intptr_t device = 0;      // a CUdevice, or the handle of an hsa_agent_t
+  void* context = nullptr;  // a CUcontext
+};
+
 // Cheap until first used: a device that a program leaves alone starts no context and no thread.
 class Device {
  public:
@@ -128,6 +134,7 @@ class Device {
   virtual Allocator& allocator() = 0;
   virtual std::unique_ptr<Queue> createQueue() = 0;
   virtual std::unique_ptr<Event> createEvent() = 0;
+  virtual NativeHandles nativeHandles() { return {}; }
   // Pages that have moved between host and device so far, where the back end counts them.
   virtual uint64_t migratedPages() const { return 0; }
 };

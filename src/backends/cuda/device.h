@@ -1,0 +1,27 @@
+#pragma once
+
+#include "backends/cuda/context.h"
+#include "backends/cuda/memory.h"
+#include "hal/hal.h"
+
+namespace ferry::backends::cuda {
+
+class Device final : public hal::Device {
+ public:
+  Device(const Api& api, DeviceHandle handle);
+
+  const hal::DeviceInfo& info() const override { return info_; }
+  int fit(const abi::Arch& arch) const override;
+  std::unique_ptr<hal::Module> load(const abi::Image& image) override;
+  hal::Allocator& allocator() override { return allocator_; }
+  std::unique_ptr<hal::Queue> createQueue() override;
+  std::unique_ptr<hal::Event> createEvent() override;
+  hal::NativeHandles nativeHandles() override;
+
+ private:
+  Context context_;
+  hal::DeviceInfo info_;
+  Allocator allocator_;
+};
+
+}  // namespace ferry::backends::cuda

@@ -1,0 +1,14 @@
+// AMD GPUs and APUs, through ROCr.
+#pragma once
+
+#include "backends/common/vendor_library.h"
+#include "hal/hal.h"
+
+namespace ferry::backends::hsa {
+
+hal::Discovery discover(const hal::DeviceRequest& request);
+
+// The same, with a given ROCr in place of the system's.
+hal::Discovery discoverIn(const VendorLibrary& library, const hal::DeviceRequest& request);
+
+}  // namespace ferry::backends::hsa
