@@ -1,0 +1,67 @@
+#include "driver/fortran/source_scan.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace ferry::driver {
+namespace {
+
+constexpr std::string_view kSentinel = "!$omp";
+
+// Follows `#line "FILE" LINE` and `#line LINE`, which name the place of the next line.
+void followLineMarker(std::string_view line, SourceLocation& next) {
+  size_t open = line.find('"');
+  size_t close = line.rfind('"');
+  if (open != close) next.file = line.substr(open + 1, close - open - 1);
+  next.line = parseInteger(line.substr(line.rfind(' ') + 1)).value_or(next.line);
+}
+
+void addDirectiveLine(std::string text, const SourceLocation& where,
+                      std::vector<Directive>& directives) {
+  bool continues = !directives.empty() && directives.back().text.ends_with('&');
+  if (!continues) {
+    directives.push_back({where, std::move(text)});
+    return;
+  }
+  directives.back().text.pop_back();
+  directives.back().text += text.substr(text.starts_with('&') ? 1 : 0);
+}
+
+}  // namespace
+
+bool SourceScan::usesDevices() const {
+  return std::ranges::any_of(directives, [](const Directive& directive) {
+    return directive.text.find("target") != std::string::npos ||
+           directive.text.starts_with("requires") || directive.text.starts_with("declaremapper");
+  });
+}
+
+bool SourceScan::demands(std::string_view clause) const {
+  return std::ranges::any_of(directives, [&](const Directive& directive) {
+    return directive.text.starts_with("requires") &&
+           directive.text.find(clause) != std::string::npos;
+  });
+}
+
+SourceScan scanSource(const std::string& file, std::string_view text) {
+  SourceScan scan;
+  SourceLocation where{file, 1};
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.starts_with("#line ")) {
+      followLineMarker(line, where);
+      continue;
+    }
+    std::string words = normalised(line);
+    if (words.starts_with(kSentinel))
+      addDirectiveLine(words.substr(kSentinel.size()), where, scan.directives);
+    scan.has_do_concurrent |= words.find("concurrent") != std::string::npos;
+    scan.has_module |= words.starts_with("module") || words.starts_with("submodule");
+    where.line++;
+  }
+  return scan;
+}
+
+}  // namespace ferry::driver

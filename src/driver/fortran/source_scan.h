@@ -1,0 +1,30 @@
+// What a Fortran source says, read from the preprocessor's output before anything is compiled.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/error.h"
+
+namespace ferry::driver {
+
+struct Directive {
+  SourceLocation where;
+  std::string text;  // after the sentinel, in lower case, without blanks or continuations
+};
+
+struct SourceScan {
+  std::vector<Directive> directives;
+  bool has_do_concurrent = false;
+  bool has_module = false;
+
+  bool usesDevices() const;
+  // Whether a `requires` directive has this clause.
+  bool demands(std::string_view clause) const;
+};
+
+// `text` is what `flang -E` prints for `file`.
+SourceScan scanSource(const std::string& file, std::string_view text);
+
+}  // namespace ferry::driver
