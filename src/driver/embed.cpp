@@ -79,8 +79,11 @@ Unit describe(const Embedding& embedding, llvm::Module& host, const CommandLine&
 void embed(llvm::Module& host, Unit& unit) {
   std::string bytes = serializeUnit(unit);
   llvm::embedBufferInModule(host, llvm::MemoryBufferRef(bytes, ""), kUnitSection);
-  host.appendModuleInlineAsm(fmt::format(
-      ".pushsection {},\"R\",@progbits\n.quad {:#x}\n.popsection", kUnitIdSection, unit.id));
+  llvm::Constant* number = llvm::ConstantInt::get(host.getContext(), llvm::APInt(64, unit.id));
+  auto* id = new llvm::GlobalVariable(host, number->getType(), /*isConstant=*/true,
+                                      llvm::GlobalValue::InternalLinkage, number, "ferry.unit_id");
+  id->setSection(kUnitIdSection);
+  llvm::appendToUsed(host, {id});
   // Only the bounds of their section refer to the entries, which LLD's --gc-sections ignores.
   llvm::appendToUsed(host, offloadEntries(host));
 }
