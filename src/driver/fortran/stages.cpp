@@ -21,11 +21,11 @@ void setAction(Job& job, const std::string& action, const fs::path& output) {
 
 // Flags that act on LLVM IR or write files of their own belong to the last stage alone.
 void removeBackEndFlags(Job& job) {
-  for (const char* prefix : {"-flto", "-ffat-lto-objects", "-fprofile-", "-fpass-plugin=",
-                             "-save-temps", "-Rpass", "-fdebug-pass-manager"})
+  for (const char* prefix : {"-flto", "-ffat-lto-objects", "-fprofile-",
+                             "-fpass-plugin=", "-save-temps", "-Rpass", "-fdebug-pass-manager"})
     job.removeStartingWith(prefix);
-  for (const char* flag : {"-opt-record-file", "-opt-record-format", "-opt-record-passes",
-                           "-split-dwarf-output"})
+  for (const char* flag :
+       {"-opt-record-file", "-opt-record-format", "-opt-record-passes", "-split-dwarf-output"})
     job.remove(flag, 1);
 }
 

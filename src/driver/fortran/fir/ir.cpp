@@ -209,8 +209,9 @@ void Op::setAttribute(std::string_view name, const std::string& text) const {
 }
 
 void Op::setStringAttribute(std::string_view name, std::string_view value) const {
-  mlirOperationSetAttributeByName(handle_, stringRef(name),
-                                  mlirStringAttrGet(mlirOperationGetContext(handle_), stringRef(value)));
+  mlirOperationSetAttributeByName(
+      handle_, stringRef(name),
+      mlirStringAttrGet(mlirOperationGetContext(handle_), stringRef(value)));
 }
 
 SourceLocation Op::location() const {
@@ -223,7 +224,8 @@ SourceLocation Op::location() const {
 
 void Op::setLocation(Op other, std::string_view name) const {
   MlirLocation place = plain(mlirOperationGetLocation(other.handle_));
-  if (!name.empty()) place = mlirLocationNameGet(mlirLocationGetContext(place), stringRef(name), place);
+  if (!name.empty())
+    place = mlirLocationNameGet(mlirLocationGetContext(place), stringRef(name), place);
   mlirOperationSetLocation(handle_, place);
 }
 

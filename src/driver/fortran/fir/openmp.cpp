@@ -100,8 +100,8 @@ std::vector<Op> mapsOf(Op directive) {
 }
 
 Op declarationOf(Value address) {
-  static constexpr std::array kAddressing = {"hlfir.designate", "fir.load",     "fir.convert",
-                                             "fir.rebox",       "fir.embox",    "fir.box_addr",
+  static constexpr std::array kAddressing = {"hlfir.designate",  "fir.load",  "fir.convert",
+                                             "fir.rebox",        "fir.embox", "fir.box_addr",
                                              "fir.coordinate_of"};
   Op op = address.definition();
   if (op.is("hlfir.declare")) return op;

@@ -4,7 +4,8 @@
 
 namespace ferry::driver {
 
-// When Flang offloads `do concurrent ... reduce(+: r)`, it passes r by value, so the result is lost.
+// When Flang offloads `do concurrent ... reduce(+: r)`, it passes r by value, so the result is
+// lost.
 void repairConcurrentReduce(const fir::Module& module);
 
 }  // namespace ferry::driver

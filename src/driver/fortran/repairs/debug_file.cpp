@@ -16,7 +16,8 @@ void repairDebugFile(llvm::Module& module, const std::string& source) {
     // In place, since the descriptions of variables and types share this node.
     llvm::DIFile* file = llvm::cast<llvm::DICompileUnit>(unit)->getFile();
     file->replaceOperandWith(0, llvm::MDString::get(context, source));
-    file->replaceOperandWith(1, llvm::MDString::get(context, std::filesystem::current_path().c_str()));
+    file->replaceOperandWith(1,
+                             llvm::MDString::get(context, std::filesystem::current_path().c_str()));
   }
 }
 
