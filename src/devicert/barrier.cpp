@@ -39,6 +39,16 @@ extern "C" {
 
 void __kmpc_barrier(void* /*place*/, int32_t /*thread*/) { teamBarrier(); }
 
+// Cancellation is off, as OMP_CANCELLATION has it by default, so a request for it is ignored.
+int32_t __kmpc_cancel(void* /*place*/, int32_t /*thread*/, int32_t /*kind*/) { return 0; }
+int32_t __kmpc_cancellationpoint(void* /*place*/, int32_t /*thread*/, int32_t /*kind*/) {
+  return 0;
+}
+int32_t __kmpc_cancel_barrier(void* /*place*/, int32_t /*thread*/) {
+  teamBarrier();
+  return 0;
+}
+
 void __kmpc_flush(void* /*place*/) { fence<Order::Sequential, Scope::System>(); }
 
 }  // extern "C"

@@ -13,6 +13,19 @@ namespace ferry::devicert {
 
 using abi::Execution;
 
+// The control variables that device code can set.
+struct Controls {
+  uint32_t requested_threads;  // 0 for as many as there are
+  int32_t schedule_kind;       // an omp_sched_t
+  int32_t schedule_chunk;
+  uint8_t max_active_levels;
+  bool dynamic;
+  uint16_t default_allocator;
+};
+
+inline constexpr Controls kInitialControls = {
+    .schedule_kind = 1, .max_active_levels = 1, .default_allocator = 1};
+
 // The innermost parallel region, as one of its threads sees it. The defaults describe a team's
 // sequential code. Only the outermost region has more than one thread.
 struct Region {
@@ -25,17 +38,13 @@ struct Region {
   uint32_t outer_num_threads = 1;
   // Every thread of the block is in this region, so the hardware's barrier serves it.
   bool whole_block = false;
+  // Iterations of the current loop wait for earlier ones, so one thread takes them all.
+  bool serial_loop = false;
   bool in_explicit_task = false;
   bool in_final_task = false;
-
-  // The control variables that device code can set.
-  bool dynamic = false;
-  uint32_t requested_threads = 0;  // 0 for as many as there are
-  int32_t max_active_levels = 1;
-  int32_t schedule_kind = 1;  // omp_sched_static
-  int32_t schedule_chunk = 0;
-  uintptr_t default_allocator = 1;  // omp_default_mem_alloc
+  Controls controls = kInitialControls;
 };
+static_assert(sizeof(Region) <= abi::kRegionBytes);
 
 // The pass replaces these two. A new region holds for the calling function and its callees.
 extern "C" Region* __ferry_current_region();
@@ -73,7 +82,7 @@ FERRY_INLINE Region innerRegion(const Region& outer, uint32_t thread_num, uint32
   inner.level = outer.level + 1;
   inner.thread_num = thread_num;
   inner.num_threads = num_threads;
-  inner.whole_block = inner.in_explicit_task = inner.in_final_task = false;
+  inner.whole_block = inner.serial_loop = inner.in_explicit_task = inner.in_final_task = false;
   if (outer.level == 0) {
     inner.outer_thread_num = thread_num;
     inner.outer_num_threads = num_threads;

@@ -1,8 +1,36 @@
 #include "passes/common/optimize.h"
+#include "passes/gpu/define_host_variables.h"
+#include "passes/gpu/isolate_kernels.h"
+#include "passes/gpu/link_libraries.h"
+#include "passes/gpu/localize_variables.h"
+#include "passes/gpu/lower_loops.h"
+#include "passes/gpu/pass_region.h"
+#include "passes/gpu/read_kernel_environments.h"
+#include "passes/gpu/share_variables.h"
+#include "passes/gpu/start_kernels.h"
 #include "passes/pipeline.h"
 
 namespace ferry::passes {
 
-Passes gpuPasses(const Options& /*options*/) { return {{"optimize", optimize}}; }
+Passes gpuPasses(const Options& /*options*/) {
+  return {
+      {"read-kernel-environments", readKernelEnvironments},
+      {"localize-variables", localizeVariables},
+      {"simplify", simplify},
+      {"isolate-kernels", isolateKernels},
+      // Each kernel now owns the functions that it calls directly, and has a mode that is right
+      // for it. The front ends' runtime calls are intact, so a faster shape can be recognised.
+
+      // Modes are final. What is left of OpenMP goes to the device runtime.
+      {"lower-loops", lowerLoops},
+      {"share-variables", shareVariables},
+      {"start-kernels", startKernels},
+      {"link-device-runtime", linkDeviceRuntime},
+      {"pass-region", passRegion},
+      // The module is plain GPU code, with no trace of OpenMP.
+      {"optimize", optimize},
+      {"define-host-variables", defineHostVariables},
+  };
+}
 
 }  // namespace ferry::passes

@@ -1,0 +1,48 @@
+// Finding and writing calls to the device runtime, which is linked late.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include <vector>
+
+namespace ferry::passes {
+
+inline constexpr llvm::StringLiteral kParallelCall = "__kmpc_parallel_60";
+
+// The operands of that call.
+enum ParallelOperand : unsigned {
+  kParallelIf = 2,
+  kParallelThreads = 3,
+  kParallelBody = 5,
+  kParallelWrapper = 6,
+  kParallelArguments = 7,
+};
+
+// The function that a call names, even with the wrong type; null for an indirect call.
+llvm::Function* calleeOf(const llvm::CallBase& call);
+
+// Empty unless the instruction calls a function that the module only declares.
+llvm::StringRef externalCallee(const llvm::Instruction& instruction);
+
+// Whether it calls an entry point of the device runtime that is not linked yet.
+bool isRuntimeCall(const llvm::Instruction& instruction);
+
+// The calls of the declared function with this name, or of all whose names start so.
+std::vector<llvm::CallInst*> runtimeCalls(llvm::Module& module, llvm::StringRef name);
+std::vector<llvm::CallInst*> runtimeCallsStartingWith(llvm::Module& module, llvm::StringRef prefix);
+
+// Declares the function from the types given, if need be.
+llvm::CallInst* callRuntime(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result,
+                            llvm::ArrayRef<llvm::Value*> arguments = {});
+
+// Room in the function's stack frame, as an ordinary pointer.
+llvm::Value* stackSpace(llvm::Function& function, uint64_t bytes, llvm::Align alignment,
+                        const llvm::Twine& name);
+
+// An internal function with an empty entry block, built for the same processor as `sibling`.
+llvm::Function* createHelper(llvm::Function& sibling, llvm::FunctionType* type,
+                             const llvm::Twine& name);
+
+}  // namespace ferry::passes
