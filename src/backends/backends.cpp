@@ -3,6 +3,7 @@
 
 #include "backends/cuda/backend.h"
 #include "backends/hsa/backend.h"
+#include "backends/sim/backend.h"
 
 namespace ferry::backends {
 
@@ -14,7 +15,7 @@ std::vector<Backend> all() {
 
       // cpu
 
-      // sim
+      {"sim", sim::discover},
   };
 }
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "backends/sim/gpu.h"
+
+namespace ferry::backends::sim {
+
+class Allocator final : public hal::Allocator {
+ public:
+  explicit Allocator(Gpu& gpu) : gpu_(gpu) {}
+  ~Allocator() override;
+
+  void* allocate(size_t bytes, hal::MemoryKind kind) override;
+  void release(void* address, size_t bytes, hal::MemoryKind kind) override;
+  void pin(void* host, size_t bytes) override;
+  void unpin(void* host, size_t bytes) override;
+
+ private:
+  void quarantine(const Region& freed);
+
+  Gpu& gpu_;
+  std::mutex mutex_;
+  uint64_t used_bytes_ = 0;
+  // Recently freed ranges keep their addresses, so that a stale pointer is known for what it is.
+  std::deque<Region> quarantine_;
+};
+
+}  // namespace ferry::backends::sim

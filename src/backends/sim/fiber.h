@@ -1,0 +1,14 @@
+// Switching stacks on x86-64. A suspended fiber is its stack pointer, above which lie the six
+// registers that a call must preserve and the address to return to.
+#pragma once
+
+namespace ferry::backends::sim {
+
+using Fiber = void*;
+
+// Both suspend the caller into `*from`, and return when that is switched to.
+void switchFiber(Fiber* from, Fiber to);
+// `top` is aligned to 16 bytes. `body` must not return.
+void startFiber(Fiber* from, char* top, void (*body)(void*), void* argument);
+
+}  // namespace ferry::backends::sim

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "passes/context.h"
+
+namespace ferry::passes::sim {
+
+// Does what the vendor's code generator would do first, and reports undefined symbols.
+void prepare(llvm::Module& module, Context& context);
+
+}  // namespace ferry::passes::sim
