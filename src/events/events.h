@@ -98,7 +98,7 @@ struct Copy {
   hal::Direction direction = hal::Direction::HostToDevice;
   CopyPurpose purpose = CopyPurpose::Data;
   int source_device = -1;  // of a DeviceToDevice copy; the directive has the other
-  hal::Interval time;      // set when done
+  hal::Interval time{};    // set when done
 };
 
 struct Fill {
@@ -111,7 +111,7 @@ struct Launch {
   hal::LaunchRequest request;
   hal::LaunchShape shape;
   std::span<const uint64_t> arguments;
-  hal::Interval time;           // set when done
+  hal::Interval time{};         // set when done
   uint64_t migrated_pages = 0;  // set when done
 };
 

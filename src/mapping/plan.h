@@ -1,0 +1,105 @@
+// What goes into the planner and what comes out of it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "abi/offload.h"
+#include "mapping/table.h"
+
+namespace ferry::mapping {
+
+// Marks an item whose mapper's components stand in for it: only its address is looked up.
+inline constexpr uint64_t kReplacedByMapper = 0x2000000;
+
+// A list item, with mappers and strides already expanded.
+struct Clause {
+  Address base = 0;
+  Address begin = 0;
+  size_t bytes = 0;
+  uint64_t type = 0;
+  const char* name = nullptr;
+  // Set on entry: what the item's base is on the device. For an item whose base is the address of
+  // a pointer, what that pointer's value is there.
+  Address translated = 0;
+
+  bool has(uint64_t bits) const { return (type & bits) != 0; }
+  // Whether it names storage to map, rather than a value, a private copy or an attachment.
+  bool mapsStorage() const {
+    using namespace abi::map;
+    return !has(kLiteral | kPrivate | kAttach | kReplacedByMapper);
+  }
+  // A lambda's reference to a variable: `base` is the reference, and `begin` the variable.
+  bool isLambdaCapture() const {
+    return has(abi::map::kLiteral) && has(abi::map::kPointerAndObject);
+  }
+};
+
+struct Copy {
+  Address host = 0;
+  Address device = 0;
+  size_t bytes = 0;
+  const char* name = nullptr;
+  // The mapping that it lies in.
+  Address entry_device = 0;
+  size_t entry_bytes = 0;
+  bool pooled = false;  // its memory came from the planner's Storage
+};
+
+// The device's copy of the pointer at `where.host` becomes `value`.
+struct PointerWrite {
+  Copy where;
+  Address value = 0;
+};
+
+enum class ChangeKind { Created, Found, Counted, Released, Removed, Absent };
+
+struct Change {
+  Entry entry;  // afterwards
+  ChangeKind kind = ChangeKind::Found;
+};
+
+// What one directive asks of a device, in the order of these members. A plan is meant to be used
+// again and again, so that planning allocates nothing.
+struct Plan {
+  std::vector<Entry> created;
+  std::vector<Copy> to_device;
+  std::vector<PointerWrite> pointers;
+  std::vector<Copy> to_host;
+  std::vector<Entry> removed;  // gone from the table; the caller frees their memory
+  size_t copied_bytes = 0;
+  // Some item named storage, so a region has an exit to plan.
+  bool holds_storage = false;
+  // It is an exit, so no count keeps the mappings that it copies from.
+  bool gave_up_references = false;
+
+  bool record_changes = false;
+  std::vector<Change> changes;
+
+  std::vector<Entry*> entry_of_clause;  // the planner's own
+
+  bool idle() const { return copied_bytes == 0 && created.empty() && removed.empty(); }
+  void clear() {
+    created.clear();
+    to_device.clear();
+    pointers.clear();
+    to_host.clear();
+    removed.clear();
+    changes.clear();
+    copied_bytes = 0;
+    holds_storage = false;
+    gave_up_references = false;
+  }
+};
+
+// Thrown by the planner when a clause cannot be honoured.
+struct Refusal {
+  enum class Reason { NotPresent, Overlaps, OutOfMemory, SelfMapHasCopy, SelfMapUnreachable };
+
+  Reason reason = Reason::NotPresent;
+  Clause clause;
+  Entry other{};  // for Overlaps and SelfMapHasCopy
+};
+
+}  // namespace ferry::mapping

@@ -1,0 +1,51 @@
+#include "runtime/devices/device.h"
+
+#include "runtime/devices/stream.h"
+#include "support/error.h"
+
+namespace ferry::runtime {
+
+Device::Device(std::unique_ptr<hal::Device> device, const DeviceSetup& setup)
+    : hal_(std::move(device)),
+      info_(hal_->info()),
+      setup_(setup),
+      limits_(readTeamLimits(setup.number)),
+      data_(*hal_, setup.mode),
+      images_(*this) {}
+
+Device::~Device() = default;
+
+std::string Device::description() const {
+  return fmt::format("device {} ({})", number(), info_.name);
+}
+
+Stream& Device::borrowStream() {
+  std::scoped_lock lock(streams_mutex_);
+  if (idle_streams_.empty()) {
+    streams_.push_back(std::make_unique<Stream>(*this));
+    stream_count_ = streams_.size();
+    return *streams_.back();
+  }
+  Stream& stream = *idle_streams_.back();
+  idle_streams_.pop_back();
+  return stream;
+}
+
+void Device::returnStream(Stream& stream) {
+  std::scoped_lock lock(streams_mutex_);
+  idle_streams_.push_back(&stream);
+}
+
+void Device::lockForFork() {
+  streams_mutex_.lock();
+  std::unique_lock lock(mutex_);
+  data_.landed.wait(lock, [&] { return data_.in_flight.empty(); });
+  lock.release();
+}
+
+void Device::unlockAfterFork() {
+  mutex_.unlock();
+  streams_mutex_.unlock();
+}
+
+}  // namespace ferry::runtime

@@ -1,0 +1,24 @@
+// Which devices a program gets, and in which memory mode.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "hal/hal.h"
+#include "mapping/planner.h"
+#include "runtime/library.h"
+#include "runtime/settings.h"
+
+namespace ferry::runtime {
+
+struct SelectedDevice {
+  std::unique_ptr<hal::Device> device;
+  mapping::MemoryMode mode = mapping::MemoryMode::Copy;
+};
+
+// Empty when regions are to run on the host. Says so on stderr when that, or any other choice, is
+// not what the program was built for.
+std::vector<SelectedDevice> chooseDevices(const Libraries& libraries, uint32_t requirements,
+                                          const Settings& settings);
+
+}  // namespace ferry::runtime

@@ -1,0 +1,101 @@
+#include "runtime/devices/stream.h"
+
+#include <pthread.h>
+
+#include <bit>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace ferry::runtime {
+namespace {
+
+using hal::Direction;
+using Streams = std::vector<Stream*>;  // by device number
+
+void* pointer(mapping::Address address) { return reinterpret_cast<void*>(address); }
+
+// A plain pointer, since an object would be destroyed before the exit handlers that need it.
+thread_local constinit Streams* thread_streams = nullptr;
+
+void returnStreams(void* owned) {
+  std::unique_ptr<Streams> streams(static_cast<Streams*>(owned));
+  for (Stream* stream : *streams)
+    if (stream) stream->device().returnStream(*stream);
+  thread_streams = nullptr;
+}
+
+Stream& borrowForThread(Device& device) {
+  static const pthread_key_t at_thread_exit = [] {
+    pthread_key_t key = 0;
+    pthread_key_create(&key, returnStreams);
+    return key;
+  }();
+  if (!thread_streams) {
+    thread_streams = new Streams(device.setup().device_count);
+    pthread_setspecific(at_thread_exit, thread_streams);
+  }
+  return *((*thread_streams)[device.number()] = &device.borrowStream());
+}
+
+}  // namespace
+
+Stream::Stream(Device& device)
+    : device_(device),
+      synchronous_(device.info().synchronous),
+      queue_(device.hal().createQueue()),
+      staging_(device.hal(), *queue_) {}
+
+Stream::~Stream() { releaseScratch(); }
+
+Stream& Stream::of(Device& device) {
+  Streams* streams = thread_streams;
+  Stream* stream = streams ? (*streams)[device.number()] : nullptr;
+  return stream ? *stream : borrowForThread(device);
+}
+
+void Stream::transfer(const mapping::Plan& plan) {
+  if (!synchronous_) return staging_.enqueue(plan);
+  for (const mapping::Copy& copy : plan.to_device)
+    queue_->copy(pointer(copy.device), pointer(copy.host), copy.bytes, Direction::HostToDevice);
+  for (const mapping::PointerWrite& write : plan.pointers)
+    send(write.where.device, &write.value, sizeof write.value);
+  for (const mapping::Copy& copy : plan.to_host)
+    queue_->copy(pointer(copy.host), pointer(copy.device), copy.bytes, Direction::DeviceToHost);
+}
+
+void Stream::send(mapping::Address device, const void* from, size_t bytes) {
+  if (synchronous_)
+    queue_->copy(pointer(device), from, bytes, Direction::HostToDevice);
+  else
+    staging_.send(device, from, bytes);
+}
+
+void Stream::growScratch(size_t bytes) {
+  if (scratch_ != 0) finish();
+  releaseScratch();
+  bytes = std::bit_ceil(std::max<size_t>(bytes, 64 << 10));
+  hal::Allocator& allocator = device_.hal().allocator();
+  void* memory = allocator.allocate(bytes, hal::MemoryKind::Device);
+  if (!memory) {
+    device_.data()->pool.trim();
+    memory = allocator.allocate(bytes, hal::MemoryKind::Device);
+  }
+  if (!memory)
+    fail(
+        "out of memory on {}: the kernel needs {} of scratch memory; unmap data that is no longer "
+        "needed, or use fewer teams",
+        device_.description(), byteSize(bytes));
+  scratch_ = reinterpret_cast<mapping::Address>(memory);
+  scratch_bytes_ = bytes;
+  queue_->fill(memory, 0, bytes);
+}
+
+void Stream::releaseScratch() {
+  if (scratch_ != 0)
+    device_.hal().allocator().release(pointer(scratch_), scratch_bytes_, hal::MemoryKind::Device);
+  scratch_ = 0;
+  scratch_bytes_ = 0;
+}
+
+}  // namespace ferry::runtime

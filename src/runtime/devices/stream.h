@@ -1,0 +1,78 @@
+// One thread's way to one device: a queue, and buffers that its directives use again and again.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "events/events.h"
+#include "mapping/plan.h"
+#include "runtime/devices/device.h"
+#include "runtime/devices/staging.h"
+
+namespace ferry::runtime {
+
+struct Workspace {
+  std::vector<mapping::Clause> clauses;
+  std::vector<events::Clause> reported_clauses;
+  mapping::Plan plan;
+  std::vector<uint64_t> arguments;
+  std::vector<std::byte> private_values;
+};
+
+class Stream {
+ public:
+  explicit Stream(Device& device);
+  ~Stream();
+
+  // The calling thread's.
+  static Stream& of(Device& device);
+
+  Device& device() const { return device_; }
+  hal::Queue& queue() const { return *queue_; }
+  Workspace& workspace() { return workspace_; }
+
+  // These add to the queue; the plan's effects are complete after finish().
+  void transfer(const mapping::Plan& plan);
+  // The source may change as soon as this returns.
+  void send(mapping::Address device, const void* from, size_t bytes);
+  void finish() {
+    if (!synchronous_) staging_.finish();
+  }
+
+  KernelHandle kernel(const void* region) {
+    CachedKernel& cached = kernels_[reinterpret_cast<uintptr_t>(region) % kernels_.size()];
+    uint64_t generation = device_.images().generation();
+    if (cached.region != region || cached.generation != generation) [[unlikely]]
+      cached = {region, generation, device_.images().kernel(region)};
+    return cached.handle;
+  }
+  // The queue's scratch memory, grown to at least this size.
+  mapping::Address scratch(size_t bytes) {
+    if (bytes > scratch_bytes_) [[unlikely]]
+      growScratch(bytes);
+    return scratch_;
+  }
+
+ private:
+  struct CachedKernel {
+    const void* region = nullptr;
+    uint64_t generation = 0;
+    KernelHandle handle;
+  };
+
+  void growScratch(size_t bytes);
+  void releaseScratch();
+
+  Device& device_;
+  bool synchronous_;
+  std::unique_ptr<hal::Queue> queue_;
+  Staging staging_;
+  Workspace workspace_;
+  mapping::Address scratch_ = 0;
+  size_t scratch_bytes_ = 0;
+  // The compiler names regions with consecutive bytes, which spread evenly over this.
+  std::array<CachedKernel, 128> kernels_;
+};
+
+}  // namespace ferry::runtime

@@ -1,0 +1,71 @@
+#include "runtime/directives/clauses.h"
+
+#include "events/events.h"
+#include "runtime/directives/strided.h"
+#include "support/error.h"
+
+namespace ferry::runtime {
+namespace {
+
+using namespace abi::map;
+using mapping::Address;
+using mapping::Clause;
+
+struct MapperRun {
+  std::vector<Clause>& clauses;
+  uint64_t item_type;
+};
+
+void runMapper(abi::Mapper mapper, std::vector<Clause>& clauses) {
+  const Clause item = clauses.back();
+  clauses.back().type |= mapping::kReplacedByMapper;
+  MapperRun run{clauses, item.type};
+  if (item.begin != 0)
+    mapper(&run, reinterpret_cast<void*>(item.base), reinterpret_cast<void*>(item.begin),
+           static_cast<int64_t>(item.bytes), item.type, item.name);
+}
+
+void requireLength(const Clause& clause) {
+  if (static_cast<int64_t>(clause.bytes) >= 0) [[likely]]
+    return;
+  fail("'{}' has a negative size, {} bytes; check the section's length",
+       events::Variable{clause.name}.expression(), static_cast<int64_t>(clause.bytes));
+}
+
+}  // namespace
+
+void expandItems(const abi::Items& items, std::vector<Clause>& clauses) {
+  clauses.clear();
+  for (uint32_t index = 0; index < items.count; index++) {
+    Clause clause{.base = reinterpret_cast<Address>(items.bases[index]),
+                  .begin = reinterpret_cast<Address>(items.begins[index]),
+                  .bytes = static_cast<size_t>(items.sizes[index]),
+                  .type = items.types[index],
+                  .name = items.names ? items.names[index] : nullptr};
+    if (clause.has(kStrided)) [[unlikely]] {
+      expandStrided(clause, clauses);
+      continue;
+    }
+    requireLength(clause);
+    clauses.push_back(clause);
+    if (items.mappers && items.mappers[index] && clause.mapsStorage()) [[unlikely]] {
+      size_t first = clauses.size();
+      runMapper(items.mappers[index], clauses);
+      for (size_t added = first; added < clauses.size(); added++) requireLength(clauses[added]);
+    }
+  }
+}
+
+void addMapperComponent(void* handle, const Clause& component) {
+  auto& run = *static_cast<MapperRun*>(handle);
+  Clause clause = component;
+  // A mapper's code hands down only `to` and `from`, but modifiers apply to its components too.
+  clause.type |= run.item_type & (kAlways | kDelete | kClose | kHold | kImplicit | kSelf);
+  if (!clause.has(kPointerAndObject) && clause.bytes != 0) clause.type |= run.item_type & kPresent;
+  clause.type &= ~(kKernelParameter | kReturnAddress);
+  // An uninitialised length is no fault while its pointer is null.
+  if (clause.begin == 0) clause.bytes = 0;
+  run.clauses.push_back(clause);
+}
+
+}  // namespace ferry::runtime

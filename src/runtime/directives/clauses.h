@@ -1,0 +1,18 @@
+// From the front ends' list items to the planner's clauses.
+#pragma once
+
+#include <vector>
+
+#include "abi/offload.h"
+#include "mapping/plan.h"
+
+namespace ferry::runtime {
+
+// Runs mappers, and splits strided sections into their contiguous parts. An item with a mapper is
+// kept, and followed by its components.
+void expandItems(const abi::Items& items, std::vector<mapping::Clause>& clauses);
+
+// What a mapper's code calls, with the handle that it was given.
+void addMapperComponent(void* handle, const mapping::Clause& component);
+
+}  // namespace ferry::runtime

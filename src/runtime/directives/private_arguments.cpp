@@ -1,0 +1,99 @@
+#include "runtime/directives/private_arguments.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace ferry::runtime {
+namespace {
+
+using namespace abi::map;
+using mapping::Address;
+using mapping::Clause;
+
+bool isPrivate(const Clause& clause) { return clause.has(kPrivate) && !clause.has(kLiteral); }
+
+// A private pointer or descriptor lies at the clause's base; its begin is what that points to.
+Address hostAddress(const Clause& clause) {
+  return clause.has(kAttach) ? clause.base : clause.begin;
+}
+
+// The type is not known, but its alignment divides the size.
+size_t alignedOffset(size_t offset, const Clause& clause) {
+  size_t alignment = size_t{1} << std::countr_zero(clause.bytes | mapping::kBlockAlignment);
+  alignment = std::max(alignment, alignof(std::max_align_t));
+  return (offset + alignment - 1) / alignment * alignment;
+}
+
+void copyValue(const Clause& clause, std::span<const Clause> clauses, std::byte* value) {
+  Address host = hostAddress(clause);
+  std::memcpy(value, reinterpret_cast<const void*>(host), clause.bytes);
+  if (clause.has(kAttach)) std::memcpy(value, &clause.translated, sizeof(Address));
+  for (const Clause& capture : clauses)
+    if (capture.isLambdaCapture() && capture.base - host < clause.bytes)
+      std::memcpy(value + (capture.base - host), &capture.translated, sizeof(Address));
+}
+
+bool hasValue(const Clause& clause) {
+  return clause.has(kTo | kAttach) && hostAddress(clause) != 0;
+}
+
+events::Allocation describe(const Clause& clause, Address device) {
+  return {{clause.name},
+          reinterpret_cast<void*>(hostAddress(clause)),
+          reinterpret_cast<void*>(device),
+          clause.bytes};
+}
+
+}  // namespace
+
+void PrivateArguments::place(Operation& operation, LockedData& data) {
+  std::span<Clause> clauses = operation.work.clauses;
+  const Clause* largest = nullptr;
+  for (const Clause& clause : clauses) {
+    if (!isPrivate(clause)) continue;
+    bytes_ = alignedOffset(bytes_, clause) + std::max<size_t>(clause.bytes, 1);
+    if (!largest || clause.bytes > largest->bytes) largest = &clause;
+  }
+  if (!largest) return;
+  block_ = data->pool.allocate(bytes_);
+  if (block_ == 0) throw mapping::Refusal{mapping::Refusal::Reason::OutOfMemory, *largest};
+
+  std::vector<std::byte>& values = operation.work.private_values;
+  values.clear();
+  size_t offset = 0;
+  for (Clause& clause : clauses) {
+    if (!isPrivate(clause)) continue;
+    offset = alignedOffset(offset, clause);
+    Address device = block_ + offset;
+    if (operation.traced)
+      events::emit(&events::Listener::allocated, operation.event(), describe(clause, device));
+    if (hasValue(clause)) {
+      values.resize(offset + clause.bytes);
+      copyValue(clause, clauses, values.data() + offset);
+      if (operation.traced)
+        operation.tracedCopy({.variable = {clause.name},
+                              .to = reinterpret_cast<void*>(device),
+                              .from = values.data() + offset,
+                              .bytes = clause.bytes,
+                              .purpose = events::CopyPurpose::Firstprivate});
+    }
+    bool absent = hostAddress(clause) == 0;
+    clause.translated = absent ? 0 : device + (clause.base - hostAddress(clause));
+    offset += std::max<size_t>(clause.bytes, 1);
+  }
+  if (!operation.traced && !values.empty())
+    operation.stream.send(block_, values.data(), values.size());
+}
+
+void PrivateArguments::reportRelease(Operation& operation) const {
+  size_t offset = 0;
+  for (const Clause& clause : operation.work.clauses) {
+    if (!isPrivate(clause)) continue;
+    offset = alignedOffset(offset, clause);
+    events::emit(&events::Listener::freed, operation.event(), describe(clause, block_ + offset));
+    offset += std::max<size_t>(clause.bytes, 1);
+  }
+}
+
+}  // namespace ferry::runtime

@@ -1,0 +1,124 @@
+#include "runtime/directives/region.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "runtime/directives/clauses.h"
+#include "runtime/directives/private_arguments.h"
+#include "runtime/host_openmp.h"
+
+namespace ferry::runtime {
+namespace {
+
+using mapping::Construct;
+
+class Region {
+ public:
+  Region(Operation& operation, const KernelHandle& kernel, const hal::LaunchRequest& request)
+      : operation_(operation), work_(operation.work), kernel_(kernel), request_(request) {}
+
+  void run(const abi::Items& items) {
+    const abi::KernelInfo& info = *kernel_.info;
+    shape_ = kernel_.kernel->shape(request_);
+    scratch_ =
+        operation_.stream.scratch(info.scratch_bytes + shape_.teams * info.scratch_bytes_per_team);
+    expandItems(items, work_.clauses);
+    bool has_exit = false;
+    if (!work_.clauses.empty()) {
+      LockedData data = operation_.lockData();
+      data->planner.enter(work_.clauses, Construct::Region, work_.plan);
+      if (!operation_.device.info().synchronous && mayKeepLock()) return runWithOneWait(data);
+      operation_.carryOut(data);
+      privates_.place(operation_, data);
+      has_exit = work_.plan.holds_storage || !privates_.empty();
+    }
+    launch();
+    operation_.stream.finish();
+    kernel_.services->kernelCompleted(operation_.stream.queue());
+    if (has_exit) exit();
+  }
+
+ private:
+  // Other threads must not see a mapping before its copy is done, nor free one while the kernel
+  // runs, which takes a wait after each step. A thread that has the device to itself can instead
+  // keep the table locked and queue everything at once.
+  bool mayKeepLock() const {
+    auto always_copies_back = [](const mapping::Clause& clause) {
+      return clause.has(abi::map::kAlways) && clause.has(abi::map::kFrom);
+    };
+    bool copies = work_.plan.copied_bytes != 0 ||
+                  std::ranges::any_of(work_.plan.created, std::not_fn(&mapping::Entry::inPlace)) ||
+                  std::ranges::any_of(work_.clauses, always_copies_back);
+    return copies && !operation_.traced && operation_.device.hasOneStream() &&
+           !host_openmp::inParallel();
+  }
+
+  void runWithOneWait(LockedData& data) {
+    Stream& stream = operation_.stream;
+    operation_.prepareCreated();
+    stream.transfer(work_.plan);
+    privates_.place(operation_, data);
+    launch();
+    data->planner.exit(work_.clauses, Construct::Region, work_.plan);
+    stream.transfer(work_.plan);
+    stream.finish();
+    operation_.freeRemoved(data);
+    privates_.release(data);
+    data.lock().unlock();
+    kernel_.services->kernelCompleted(stream.queue());
+  }
+
+  void launch() {
+    std::vector<uint64_t>& arguments = work_.arguments;
+    arguments.clear();
+    arguments.push_back(scratch_);
+    for (const mapping::Clause& clause : work_.clauses)
+      if (clause.has(abi::map::kKernelParameter)) arguments.push_back(clause.translated);
+    if (arguments.size() != kernel_.info->parameters) [[unlikely]]
+      fail(
+          "the host passes {} variables to this region and the device expects {}; check that no "
+          "#if gives the two sides different code",
+          arguments.size() - 1, kernel_.info->parameters - 1);
+    if (operation_.traced) [[unlikely]]
+      return tracedLaunch();
+    operation_.stream.queue().launch(*kernel_.kernel, shape_, arguments);
+  }
+
+  void tracedLaunch() {
+    hal::Queue& queue = operation_.stream.queue();
+    const hal::Device& device = operation_.device.hal();
+    events::Launch event{kernel_.info, request_, shape_, work_.arguments};
+    events::emit(&events::Listener::launchBegins, operation_.event(), event);
+    uint64_t migrated_before = device.migratedPages();
+    event.time = queue.timed([&] { queue.launch(*kernel_.kernel, shape_, work_.arguments); });
+    event.migrated_pages = device.migratedPages() - migrated_before;
+    events::emit(&events::Listener::launchDone, operation_.event(), event);
+  }
+
+  void exit() {
+    LockedData data = operation_.lockData();
+    if (operation_.traced) privates_.reportRelease(operation_);
+    privates_.release(data);
+    data->planner.exit(work_.clauses, Construct::Region, work_.plan);
+    operation_.carryOut(data);
+  }
+
+  Operation& operation_;
+  Workspace& work_;
+  const KernelHandle& kernel_;
+  const hal::LaunchRequest& request_;
+  hal::LaunchShape shape_;
+  mapping::Address scratch_ = 0;
+  PrivateArguments privates_;
+};
+
+}  // namespace
+
+void runRegion(Device& device, const CallSite& site, const void* address, const abi::Items& items,
+               const hal::LaunchRequest& request) {
+  Operation operation(events::DirectiveKind::Target, device, site);
+  KernelHandle kernel = operation.stream.kernel(address);
+  operation.run(items, kernel.info, [&] { Region(operation, kernel, request).run(items); });
+}
+
+}  // namespace ferry::runtime

@@ -1,0 +1,69 @@
+// OpenMP's routines that ask about devices or choose among them. Those that libomp also has stand
+// in front of its own, and so do their twins for Fortran's omp_lib.h.
+#include <cstring>
+
+#include "runtime/controls.h"
+#include "runtime/export.h"
+#include "runtime/fatal.h"
+#include "runtime/host_openmp.h"
+#include "runtime/runtime.h"
+
+namespace ferry::runtime {
+
+namespace {
+
+constexpr int kInvalidDevice = -2;  // omp_invalid_device
+constexpr char kHostUid[] = "host";
+
+int deviceCount() {
+  return guarded([] { return Runtime::get().deviceCount(); });
+}
+
+}  // namespace
+
+FERRY_EXPORT int omp_get_num_devices() { return deviceCount(); }
+FERRY_EXPORT int omp_get_num_devices_() { return deviceCount(); }
+FERRY_EXPORT int omp_get_initial_device() { return deviceCount(); }
+FERRY_EXPORT int omp_get_initial_device_() { return deviceCount(); }
+FERRY_EXPORT int omp_get_device_num() { return deviceCount(); }
+FERRY_EXPORT int omp_get_device_num_() { return deviceCount(); }
+// libomp looks for this one when it comes first.
+FERRY_EXPORT int __tgt_get_num_devices() { return deviceCount(); }
+
+FERRY_EXPORT int omp_get_default_device() { return guarded(defaultDevice); }
+FERRY_EXPORT int omp_get_default_device_() { return guarded(defaultDevice); }
+
+FERRY_EXPORT void omp_set_default_device(int number) {
+  guarded([&] { setDefaultDevice(number); });
+}
+FERRY_EXPORT void omp_set_default_device_(const int* number) { omp_set_default_device(*number); }
+
+FERRY_EXPORT void omp_set_num_teams(int teams) {
+  setDefaultTeams(teams);
+  FERRY_ORIGINAL(omp_set_num_teams)(teams);
+}
+FERRY_EXPORT void omp_set_num_teams_(const int* teams) { omp_set_num_teams(*teams); }
+
+FERRY_EXPORT void omp_set_teams_thread_limit(int threads) {
+  setDefaultTeamThreads(threads);
+  FERRY_ORIGINAL(omp_set_teams_thread_limit)(threads);
+}
+FERRY_EXPORT void omp_set_teams_thread_limit_(const int* threads) {
+  omp_set_teams_thread_limit(*threads);
+}
+
+FERRY_EXPORT const char* omp_get_uid_from_device(int number) {
+  int count = deviceCount();
+  if (!Runtime::get().namesDevice(number)) return nullptr;
+  if (number == count || number == Runtime::kInitialDevice) return kHostUid;
+  return Runtime::get().devices()[number]->info().uid.c_str();
+}
+
+FERRY_EXPORT int omp_get_device_from_uid(const char* uid) {
+  if (!uid) return kInvalidDevice;
+  for (int number = deviceCount(); number >= 0; number--)
+    if (std::strcmp(uid, omp_get_uid_from_device(number)) == 0) return number;
+  return kInvalidDevice;
+}
+
+}  // namespace ferry::runtime

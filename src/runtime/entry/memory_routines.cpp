@@ -1,0 +1,128 @@
+// OpenMP's omp_target_* routines. One that returns a status reports a wrong argument with it.
+#include <climits>
+#include <optional>
+
+#include "runtime/export.h"
+#include "runtime/fatal.h"
+#include "runtime/routines/copy.h"
+#include "runtime/routines/device_memory.h"
+#include "runtime/runtime.h"
+
+namespace ferry::runtime {
+
+#define FERRY_CALL_SITE \
+  CallSite { .return_address = __builtin_return_address(0) }
+
+namespace {
+
+constexpr int kSuccess = 0;
+constexpr int kFailure = -1;
+
+Device* device(int number) {
+  return guarded([&] { return Runtime::get().device(number); });
+}
+
+bool namesDevice(int number) {
+  return guarded([&] { return Runtime::get().namesDevice(number); });
+}
+
+std::optional<BoxCopy> flatCopy(void* to, const void* from, size_t bytes, size_t to_offset,
+                                size_t from_offset, int to_device, int from_device) {
+  if (!namesDevice(to_device) || !namesDevice(from_device)) return std::nullopt;
+  if (bytes != 0 && (!to || !from)) return std::nullopt;
+  return BoxCopy{{device(to_device), reinterpret_cast<uintptr_t>(to) + to_offset},
+                 {device(from_device), reinterpret_cast<uintptr_t>(from) + from_offset},
+                 bytes};
+}
+
+std::optional<BoxCopy> rectangularCopy(void* to, const void* from, size_t element_bytes, int rank,
+                                       const size_t* volume, Subvolume to_part, Subvolume from_part,
+                                       int to_device, int from_device) {
+  if (rank < 1 || element_bytes == 0 || !volume) return std::nullopt;
+  for (const Subvolume& part : {to_part, from_part})
+    if (!part.offsets || !part.dimensions) return std::nullopt;
+  std::optional<BoxCopy> copy = flatCopy(to, from, element_bytes, 0, 0, to_device, from_device);
+  if (copy && !selectSubvolume(*copy, {volume, static_cast<size_t>(rank)}, to_part, from_part))
+    return std::nullopt;
+  return copy;
+}
+
+int copyNow(const std::optional<BoxCopy>& copy, const CallSite& site) {
+  if (!copy) return kFailure;
+  guarded([&] { copyBox(*copy, site); });
+  return kSuccess;
+}
+
+}  // namespace
+
+FERRY_EXPORT void* omp_target_alloc(size_t bytes, int number) {
+  CallSite site = FERRY_CALL_SITE;
+  return guarded([&] { return allocateOn(device(number), bytes, site); });
+}
+
+FERRY_EXPORT void omp_target_free(void* block, int number) {
+  CallSite site = FERRY_CALL_SITE;
+  if (block) guarded([&] { releaseOn(device(number), block, site); });
+}
+
+FERRY_EXPORT int omp_target_is_present(const void* host, int number) {
+  if (!host || !namesDevice(number)) return 0;
+  Device* target = device(number);
+  return !target || mappedAddress(*target, host);
+}
+
+FERRY_EXPORT int omp_target_is_accessible(const void* host, size_t /*bytes*/, int number) {
+  if (!host || !namesDevice(number)) return 0;
+  Device* target = device(number);
+  return !target || target->info().reachesHostMemory() || mapping::isUnified(target->setup().mode);
+}
+
+FERRY_EXPORT void* omp_get_mapped_ptr(const void* host, int number) {
+  if (!host || !namesDevice(number)) return nullptr;
+  Device* target = device(number);
+  void* mapped = target ? mappedAddress(*target, host) : nullptr;
+  bool shared = !target || mapping::isUnified(target->setup().mode);
+  return !mapped && shared ? const_cast<void*>(host) : mapped;
+}
+
+FERRY_EXPORT int omp_target_associate_ptr(const void* host, const void* block, size_t bytes,
+                                          size_t offset, int number) {
+  Device* target = namesDevice(number) ? device(number) : nullptr;
+  if (!target || !host || !block || bytes == 0) return kFailure;
+  CallSite site = FERRY_CALL_SITE;
+  const void* begin = static_cast<const char*>(block) + offset;
+  return guarded([&] { return associate(*target, host, begin, bytes, site); }) ? kSuccess
+                                                                               : kFailure;
+}
+
+FERRY_EXPORT int omp_target_disassociate_ptr(const void* host, int number) {
+  Device* target = namesDevice(number) ? device(number) : nullptr;
+  if (!target || !host) return kFailure;
+  CallSite site = FERRY_CALL_SITE;
+  return guarded([&] { return disassociate(*target, host, site); }) ? kSuccess : kFailure;
+}
+
+FERRY_EXPORT int omp_target_memcpy(void* to, const void* from, size_t bytes, size_t to_offset,
+                                   size_t from_offset, int to_device, int from_device) {
+  return copyNow(flatCopy(to, from, bytes, to_offset, from_offset, to_device, from_device),
+                 FERRY_CALL_SITE);
+}
+
+FERRY_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t element_bytes, int rank,
+                                        const size_t* volume, const size_t* to_offsets,
+                                        const size_t* from_offsets, const size_t* to_dimensions,
+                                        const size_t* from_dimensions, int to_device,
+                                        int from_device) {
+  if (!to && !from) return INT_MAX;  // asks for the highest rank
+  return copyNow(rectangularCopy(to, from, element_bytes, rank, volume, {to_offsets, to_dimensions},
+                                 {from_offsets, from_dimensions}, to_device, from_device),
+                 FERRY_CALL_SITE);
+}
+
+FERRY_EXPORT void* omp_target_memset(void* begin, int value, size_t bytes, int number) {
+  CallSite site = FERRY_CALL_SITE;
+  guarded([&] { fillOn(device(number), begin, value, bytes, site); });
+  return begin;
+}
+
+}  // namespace ferry::runtime

@@ -1,0 +1,31 @@
+// The environment variables that the runtime itself reads.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace ferry::runtime {
+
+enum class OffloadPolicy { Default, Mandatory, Disabled };
+
+struct Settings {
+  OffloadPolicy offload = OffloadPolicy::Default;
+  bool apu_maps = false;
+  bool eager_zero_copy = false;
+  // This process's place among those that an MPI launcher started on this node, when
+  // OMP_DEFAULT_DEVICE does not choose a device.
+  std::optional<int> local_rank;
+};
+
+// Fails, naming the variable, on a value that makes no sense.
+Settings readSettings();
+
+// What OpenMP's variables ask of one device's kernels; 0 for nothing.
+struct TeamLimits {
+  uint32_t teams = 0;    // OMP_NUM_TEAMS
+  uint32_t threads = 0;  // the lesser of OMP_TEAMS_THREAD_LIMIT and OMP_THREAD_LIMIT
+};
+
+TeamLimits readTeamLimits(int device);
+
+}  // namespace ferry::runtime
