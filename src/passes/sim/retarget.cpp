@@ -72,7 +72,6 @@ void retarget(llvm::Module& module, Context& context) {
   context.retarget(abi::Arch{});
   module.setTargetTriple(context.machine().getTargetTriple());
   module.setDataLayout(context.machine().createDataLayout());
-  module.setPICLevel(llvm::PICLevel::BigPIC);
   for (llvm::Function& function : module)
     if (!function.isIntrinsic()) retargetFunction(function);
   for (llvm::GlobalVariable& variable : module.globals()) retargetVariable(variable);
