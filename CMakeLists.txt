@@ -11,6 +11,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 option(FERRY_TESTS "Build the tests" ON)
 if(FERRY_TESTS)

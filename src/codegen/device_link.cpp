@@ -7,6 +7,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "codegen/emit.h"
+#include "passes/common/offload_info.h"
 #include "passes/pipeline.h"
 
 namespace ferry::codegen {
@@ -39,6 +40,7 @@ void linkInputs(llvm::Module& module, std::span<const DeviceInput> inputs,
     if (!parsed)
       fail("the device code in '{}' is corrupt ({}); compile it again", input.name,
            llvm::toString(parsed.takeError()));
+    passes::renameOffloaded(**parsed, input.renames);
     bool failed = linker.linkInModule(std::move(*parsed));
     context.throwErrors();
     if (failed) fail("cannot link the device code in '{}'", input.name);

@@ -1,6 +1,7 @@
 // The whole-program device link for one architecture.
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@ namespace ferry::codegen {
 struct DeviceInput {
   std::string name;  // of the object that it came from
   std::string_view bitcode;
+  std::map<std::string, std::string> renames;  // of kernels and variables that are local to it
 };
 
 // Returns a serialised image. Links for different architectures may run in parallel.

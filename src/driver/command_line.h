@@ -13,7 +13,7 @@ enum class Language { C, Cxx, Fortran };
 
 struct CommandLine {
   std::vector<std::string> forwarded;  // with response files expanded
-  std::vector<abi::Arch> archs;        // never empty
+  std::vector<abi::Arch> archs;        // what --offload-arch and its kin came to
   bool archs_given = false;            // false when `archs` is the default, native
   bool openmp = true;                  // false after -fno-openmp
   bool force_usm = false;              // -fopenmp-force-usm, which is also forwarded

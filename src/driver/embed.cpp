@@ -1,16 +1,18 @@
 #include "driver/embed.h"
 
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IRReader/IRReader.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <algorithm>
 #include <deque>
 
+#include "abi/offload.h"
+#include "driver/local_symbols.h"
+#include "driver/offload_entries.h"
 #include "driver/unit.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -18,21 +20,19 @@
 namespace ferry::driver {
 namespace {
 
-constexpr uint64_t kRequiresEntryFlags = 16;
-constexpr unsigned kEntryFlagsField = 3, kEntryDataField = 7;
-
-// Leaves the bodies of functions unread.
-std::unique_ptr<llvm::Module> load(const std::filesystem::path& file, llvm::LLVMContext& context) {
-  llvm::SMDiagnostic problem;
-  auto module = llvm::getLazyIRFileModule(file.string(), problem, context);
-  if (!module) fail("cannot read the front end's output: {}", problem.getMessage().str());
-  return module;
+void check(llvm::Error error) {
+  if (error) fail("cannot read the front end's output: {}", llvm::toString(std::move(error)));
 }
 
-bool holdsDeviceCode(const DeviceBitcode& code) {
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module = load(code.file, context);
-  return std::ranges::any_of(module->global_objects(), [](const llvm::GlobalObject& symbol) {
+// Leaves the bodies of functions unread.
+std::unique_ptr<llvm::Module> load(std::string_view bitcode, llvm::LLVMContext& context) {
+  auto module = llvm::getLazyBitcodeModule({bitcode, ""}, context, true);
+  check(module.takeError());
+  return std::move(*module);
+}
+
+bool holdsDeviceCode(const std::unique_ptr<llvm::Module>& device) {
+  return std::ranges::any_of(device->global_objects(), [](const llvm::GlobalObject& symbol) {
     llvm::StringRef name = symbol.getName();
     bool boilerplate = name.starts_with("__omp_rtl_") || name.starts_with("__oclc_") ||
                        name.starts_with("llvm.") || symbol.isDiscardableIfUnused();
@@ -40,40 +40,25 @@ bool holdsDeviceCode(const DeviceBitcode& code) {
   });
 }
 
-std::vector<llvm::GlobalValue*> offloadEntries(llvm::Module& host) {
-  std::vector<llvm::GlobalValue*> entries;
-  for (llvm::GlobalVariable& variable : host.globals())
-    if (variable.getSection() == "llvm_offload_entries") entries.push_back(&variable);
-  return entries;
-}
-
-uint64_t requirementsOf(llvm::Module& host) {
-  uint64_t requirements = 0;
-  for (llvm::GlobalValue* entry : offloadEntries(host)) {
-    auto field = [&](unsigned index) {
-      llvm::Constant* fields = llvm::cast<llvm::GlobalVariable>(entry)->getInitializer();
-      return llvm::cast<llvm::ConstantInt>(fields->getAggregateElement(index))->getZExtValue();
-    };
-    if (field(kEntryFlagsField) == kRequiresEntryFlags) requirements |= field(kEntryDataField);
-  }
-  return requirements;
-}
-
-bool hasRegions(const llvm::Module& host) {
+bool callsRuntime(const llvm::Module& host) {
   return std::ranges::any_of(host, [](const llvm::Function& function) {
-    return function.getName().starts_with("__tgt_target_") && !function.use_empty();
+    return function.getName().starts_with("__tgt_");
   });
 }
 
 Unit describe(const Embedding& embedding, llvm::Module& host, const CommandLine& line) {
-  return {.source = embedding.source,
-          .archs = line.archs,
-          .opt_level = embedding.opt_level,
-          .sanitize = line.sanitize,
-          .remarks = line.remarks,
-          .missed_remarks = line.missed_remarks,
-          .has_regions = hasRegions(host),
-          .requirements = requirementsOf(host)};
+  Unit unit{.source = embedding.source,
+            .archs = line.archs,
+            .opt_level = embedding.opt_level,
+            .sanitize = line.sanitize,
+            .remarks = line.remarks,
+            .missed_remarks = line.missed_remarks};
+  for (OffloadEntry& entry : OffloadEntry::allOf(host)) {
+    if (embedding.self_maps && entry.requirements()) entry.addRequirements(abi::kRequiresSelfMaps);
+    unit.requirements |= entry.requirements();
+    unit.has_regions |= entry.name().starts_with("__omp_offloading_") && entry.target();
+  }
+  return unit;
 }
 
 void embed(llvm::Module& host, Unit& unit) {
@@ -83,36 +68,44 @@ void embed(llvm::Module& host, Unit& unit) {
   auto* id = new llvm::GlobalVariable(host, number->getType(), /*isConstant=*/true,
                                       llvm::GlobalValue::InternalLinkage, number, "ferry.unit_id");
   id->setSection(kUnitIdSection);
-  llvm::appendToUsed(host, {id});
-  // Only the bounds of their section refer to the entries, which LLD's --gc-sections ignores.
-  llvm::appendToUsed(host, offloadEntries(host));
+  // Nothing refers to the id, and to the entries only their section's bounds do, which LLD's
+  // --gc-sections ignores.
+  std::vector<llvm::GlobalValue*> kept = {id};
+  for (const OffloadEntry& entry : OffloadEntry::allOf(host)) kept.push_back(&entry.variable());
+  llvm::appendToUsed(host, kept);
+}
+
+std::filesystem::path save(const llvm::Module& host, const Session& session) {
+  std::string bytes;
+  llvm::raw_string_ostream stream(bytes);
+  llvm::WriteBitcodeToFile(host, stream);
+  std::filesystem::path file = session.temporary(".bc");
+  writeFile(file, bytes);
+  return file;
 }
 
 }  // namespace
 
 std::filesystem::path embedDeviceCode(const Embedding& embedding, const Session& session) {
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> host = load(embedding.host_bitcode, context);
-  bool has_code = std::ranges::any_of(embedding.devices, holdsDeviceCode);
-  bool launches = std::ranges::any_of(*host, [](const llvm::Function& function) {
-    return function.getName().starts_with("__tgt_");
-  });
-  if (!has_code && !launches) return embedding.host_bitcode;
-  if (llvm::Error error = host->materializeAll())
-    fail("cannot read the front end's output: {}", llvm::toString(std::move(error)));
-
-  Unit unit = describe(embedding, *host, session.command_line);
+  std::string host_bitcode = readFile(embedding.host_bitcode);
   std::deque<std::string> bitcodes;
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> host = load(host_bitcode, context);
+  std::vector<std::unique_ptr<llvm::Module>> devices;
+  devices.reserve(embedding.devices.size());
   for (const DeviceBitcode& device : embedding.devices)
-    unit.code.push_back({device.arch, bitcodes.emplace_back(readFile(device.file))});
-  embed(*host, unit);
+    devices.push_back(load(bitcodes.emplace_back(readFile(device.file)), context));
+  if (!callsRuntime(*host) && std::ranges::none_of(devices, holdsDeviceCode))
+    return embedding.host_bitcode;
 
-  std::string bytes;
-  llvm::raw_string_ostream stream(bytes);
-  llvm::WriteBitcodeToFile(*host, stream);
-  std::filesystem::path result = session.temporary(".bc");
-  writeFile(result, bytes);
-  return result;
+  check(host->materializeAll());
+  if (embedding.repair_host) embedding.repair_host(*host);
+  Unit unit = describe(embedding, *host, session.command_line);
+  unit.renames = nameLocalSymbols(*host, devices, llvm::xxh3_64bits(host_bitcode));
+  for (size_t index = 0; index < devices.size(); index++)
+    unit.code.push_back({embedding.devices[index].arch, bitcodes[index]});
+  embed(*host, unit);
+  return save(*host, session);
 }
 
 }  // namespace ferry::driver

@@ -2,10 +2,14 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
 #include <string>
+#include <vector>
 
 #include "driver/session.h"
+
+namespace llvm {
+class Module;
+}
 
 namespace ferry::driver {
 
@@ -19,6 +23,8 @@ struct Embedding {
   unsigned opt_level = 0;
   std::filesystem::path host_bitcode;
   std::vector<DeviceBitcode> devices;
+  bool self_maps = false;  // the source says `requires self_maps`, and was compiled as for USM
+  void (*repair_host)(llvm::Module&) = nullptr;
 };
 
 // Returns a new bitcode file: the host's, with the device code inside. Whatever the front end then

@@ -1,9 +1,11 @@
-// ferry-cc, ferry-c++ and ferry-fc.
+// ferry-cc, ferry-c++ and ferry-fc, and the `ld` through which other compilers link device code.
 #include <cstdlib>
 
 #include "driver/clang/compile.h"
 #include "driver/fortran/compile.h"
 #include "driver/help.h"
+#include "driver/interrupts.h"
+#include "driver/link/as_linker.h"
 #include "driver/link/link.h"
 #include "driver/plan.h"
 #include "driver/run_job.h"
@@ -49,22 +51,31 @@ void runPlan(Plan plan, const Session& session) {
   clang.finish();
 }
 
-void run(const std::string& command, std::span<const std::string> arguments) {
-  Session session{.language = languageOf(command), .command_line = parseCommandLine(arguments)};
+void compile(const std::string& command, const Session& session) {
   const CommandLine& line = session.command_line;
   if (line.help)
     return fmt::print(fmt::runtime(kHelp), command,
                       session.language == Language::Fortran ? "flang-22" : "clang-22");
+  Plan plan = line.version ? Plan() : planJobs(session);
+  if (plan.jobs.empty()) return answerQuery(session);
+  runPlan(std::move(plan), session);
+}
 
-  session.toolchain = findToolchain(line.cuda_path, line.rocm_path);
+void run(const std::string& command, std::span<const std::string> arguments) {
+  bool as_linker = command == "ld" || command.starts_with("ld.");
+  Session session{.language = languageOf(command)};
+  if (!as_linker) session.command_line = parseCommandLine(arguments);
+  session.toolchain = findToolchain(session.command_line.cuda_path, session.command_line.rocm_path);
+
   TemporaryDirectory scratch;
   session.scratch = scratch.path();
   // The front ends' drivers then name their intermediate files in it too.
   setenv("TMPDIR", session.scratch.c_str(), 1);
-
-  Plan plan = line.version ? Plan() : planJobs(session);
-  if (plan.jobs.empty()) return answerQuery(session);
-  runPlan(std::move(plan), session);
+  removeOnAbruptExit(session.scratch);
+  if (as_linker)
+    actAsLinker(command, arguments, session);
+  else
+    compile(command, session);
 }
 
 }  // namespace

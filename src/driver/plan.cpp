@@ -9,6 +9,7 @@
 #include "driver/architectures.h"
 #include "driver/run_job.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace ferry::driver {
 namespace {
@@ -63,6 +64,30 @@ std::string_view driverName(Language language) {
   return language == Language::Cxx ? "clang++" : "clang";
 }
 
+bool isAboutGpu(std::string_view diagnostic) {
+  return std::ranges::any_of(
+      std::array{"'nvptx64", "'amdgcn", "offload arch '"},
+      [&](const char* mark) { return diagnostic.find(mark) != diagnostic.npos; });
+}
+
+// Clang refuses some of the host's flags, such as -fveclib and -gz, once a GPU is among its
+// targets. Marks as the host's the ones that it named, and returns whether there were any.
+bool keepRefusedFlagsForHost(Job& driver, std::string_view diagnostics) {
+  bool changed = false;
+  for (const std::string& line : split(diagnostics, '\n')) {
+    std::vector<std::string> pieces = split(line, '\'');
+    if (!isAboutGpu(line) || pieces.size() < 2) continue;
+    for (size_t index = 1; index < driver.words.size(); index++) {
+      const std::string& word = driver.words[index];
+      bool named = word.starts_with(pieces[1]) || word.ends_with('=' + pieces[1]);
+      if (!named || !word.starts_with('-') || driver.words[index - 1].starts_with("-X")) continue;
+      driver.words.insert(driver.words.begin() + index++, "-Xarch_host");
+      changed = true;
+    }
+  }
+  return changed;
+}
+
 }  // namespace
 
 Plan parsePlan(std::string_view text) {
@@ -96,9 +121,15 @@ Plan planJobs(const Session& session) {
   driver.words.insert(driver.words.begin() + 1, flags.begin(), flags.end());
 
   ProcessResult result = execute(driver, Capture::Both, session);
+  if (keepRefusedFlagsForHost(driver, parsePlan(result.output).diagnostics))
+    result = execute(driver, Capture::Both, session);
   Plan plan = parsePlan(result.output);
   if (result.signal != 0) fail("'{}' crashed on this command line", driver.words[0]);
   if (result.status == 0) return plan;
+  if (plan.diagnostics.find("and OPENMP offloading compilation") != std::string::npos)
+    fail(
+        "Ferry does not compile CUDA or HIP; compile that file with nvcc, hipcc or clang, and link "
+        "its object");
   fmt::print(stderr, "{}", plan.diagnostics.empty() ? result.output : plan.diagnostics);
   throw JobFailed{result.status};
 }

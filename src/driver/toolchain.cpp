@@ -65,6 +65,15 @@ fs::path Toolchain::program(std::string_view name) const {
   return path;
 }
 
+fs::path Toolchain::linker(const std::string& name) const {
+  if (name == "ld.lld") return program(name);
+  std::optional<fs::path> found = findOnPath(name);
+  if (!found) fail("cannot find the linker '{}' on PATH; install the package binutils", name);
+  if (equivalent(*found, resource_dir / "linker/ld"))
+    fail("'{}' hides the system's linker; take its folder off PATH", found->string());
+  return *found;
+}
+
 Toolchain findToolchain(const fs::path& cuda_path, const fs::path& rocm_path) {
   fs::path prefix = fs::canonical("/proc/self/exe").parent_path().parent_path();
   fs::path llvm = pathVariable("FERRY_LLVM_ROOT");

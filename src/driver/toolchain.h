@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace ferry::driver {
@@ -14,6 +15,8 @@ struct Toolchain {
 
   // A program of LLVM's. Fails, naming the package that has it, when it is missing.
   std::filesystem::path program(std::string_view name) const;
+  // The system's linker of that name, never Ferry's stand-in for it.
+  std::filesystem::path linker(const std::string& name) const;
 };
 
 // The arguments are the values of --cuda-path and of --rocm-path or --rocm-device-lib-path.

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,8 +36,9 @@ struct Unit {
   bool sanitize = false;
   bool remarks = false;
   bool missed_remarks = false;
-  bool has_regions = false;   // it launches kernels or maps data
-  uint64_t requirements = 0;  // the bits of its `requires` entry
+  bool has_regions = false;                    // it launches kernels
+  uint64_t requirements = 0;                   // the bits of its `requires` entry
+  std::map<std::string, std::string> renames;  // see local_symbols.h
   std::vector<Code> code;
 
   // The bitcode that serves an architecture, if there is any.

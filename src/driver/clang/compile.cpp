@@ -1,90 +1,143 @@
 #include "driver/clang/compile.h"
 
 #include <algorithm>
-#include <filesystem>
+#include <cstdlib>
 #include <utility>
 
+#include "driver/clang/dependencies.h"
+#include "driver/clang/device_job.h"
+#include "driver/clang/self_maps.h"
 #include "driver/run_job.h"
+#include "support/error.h"
+#include "support/files.h"
 
 namespace ferry::driver {
+namespace fs = std::filesystem;
 namespace {
 
+constexpr std::string_view kEmbedFlag = "-fembed-offload-object=";
+
 bool isPackager(const Job& job) {
-  return std::filesystem::path(job.words[0]).filename() == "llvm-offload-binary";
+  return fs::path(job.words[0]).filename() == "llvm-offload-binary";
 }
 
-bool isForDevice(const Job& job) { return job.isFrontEnd() && job.has("-aux-triple"); }
-
 bool readsSource(const Job& job) { return job.isFrontEnd() && job.valueAfter("-x") != "ir"; }
+
+std::string sourceName(const Job& job) { return job.input() == "-" ? "<stdin>" : job.input(); }
 
 // Asking for remarks, even from no pass, makes Clang track source lines without -g. The user's own
 // -Rpass comes later, and wins.
 void trackLocations(Job& job) { job.words.insert(job.words.begin() + 2, "-Rpass=^$"); }
 
-// The host's compile writes these files and reports; a device's would write over them.
-void removeSideOutputs(Job& job) {
-  for (const char* flag :
-       {"-dependency-file", "-MT", "-serialize-diagnostic-file", "-header-include-file",
-        "-split-dwarf-file", "-split-dwarf-output", "-opt-record-file", "-stack-usage-file"})
-    job.remove(flag, 1);
-  for (const char* flag : {"-MP", "-MG", "-sys-header-deps", "-H", "-v"}) job.remove(flag);
-  job.removeStartingWith("-ftime-");
+// Clang plans no device compile for these, so their regions would quietly run on the host.
+void rejectPreprocessedRegions(const Job& job, const CommandLine& line) {
+  bool preprocessed = job.valueAfter("-x").value_or("").ends_with("cpp-output");
+  bool users_own = std::ranges::find(line.forwarded, job.input()) != line.forwarded.end();
+  if (!preprocessed || !users_own || job.input() == "-") return;
+  if (readFile(job.input()).find("#pragma omp target") != std::string::npos)
+    fail(
+        "'{}' has target constructs, but was preprocessed for the host alone; compile the original "
+        "source, or this file with -x c or -x c++",
+        job.input());
 }
 
-// These call run-time libraries that only the host has.
-void removeInstrumentation(Job& job) {
-  for (const char* prefix :
-       {"-fsanitize", "-fno-sanitize", "-fprofile-instr", "-fcoverage-mapping", "-fcoverage-mcdc",
-        "-coverage-", "-finstrument-function", "-fxray-", "-fmemory-profile", "-fcf-protection"})
-    job.removeStartingWith(prefix);
-  job.remove("-pg");
-}
+// ccache sets this for its compiler, and takes the output of -E to stand for the whole compile.
+bool underCcache() { return std::getenv("CCACHE_DISABLE") != nullptr; }
 
-abi::Arch archOf(const Job& job) {
-  if (job.valueAfter("-triple")->starts_with("x86_64")) return {};
-  return abi::parseArch(job.valueAfter("-target-cpu").value_or(""));
+void writeOutput(const std::string& file, std::string_view text) {
+  if (file == "-")
+    fmt::print("{}", text);
+  else
+    writeFile(file, text);
 }
 
 }  // namespace
 
 void ClangCompile::run(Job job) {
-  if (isForDevice(job)) return queueDevice(std::move(job));
-  finish();
+  if (isDeviceJob(job)) return queueDevice(std::move(job));
+  if (job.has("-E") && job.valueJoinedTo(kEmbedFlag)) return preprocess(std::move(job));
+  // The host's diagnostics are the ones to show, where it need not wait for the devices.
+  if (!job.has("-fsyntax-only")) runDevices();
   if (!isPackager(job)) runHost(std::move(job));
+  runDevices();
+  writeDependencies();
 }
 
-void ClangCompile::finish() {
-  runDeviceJobs(std::exchange(waiting_, {}), embedding_.source, session_);
-}
-
-void ClangCompile::runHost(Job job) {
-  if (readsSource(job)) {
-    embedding_ = {.source = job.input() == "-" ? "<stdin>" : job.input()};
-    if (job.has("-fopenmp")) trackLocations(job);
-  }
-  if (job.valueJoinedTo("-fembed-offload-object=")) {
-    job.removeStartingWith("-fembed-offload-object=");
-    embedding_.host_bitcode = job.input();
-    job.words.back() = embedDeviceCode(embedding_, session_);
-  }
-  runJob(job, embedding_.source.empty() ? job.input() : embedding_.source, session_);
-}
+void ClangCompile::finish() { runDevices(); }
 
 void ClangCompile::queueDevice(Job job) {
-  removeSideOutputs(job);
-  removeInstrumentation(job);
-  job.removeStartingWith("-flto");
+  adaptDeviceJob(job, session_);
   trackLocations(job);
-  job.add({"-w", "-disable-llvm-passes"});
+  loadSelfMapsPlugin(job, session_);
 
   // Under -save-temps one device has several jobs, each of which reads the output of the last.
   auto feeds_job = [&](const Job& earlier) { return earlier.output() == job.input(); };
-  if (std::ranges::any_of(waiting_, feeds_job)) finish();
-  abi::Arch arch = archOf(job);
+  if (std::ranges::any_of(waiting_, feeds_job)) runDevices();
+  abi::Arch arch = archOfDeviceJob(job);
   std::erase_if(embedding_.devices, [&](const DeviceBitcode& code) { return code.arch == arch; });
   embedding_.devices.push_back({arch, job.output()});
   embedding_.opt_level = std::max(embedding_.opt_level, job.optimizationLevel());
   waiting_.push_back(std::move(job));
+}
+
+void ClangCompile::runDevices() {
+  if (waiting_.empty()) return;
+  std::vector<Job> jobs = std::exchange(waiting_, {});
+  runDeviceJobs(jobs, sourceName(jobs.front()), session_);
+  for (const Job& job : jobs)
+    if (auto file = job.valueAfter("-dependency-file"))
+      device_dependencies_.push_back(readFile(*file));
+}
+
+void ClangCompile::runHost(Job job) {
+  if (readsSource(job)) embedding_ = {.source = sourceName(job)};
+  if (readsSource(job) && job.has("-cc1") && job.has("-fopenmp")) {
+    rejectPreprocessedRegions(job, session_.command_line);
+    trackLocations(job);
+    self_maps_marker_ = session_.temporary(".self-maps");
+    if (loadSelfMapsPlugin(job, session_, self_maps_marker_))
+      embedding_.repair_host = revealSelfMaps;
+  }
+  if (auto file = job.valueAfter("-dependency-file")) {
+    dependency_file_ = *file;
+    phony_targets_ = job.has("-MP");
+  }
+  if (job.valueJoinedTo(kEmbedFlag) && !readsSource(job)) {
+    embedding_.host_bitcode = job.input();
+    embedding_.self_maps = exists(self_maps_marker_);
+    job.words.back() = embedDeviceCode(embedding_, session_);
+  }
+  job.removeStartingWith(kEmbedFlag);
+
+  // What is printed cannot be amended, so it goes through a file.
+  bool prints_dependencies = job.has("-dependency-file") && dependency_file_ == "-";
+  if (prints_dependencies) job.set("-dependency-file", dependency_file_ = session_.temporary(".d"));
+  runJob(job, embedding_.source.empty() ? job.input() : embedding_.source, session_);
+  if (!prints_dependencies) return;
+  writeDependencies();
+  writeOutput("-", readFile(std::exchange(dependency_file_, {})));
+}
+
+// Users want the host's text alone. ccache has to see the devices' too, or it would miss a change
+// under `#ifdef __NVPTX__`.
+void ClangCompile::preprocess(Job job) {
+  std::vector<Job> devices = std::exchange(waiting_, {});
+  if (!underCcache()) return runHost(std::move(job));
+  std::string output = job.output();
+  job.set("-o", session_.temporary(".i"));
+  runHost(job);
+  runDeviceJobs(devices, sourceName(job), session_);
+  std::string text = readFile(job.output());
+  for (const Job& device : devices) text += readFile(device.output());
+  writeOutput(output, text);
+}
+
+void ClangCompile::writeDependencies() {
+  std::vector<std::string> devices = std::exchange(device_dependencies_, {});
+  std::error_code ignored;
+  if (devices.empty() || !fs::is_regular_file(dependency_file_, ignored)) return;
+  writeFile(dependency_file_,
+            mergeDependencies(readFile(dependency_file_), devices, phony_targets_));
 }
 
 }  // namespace ferry::driver

@@ -7,13 +7,12 @@
 
 #include <algorithm>
 
+#include "abi/offload.h"
 #include "driver/architectures.h"
 #include "support/error.h"
 
 namespace ferry::driver {
 namespace {
-
-constexpr uint64_t kUnifiedSharedMemory = 0x08, kSelfMaps = 0x20;
 
 struct Symbols {
   std::vector<std::string> defined;
@@ -39,8 +38,8 @@ Symbols symbolsOf(const FoundUnit& unit, const abi::Arch& arch) {
 }
 
 std::string_view requirementText(uint64_t requirements) {
-  if (requirements & kSelfMaps) return "'requires self_maps'";
-  if (requirements & kUnifiedSharedMemory) return "'requires unified_shared_memory'";
+  if (requirements & abi::kRequiresSelfMaps) return "'requires self_maps'";
+  if (requirements & abi::kRequiresUnifiedSharedMemory) return "'requires unified_shared_memory'";
   return "no memory requirement";
 }
 
@@ -110,7 +109,7 @@ void checkRequirements(const Units& units) {
         "directive{}",
         first->source, requirementText(first->requirements), unit->source,
         requirementText(unit->requirements),
-        (first->requirements | unit->requirements) & kSelfMaps
+        (first->requirements | unit->requirements) & abi::kRequiresSelfMaps
             ? ""
             : ", or compile them all with -fopenmp-force-usm");
   }

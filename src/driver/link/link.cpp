@@ -92,7 +92,8 @@ std::vector<std::string> buildImages(const Units& host_units, const LinkInputs& 
     Units units = withDeviceDependencies(host_units, inputs.units, arch);
     checkArchitectures(units, {&arch, 1});
     std::vector<codegen::DeviceInput> code;
-    for (const FoundUnit* unit : units) code.push_back({unit->file, unit->codeFor(arch)->bitcode});
+    for (const FoundUnit* unit : units)
+      code.push_back({unit->file, unit->codeFor(arch)->bitcode, unit->renames});
     images[index] = codegen::linkDeviceImage(code, optionsFor(arch, units, inputs, session));
   });
   return images;
@@ -125,18 +126,21 @@ Job hostLinkJob(Job planned, const Session& session) {
     linker->erase(0, kLinkerPath.size());
     planned.words.erase(planned.words.begin(), linker);
   }
+  // The flags of `pkg-config --libs ferry` lead back to this program.
+  std::error_code ignored;
+  if (fs::equivalent(planned.words[0], "/proc/self/exe", ignored))
+    planned.words[0] = session.toolchain.linker(fs::path(planned.words[0]).filename());
   planned.removeStartingWith("-lomptarget");
   if (isRelocatable(planned) || planned.has("-static")) return planned;
 
-  // Before libomp, which has stand-ins for some of the same routines.
+  // In this order, and before the user's libraries: libomp has stand-ins for some of Ferry's
+  // routines, and GCC's libgomp for most of libomp's.
   std::string folder = session.toolchain.resource_dir;
-  addEarly(planned, {"-L" + folder, "--push-state", "--no-as-needed", "-lferry", "--pop-state"});
-  planned.words.insert(planned.words.end(), {"-rpath", folder});
-  // Device code needs libomp even under -fno-openmp, or -nostdlib.
-  if (!planned.has("-lomp"))
-    planned.words.insert(planned.words.end(),
-                         {"-L" + (session.toolchain.llvm_bin_dir.parent_path() / "lib").string(),
-                          "--as-needed", "-lomp", "--no-as-needed"});
+  addEarly(planned,
+           {"-L" + folder, "--push-state", "--no-as-needed", "-lferry", "-lomp", "--pop-state"});
+  planned.words.insert(
+      planned.words.end(),
+      {"-rpath", folder, "-L" + (session.toolchain.llvm_bin_dir.parent_path() / "lib").string()});
   return planned;
 }
 

@@ -5,21 +5,11 @@
 #include <llvm/Transforms/IPO/Internalize.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "passes/common/offload_info.h"
 #include "passes/common/optimize.h"
 
 namespace ferry::passes {
 namespace {
-
-// The front ends list a variable as !{i32 1, !"NAME", ...} in !omp_offload.info.
-llvm::StringSet<> declareTargetVariables(const llvm::Module& module) {
-  llvm::StringSet<> names;
-  const llvm::NamedMDNode* entries = module.getNamedMetadata("omp_offload.info");
-  if (!entries) return names;
-  for (const llvm::MDNode* entry : entries->operands())
-    if (llvm::mdconst::extract<llvm::ConstantInt>(entry->getOperand(0))->isOne())
-      names.insert(llvm::cast<llvm::MDString>(entry->getOperand(1))->getString());
-  return names;
-}
 
 // For x86 the front ends also emit a table of entries, which Ferry does not read.
 void removeOffloadEntries(llvm::Module& module) {
@@ -36,7 +26,8 @@ void removeOffloadEntries(llvm::Module& module) {
 
 void internalize(llvm::Module& module, Context& context) {
   removeOffloadEntries(module);
-  llvm::StringSet<> exported = declareTargetVariables(module);
+  llvm::StringSet<> exported;
+  exported.insert_range(declareTargetVariables(module));
   for (const abi::KernelInfo& kernel : context.kernels()) exported.insert(kernel.name);
   for (llvm::GlobalObject& object : module.global_objects()) {
     object.setComdat(nullptr);

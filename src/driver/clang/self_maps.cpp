@@ -1,0 +1,37 @@
+#include "driver/clang/self_maps.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+
+#include "abi/offload.h"
+#include "support/text.h"
+
+namespace ferry::driver {
+
+bool loadSelfMapsPlugin(Job& job, const Session& session,
+                        const std::filesystem::path& marker_file) {
+  if (parseInteger(job.valueJoinedTo("-fopenmp-version=").value_or("")) < 60) return false;
+  job.add({"-load", session.toolchain.resource_dir / "libferry-clang-plugin.so"});
+  if (!marker_file.empty()) job.add({"-plugin-arg-ferry", marker_file});
+  return true;
+}
+
+void revealSelfMaps(llvm::Module& host) {
+  using namespace abi::map;
+  constexpr uint64_t kDisguise = kClose | kDelete;
+  // The disguise lost the direction. With one copy of the data, values move both ways anyway.
+  constexpr uint64_t kRevealed = kSelf | kTo | kFrom;
+  for (llvm::GlobalVariable& table : host.globals()) {
+    if (!table.getName().starts_with(".offload_maptypes")) continue;
+    const auto* disguised = llvm::dyn_cast<llvm::ConstantDataArray>(table.getInitializer());
+    if (!disguised) continue;
+    std::vector<uint64_t> types(disguised->getNumElements());
+    for (size_t index = 0; index < types.size(); index++) {
+      uint64_t type = disguised->getElementAsInteger(index);
+      types[index] = (type & kDisguise) == kDisguise ? (type & ~kDisguise) | kRevealed : type;
+    }
+    table.setInitializer(llvm::ConstantDataArray::get(host.getContext(), types));
+  }
+}
+
+}  // namespace ferry::driver

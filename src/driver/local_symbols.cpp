@@ -1,0 +1,81 @@
+#include "driver/local_symbols.h"
+
+#include <fmt/core.h>
+#include <llvm/IR/Constants.h>
+
+#include <algorithm>
+#include <set>
+
+#include "driver/offload_entries.h"
+#include "passes/common/offload_info.h"
+
+namespace ferry::driver {
+namespace {
+
+using Renames = std::map<std::string, std::string>;
+
+// The name is __omp_offloading_DEVICE_FILE_FUNCTION_lLINE. The tag takes the place of FILE.
+void nameKernel(OffloadEntry& entry, llvm::Module& host, uint32_t tag, Renames& renames) {
+  std::string old_name = entry.name();
+  llvm::StringRef rest = old_name;
+  if (!rest.consume_front("__omp_offloading_") || !entry.target()) return;
+  auto [device, after_device] = rest.split('_');
+  llvm::StringRef place = after_device.split('_').second;
+  const llvm::Function* parent = host.getFunction(place.rsplit("_l").first);
+  if (!parent || !parent->hasLocalLinkage()) return;
+
+  std::string name = fmt::format("__omp_offloading_{}_{:x}_{}", device.str(), tag, place.str());
+  entry.rename(name);
+  entry.target()->setName("." + name + ".region_id");
+  renames[old_name] = name;
+}
+
+// Under `link` or unified shared memory, device code reaches a variable through such a pointer.
+void namePointerToLocal(OffloadEntry& entry, uint32_t tag, Renames& renames) {
+  constexpr llvm::StringLiteral kSuffix = "_decl_tgt_ref_ptr";
+  std::string old_name = entry.name();
+  llvm::GlobalVariable* pointer = entry.target();
+  if (!old_name.ends_with(kSuffix) || !pointer || !pointer->hasInitializer()) return;
+  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(pointer->getInitializer());
+  if (!variable || !variable->hasLocalLinkage()) return;
+
+  std::string name = fmt::format("{}_{:x}{}", old_name.substr(0, old_name.size() - kSuffix.size()),
+                                 tag, kSuffix.data());
+  entry.rename(name);
+  pointer->setName(name);
+  renames[old_name] = name;
+}
+
+// Memory that an allocator gives to each team or thread has no one address.
+bool hasOneCopy(const llvm::Module& device, const std::string& name) {
+  constexpr unsigned kGlobalSpace = 1;
+  const llvm::GlobalVariable* variable = device.getNamedGlobal(name);
+  return variable && !variable->isDeclaration() && !variable->isThreadLocal() &&
+         variable->getAddressSpace() <= kGlobalSpace;
+}
+
+}  // namespace
+
+Renames nameLocalSymbols(llvm::Module& host, std::span<const std::unique_ptr<llvm::Module>> devices,
+                         uint32_t tag) {
+  Renames renames;
+  std::set<const llvm::GlobalVariable*> listed;
+  for (OffloadEntry& entry : OffloadEntry::allOf(host)) {
+    listed.insert(entry.target());
+    nameKernel(entry, host, tag, renames);
+    namePointerToLocal(entry, tag, renames);
+  }
+  for (const std::string& name : passes::declareTargetVariables(host)) {
+    llvm::GlobalVariable* variable = host.getNamedGlobal(name);
+    if (!variable || variable->isDeclaration() || variable->isConstant()) continue;
+    if (listed.contains(variable) || variable->getValueType()->isEmptyTy()) continue;
+    if (!std::ranges::all_of(devices, [&](const auto& code) { return hasOneCopy(*code, name); }))
+      continue;
+    bool local = variable->hasLocalLinkage();
+    if (local) renames[name] = fmt::format("{}_{:x}", name, tag);
+    OffloadEntry::addFor(*variable, local ? renames[name] : name);
+  }
+  return renames;
+}
+
+}  // namespace ferry::driver

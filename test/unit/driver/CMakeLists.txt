@@ -1,0 +1,1 @@
+ferry_add_gtest(ferry_driver_test ferry_driver)
