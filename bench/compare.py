@@ -1,0 +1,133 @@
+"""Builds the benchmarks with Ferry and with their peers, and prints the ratios."""
+
+import argparse
+import json
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from measure import Program, compare, run, whole_process
+
+BENCH = Path(__file__).resolve().parent
+SUITE = BENCH / "suite"
+BIN = BENCH.parent / "build" / "bin"
+OUT = BENCH.parent / "build" / "bench"
+LLVM = Path("/usr/lib/llvm-22")
+
+X86 = "x86_64-pc-linux-gnu"
+STOCK_FLAGS = ["-fopenmp", f"-fopenmp-targets={X86}", "-O3", "-march=native"]
+STOCK_FLAGS += [f"-Xopenmp-target={X86}", "-march=native"]
+STOCK_LINK_FLAGS = [f"-L{LLVM}/lib", f"-Wl,-rpath,{LLVM}/lib"]
+FERRY_COMPILERS = {".c": "ferry-cc", ".cpp": "ferry-c++", ".f90": "ferry-fc"}
+
+
+def stock_compiler(source: Path) -> Path:
+    return LLVM / "bin" / ("clang" if source.suffix == ".c" else "clang++")
+
+
+def with_stock_clang(*sources: Path) -> Program:
+    output = OUT / f"{sources[0].stem}.stock"
+    objects = [OUT / f"{source.name}.stock.o" for source in sources]
+    for source, built in zip(sources, objects):
+        run([stock_compiler(source), *STOCK_FLAGS, "-c", source, "-o", built])
+    run([stock_compiler(sources[-1]), *STOCK_FLAGS, *STOCK_LINK_FLAGS, *objects, "-lm", "-o", output])
+    return Program("stock Clang", [output])
+
+
+def with_ferry(label: str, arch: str, device: str, *sources: Path) -> Program:
+    output = OUT / f"{sources[0].name}.{arch}"
+    objects = [OUT / f"{source.name}.{arch}.o" for source in sources]
+    for source, built in zip(sources, objects):
+        modules: list[str | Path] = ["-J", OUT] if source.suffix == ".f90" else []
+        compiler = BIN / FERRY_COMPILERS[source.suffix]
+        run([compiler, "-O3", f"--offload-arch={arch}", *modules, "-c", source, "-o", built])
+    libraries = ["-lm", "-lstdc++"] if sources[-1].suffix == ".cpp" else ["-lm"]
+    run([BIN / FERRY_COMPILERS[sources[0].suffix], *objects, *libraries, "-o", output])
+    return Program(label, [output], {"FERRY_DEVICES": device})
+
+
+def suite_sources(kernels: str) -> list[Path]:
+    return [SUITE / kernels, SUITE / "openmp_data.c", SUITE / "main.cpp"]
+
+
+def suite_with_ferry(arch: str, device: str) -> list[Program]:
+    return [
+        with_ferry("Ferry C", arch, device, *suite_sources("openmp.c")),
+        with_ferry("Ferry Fortran", arch, device, *suite_sources("openmp.f90")),
+    ]
+
+
+def against_stock(title: str, source: str, rounds: int) -> None:
+    ferry = with_ferry("Ferry", "cpu", "cpu", BENCH / source)
+    compare(title, with_stock_clang(BENCH / source), [ferry], rounds)
+
+
+def overheads(rounds: int) -> None:
+    against_stock("overheads.c on cpu, nanoseconds", "overheads.c", rounds)
+
+
+def kernels(rounds: int) -> None:
+    against_stock("kernels.c on cpu, microseconds", "kernels.c", rounds)
+
+
+def startup(rounds: int) -> None:
+    ferry = with_ferry("Ferry", "cpu", "cpu", BENCH / "empty.c")
+    peer = with_stock_clang(BENCH / "empty.c")
+    compare("a program with one empty region", peer, [ferry], rounds, whole_process)
+
+
+def suite(rounds: int) -> None:
+    peer = with_stock_clang(*suite_sources("openmp.c"))
+    compare("ten kernels on cpu, microseconds", peer, suite_with_ferry("cpu", "cpu"), rounds)
+
+
+def profiler(rounds: int) -> None:
+    for source, unit in ("overheads.c", "nanoseconds"), ("kernels.c", "microseconds"):
+        plain = with_ferry("no profiler", "cpu", "cpu", BENCH / source)
+        command = [BIN / "ferry", "profile", "--", *plain.command]
+        profiled = Program("profiled", command, plain.variables)
+        compare(f"{source} under ferry profile, {unit}", plain, [profiled], rounds)
+
+
+def gpus() -> dict[str, str]:
+    """Each hardware back end that has a device, with its architecture."""
+    devices = json.loads(run([BIN / "ferry", "devices", "--json"]))["devices"]
+    return {each["backend"]: each["arch"] for each in devices if each["backend"] in ("cuda", "hsa")}
+
+
+def twins(rounds: int) -> None:
+    present = gpus()
+    for backend, compiler, language in ("cuda", "nvcc", "CUDA"), ("hsa", "hipcc", "HIP"):
+        if backend not in present or not shutil.which(compiler):
+            print(f"\nten kernels beside {language}: skipped; it takes such a GPU and {compiler}")
+            continue
+        arch, output = present[backend], OUT / f"twins.{backend}"
+        target = f"-arch={arch}" if backend == "cuda" else f"--offload-arch={arch}"
+        sources = [SUITE / "twins_launch.cu", SUITE / "main.cpp"]
+        run([compiler, "-O3", "-std=c++17", target, *sources, "-o", output])
+        programs = [Program(language, [output]), *suite_with_ferry(arch, backend)]
+        for program in programs:
+            program.command = [*program.command, "large"]
+        compare(f"ten kernels on {arch}, microseconds", programs[0], programs[1:], rounds)
+
+
+BENCHMARKS: dict[str, Callable[[int], None]] = {
+    each.__name__: each for each in (overheads, kernels, startup, suite, profiler, twins)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5, help="runs of each program (default 5)")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}")
+    arguments = parser.parse_args()
+    for name in arguments.names:
+        if name not in BENCHMARKS:
+            parser.error(f"unknown benchmark '{name}'; choose from {', '.join(BENCHMARKS)}")
+    OUT.mkdir(parents=True, exist_ok=True)
+    for name in arguments.names or BENCHMARKS:
+        BENCHMARKS[name](max(arguments.rounds, 1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Runs the linters on the given files, or on all. Needs a configured build folder: see ./dev lint.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# CMake knows the flags of Ferry's own sources. The rest are compiled by other means.
+tidy() {
+  local file=$1 flags
+  if grep -qF "\"file\": \"$PWD/$file\"" build/compile_commands.json; then
+    flags=(-p build)
+  else
+    case $file in
+      src/devicert/*) flags=(-- --target=nvptx64-nvidia-cuda -march=sm_90 -nostdlibinc -Isrc) ;;
+      src/*) flags=(-- -Isrc) ;;
+      *.hip) flags=(-- --offload-arch=gfx942 --offload-device-only -nogpulib -nogpuinc) ;;
+      *) flags=(-- -Isrc -Itest -fopenmp -fopenmp-version=60 -isystem /usr/lib/x86_64-linux-gnu/openmpi/include) ;;
+    esac
+    [[ $file == *.c ]] || flags+=(-std=c++20)
+  fi
+  clang-tidy-22 --quiet "$file" "${flags[@]}" 2>&1 | sed '/ warnings\? generated/d'
+}
+
+if [[ ${1:-} == --tidy ]]; then
+  tidy "$2"
+  exit
+fi
+
+if (($#)); then
+  files=("$@")
+else
+  # The largest first, so that no core ends up alone with one.
+  mapfile -t files < <(find dev .ci bench examples scripts src test -type f -printf '%s %p\n' |
+    sort -rn | cut -d' ' -f2-)
+fi
+
+status=0
+# check PATTERN XARGS-ARGUMENT...: runs a command on the files whose names match.
+check() {
+  local pattern=$1
+  shift
+  printf '%s\n' "${files[@]}" | { grep -E "$pattern" || true; } | xargs -r -d '\n' "$@" || status=1
+}
+
+check '\.(c|cpp|h|cu|hip)$' clang-format-22 --dry-run --Werror
+check '\.sh$|^dev$|^\.ci/run$' shellcheck --external-sources
+check '\.py$' /usr/bin/mypy --strict --cache-dir=build/mypy --no-error-summary
+check '^src/.*\.js$' tsc --allowJs --checkJs --noEmit --strict --target es2022 --typeRoots /dev/null
+check '\.(c|cpp|hip)$' -n 1 -P "$(nproc)" scripts/lint.sh --tidy
+((status == 0)) && echo "lint: clean"
+exit "$status"
