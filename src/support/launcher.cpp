@@ -1,5 +1,7 @@
 #include "support/launcher.h"
 
+#include <fmt/core.h>
+
 #include <initializer_list>
 
 #include "support/text.h"
@@ -40,6 +42,14 @@ std::optional<int64_t> localRank() {
 std::optional<int64_t> localRankCount() {
   std::optional<int64_t> count = firstSet({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
   return count ? count : slurmTasksOnThisNode();
+}
+
+std::filesystem::path pathForThisRank(const std::filesystem::path& path) {
+  // Slurm gives a rank to a batch script too, but only a launcher gives a count.
+  std::optional<int64_t> rank = worldRank();
+  if (!rank || !localRankCount()) return path;
+  return path.parent_path() /
+         fmt::format("{}.rank{}{}", path.stem().string(), *rank, path.extension().string());
 }
 
 }  // namespace ferry

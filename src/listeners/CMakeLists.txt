@@ -1,0 +1,1 @@
+ferry_add_library(ferry_listeners ferry_profile ${CMAKE_DL_LIBS})

@@ -1,0 +1,2 @@
+ferry_add_library(ferry_profile ferry_events)
+target_link_libraries(ferry_profile PRIVATE nlohmann_json::nlohmann_json)
