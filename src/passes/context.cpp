@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <span>
 
 namespace ferry::passes {
 namespace {
@@ -74,8 +75,12 @@ void Context::error(const SourceLocation& where, const std::string& message) {
 
 void Context::throwErrors() {
   if (errors_.empty()) return;
-  for (size_t i = 0; i + 1 < errors_.size(); i++) printError(errors_[i]);
-  throw Error(errors_.back());
+  // As one, so that of several architectures that fail alike only the first is heard from.
+  std::string text = errors_.front().what();
+  for (const Error& error : std::span(errors_).subspan(1))
+    text += fmt::format("\n{}: error: {}", error.where().known() ? error.where().text() : "ferry",
+                        error.what());
+  throw Error(text, errors_.front().where());
 }
 
 void Context::remark(const SourceLocation& where, const std::string& message) const {

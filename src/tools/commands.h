@@ -8,6 +8,8 @@ namespace ferry::tools {
 
 int listDevices(bool json);
 
+int runDoctor();
+
 struct KernelsOptions {
   std::string file;
   std::string extract_to;

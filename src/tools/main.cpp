@@ -52,6 +52,8 @@ int run(int argc, char** argv) {
   addProfileOptions(*app.add_subcommand("profile", "Show where a program's time and bytes go"),
                     profile_options);
 
+  CLI::App* doctor = app.add_subcommand("doctor", "Check the toolchain and the drivers");
+
   if (argc > 1) rejectUnknownSubcommand(app, argv[1]);
   try {
     app.parse(argc, argv);
@@ -61,6 +63,7 @@ int run(int argc, char** argv) {
     fail("{}; see 'ferry --help'", error.what());
   }
   if (devices->parsed()) return listDevices(devices_as_json);
+  if (doctor->parsed()) return runDoctor();
   if (kernels->parsed()) return listKernels(kernels_options);
   return runProfile(profile_options);
 }
