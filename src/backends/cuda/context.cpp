@@ -50,11 +50,16 @@ void Context::reserveDynamicStack() {
         "reserve stacks for a recursive kernel (LIBOMPTARGET_STACK_SIZE makes them smaller)");
 }
 
-// Without peer access a copy between GPUs still works, but goes through host memory.
-void Context::reachOwnerOf(const void* address) {
+ContextHandle Context::ownerOf(const void* address) const {
   ContextHandle owner = nullptr;
   Result found = api.pointerGetAttribute(&owner, PointerAttribute::Context, devicePointer(address));
-  if (found != Result::Success || !owner || owner == handle()) return;
+  return found == Result::Success ? owner : nullptr;
+}
+
+// Without peer access a copy between GPUs still works, but goes through host memory.
+void Context::reachOwnerOf(const void* address) {
+  ContextHandle owner = ownerOf(address);
+  if (!owner || owner == handle()) return;
   std::scoped_lock lock(mutex_);
   if (std::ranges::count(peers_tried_, owner) != 0) return;
   peers_tried_.push_back(owner);

@@ -38,6 +38,9 @@ class Context {
     if (result != Result::Deinitialized) check(result, action);
   }
 
+  // The context through which memory was allocated or pinned; null for pageable memory.
+  ContextHandle ownerOf(const void* address) const;
+
   // These two need the context to be current.
   void reserveDynamicStack();
   void reachOwnerOf(const void* address);

@@ -53,7 +53,7 @@ hal::DeviceInfo describe(const Context& context) {
 }  // namespace
 
 Device::Device(const Api& api, DeviceHandle handle)
-    : context_(api, handle), info_(describe(context_)), allocator_(context_) {}
+    : context_(api, handle), info_(describe(context_)), allocator_(context_), staging_(context_) {}
 
 int Device::fit(const abi::Arch& arch) const { return cuda::fit(arch, info_.arch); }
 
@@ -61,7 +61,9 @@ std::unique_ptr<hal::Module> Device::load(const abi::Image& image) {
   return std::make_unique<Module>(context_, info_, image);
 }
 
-std::unique_ptr<hal::Queue> Device::createQueue() { return std::make_unique<Queue>(context_); }
+std::unique_ptr<hal::Queue> Device::createQueue() {
+  return std::make_unique<Queue>(context_, staging_);
+}
 
 std::unique_ptr<hal::Event> Device::createEvent() {
   return std::make_unique<Event>(context_, kEventDisableTiming);

@@ -2,6 +2,7 @@
 
 #include "backends/cuda/context.h"
 #include "backends/cuda/memory.h"
+#include "backends/cuda/staging.h"
 #include "hal/hal.h"
 
 namespace ferry::backends::cuda {
@@ -22,6 +23,7 @@ class Device final : public hal::Device {
   Context context_;
   hal::DeviceInfo info_;
   Allocator allocator_;
+  Staging staging_;
 };
 
 }  // namespace ferry::backends::cuda

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "backends/common/host_clock.h"
 #include "backends/cuda/module.h"
+#include "support/clock.h"
 
 namespace ferry::backends::cuda {
 namespace {
@@ -43,8 +43,8 @@ void Event::wait() {
   if (reached.log) reached.log->finished(reached.launches);
 }
 
-Queue::Queue(Context& context)
-    : context_(context), api_(context.api), log_(context.launches.open()) {
+Queue::Queue(Context& context, Staging& staging)
+    : context_(context), api_(context.api), staging_(staging), log_(context.launches.open()) {
   Current current(context);
   context.check(api_.streamCreate(&stream_, kStreamNonBlocking), "create a stream");
 }
@@ -56,10 +56,13 @@ Queue::~Queue() {
   });
 }
 
-// The driver tells the kinds of memory apart by address, and stages pageable memory itself.
+// The driver tells the kinds of memory apart by address.
 void Queue::copy(void* to, const void* from, size_t bytes, hal::Direction direction) {
   if (bytes == 0) return;
   Current current(context_);
+  if (staging_.tryCopy({static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes,
+                        direction, stream_}))
+    return;
   if (direction == hal::Direction::DeviceToDevice) {
     context_.reachOwnerOf(to);
     context_.reachOwnerOf(from);
@@ -117,12 +120,12 @@ hal::Interval Queue::timed(const std::function<void()>& enqueue) {
     after_.emplace(context_, kEventDefault);
   }
   Current current(context_);
-  uint64_t earliest = hostNanoseconds();
+  uint64_t earliest = monotonicNanoseconds();
   record(*before_);
   enqueue();
   record(*after_);
   after_->wait();
-  uint64_t end = hostNanoseconds();
+  uint64_t end = monotonicNanoseconds();
   float milliseconds = 0;
   context_.check(api_.eventElapsedTime(&milliseconds, before_->event_, after_->event_),
                  "read the GPU's clock");

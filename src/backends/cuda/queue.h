@@ -1,11 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
 
 #include "backends/cuda/context.h"
+#include "backends/cuda/staging.h"
 #include "hal/hal.h"
 
 namespace ferry::backends::cuda {
@@ -38,7 +38,7 @@ class Event final : public hal::Event {
 // A stream that does not wait for the program's own work on CUDA's default stream.
 class Queue final : public hal::Queue {
  public:
-  explicit Queue(Context& context);
+  Queue(Context& context, Staging& staging);
   ~Queue() override;
 
   void copy(void* to, const void* from, size_t bytes, hal::Direction direction) override;
@@ -54,6 +54,7 @@ class Queue final : public hal::Queue {
  private:
   Context& context_;
   const Api& api_;
+  Staging& staging_;
   std::shared_ptr<LaunchLog> log_;
   StreamHandle stream_ = nullptr;
   std::optional<Event> before_, after_;  // for timed()

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <utility>
 
-#include "backends/common/host_clock.h"
 #include "backends/hsa/module.h"
+#include "support/clock.h"
 
 namespace ferry::backends::hsa {
 namespace {
@@ -152,10 +152,10 @@ void Queue::synchronize() {
 hal::Interval Queue::timed(const std::function<void()>& enqueue) {
   synchronize();
   system_.timeCopies();
-  uint64_t first = sequence_.submitted(), start = hostNanoseconds();
+  uint64_t first = sequence_.submitted(), start = monotonicNanoseconds();
   enqueue();
   synchronize();
-  hal::Interval by_host{start, hostNanoseconds()};
+  hal::Interval by_host{start, monotonicNanoseconds()};
   if (sequence_.submitted() != first + 1) return by_host;
   return sequence_.lastInterval().value_or(by_host);
 }

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "backends/common/gpu_kernel.h"
-#include "backends/common/host_clock.h"
+#include "support/clock.h"
 #include "support/error.h"
 
 namespace ferry::backends::hsa {
@@ -127,7 +127,7 @@ const Agent* System::agentOf(hsa_agent_t gpu) const {
 uint64_t System::hostTime(uint64_t ticks) const {
   auto ticks_ago =
       static_cast<int64_t>(api.systemInfo<uint64_t>(HSA_SYSTEM_INFO_TIMESTAMP) - ticks);
-  return hostNanoseconds() - static_cast<int64_t>(1e9 * ticks_ago / ticks_per_second_);
+  return monotonicNanoseconds() - static_cast<int64_t>(1e9 * ticks_ago / ticks_per_second_);
 }
 
 void System::timeCopies() {

@@ -1,0 +1,36 @@
+#include "doubles/common/referee.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "support/text.h"
+
+namespace ferry::doubles {
+
+void violation(std::string_view rule) {
+  fmt::print(stderr, "double: contract broken: {}\n", rule);
+  std::abort();
+}
+
+std::mutex& stateMutex() {
+  static auto* mutex = new std::mutex;
+  return *mutex;
+}
+
+Call::Call(std::string_view function) : lock_(stateMutex()), function_(function) {
+  static const bool trace = booleanSetting("DOUBLE_TRACE").value_or(false);
+  if (trace) fmt::print(stderr, "double: {}\n", function);
+}
+
+bool Call::fails() const {
+  static int64_t calls_left = integerSetting("DOUBLE_FAIL").value_or(0);
+  if (--calls_left != 0) return false;
+  fmt::print(stderr, "double: failing {}\n", function_);
+  return true;
+}
+
+std::string textSetting(const char* name, std::string fallback) {
+  return setting(name).value_or(std::move(fallback));
+}
+
+}  // namespace ferry::doubles

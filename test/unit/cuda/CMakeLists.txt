@@ -1,0 +1,6 @@
+ferry_add_gtest(cuda_api_test ferry_backends)
+find_path(FERRY_CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(FERRY_CUDA_INCLUDE_DIR)
+  target_include_directories(cuda_api_test SYSTEM PRIVATE "${FERRY_CUDA_INCLUDE_DIR}")
+  target_compile_definitions(cuda_api_test PRIVATE FERRY_CUDA_INCLUDE="${FERRY_CUDA_INCLUDE_DIR}")
+endif()
