@@ -18,6 +18,10 @@ void addOnce(std::vector<Arch>& archs, const Arch& arch) {
 
 std::vector<Arch> expand(std::string_view name) {
   std::string wanted = normalised(name);
+  // rocminfo prints this feature too. Code that leaves it open runs either way.
+  for (std::string_view feature : {":sramecc+", ":sramecc-"})
+    if (size_t at = wanted.find(feature); at != std::string::npos)
+      return {abi::parseArch(wanted.erase(at, feature.size()))};
   if (wanted == "sim") return {abi::parseArch("sim-nvidia"), abi::parseArch("sim-amd")};
   if (wanted != "native") return {abi::parseArch(name)};
   std::vector<Arch> archs = nativeGpus();

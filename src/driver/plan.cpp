@@ -88,6 +88,17 @@ bool keepRefusedFlagsForHost(Job& driver, std::string_view diagnostics) {
   return changed;
 }
 
+// Clang's driver hands Fortran to GCC, which would build no device code; Flang's cannot compile C.
+void rejectOtherLanguages(const Plan& plan, Language language) {
+  for (const Job& job : plan.jobs) {
+    if (job.valueAfter("-x").value_or("").starts_with("f95") && !job.has("-fc1"))
+      fail("'{}' is Fortran; compile it with ferry-fc", job.input());
+    if (language == Language::Fortran && job.has("-cc1"))
+      fail("'{}' is not Fortran; compile it with ferry-cc -c or ferry-c++ -c, and link its object",
+           job.input());
+  }
+}
+
 }  // namespace
 
 Plan parsePlan(std::string_view text) {
@@ -125,6 +136,7 @@ Plan planJobs(const Session& session) {
     result = execute(driver, Capture::Both, session);
   Plan plan = parsePlan(result.output);
   if (result.signal != 0) fail("'{}' crashed on this command line", driver.words[0]);
+  rejectOtherLanguages(plan, session.language);
   if (result.status == 0) return plan;
   if (plan.diagnostics.find("and OPENMP offloading compilation") != std::string::npos)
     fail(

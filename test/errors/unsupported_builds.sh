@@ -13,3 +13,8 @@ fails ferry-cc -fopenmp=libgomp -c twice.c
 prints "Ferry runs on LLVM's libomp"
 fails ferry-c++ -x cuda -c twice.c
 prints 'Ferry does not compile CUDA or HIP'
+echo end >a.f90
+fails ferry-cc -c a.f90
+prints "'a.f90' is Fortran; compile it with ferry-fc"
+fails ferry-fc a.f90 twice.c
+prints "'twice.c' is not Fortran; compile it with ferry-cc"

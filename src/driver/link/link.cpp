@@ -31,6 +31,11 @@ constexpr std::string_view kLinkerPath = "--linker-path=";
 
 bool isRelocatable(const Job& link) { return link.has("-r") || link.has("--relocatable"); }
 
+// Among the inputs of a dynamic link, -static only picks the kind of the next libraries.
+bool isStatic(const Job& link) {
+  return link.has("-static") && !link.has("-dynamic-linker") && !link.has("-shared");
+}
+
 // Ahead of the user's inputs.
 void addEarly(Job& link, std::initializer_list<std::string> words) {
   link.words.insert(std::ranges::find(link.words, "-o") + 2, words);
@@ -131,7 +136,7 @@ Job hostLinkJob(Job planned, const Session& session) {
   if (fs::equivalent(planned.words[0], "/proc/self/exe", ignored))
     planned.words[0] = session.toolchain.linker(fs::path(planned.words[0]).filename());
   planned.removeStartingWith("-lomptarget");
-  if (isRelocatable(planned) || planned.has("-static")) return planned;
+  if (isRelocatable(planned) || isStatic(planned)) return planned;
 
   // In this order, and before the user's libraries: libomp has stand-ins for some of Ferry's
   // routines, and GCC's libgomp for most of libomp's.
@@ -147,7 +152,7 @@ Job hostLinkJob(Job planned, const Session& session) {
 void link(Job host_link, const Session& session) {
   if (isRelocatable(host_link)) return runJob(host_link, host_link.output(), session);
   LinkInputs inputs = scanLinkInputs(host_link);
-  if (!inputs.units.empty() && host_link.has("-static"))
+  if (!inputs.units.empty() && isStatic(host_link))
     fail("'{}' has device code, which a -static program cannot load; link without -static",
          inputs.units.front().source);
 

@@ -23,6 +23,14 @@ std::optional<SourceLocation> placeOfUse(const llvm::Value& value) {
   return best;
 }
 
+std::string_view wayOut(llvm::StringRef name) {
+  if (name.starts_with("__kmpc_") || name.starts_with("__tgt_"))
+    return "the construct here does not work on this device, so move it out of the target region";
+  if (name.starts_with("omp_"))
+    return "this routine does not work on this device, so call it outside the target region";
+  return "define it under 'declare target' in a file that Ferry compiles, and link that file";
+}
+
 }  // namespace
 
 void checkUndefined(llvm::Module& module, Context& context,
@@ -32,10 +40,9 @@ void checkUndefined(llvm::Module& module, Context& context,
     if (symbol.getName().starts_with("llvm.")) continue;
     std::optional<SourceLocation> place = placeOfUse(symbol);
     if (!place || supplied(symbol)) continue;
-    context.error(*place, fmt::format("undefined device {} '{}' for {}; define it under 'declare "
-                                      "target' in a file that Ferry compiles, and link that file",
+    context.error(*place, fmt::format("undefined device {} '{}' for {}; {}",
                                       llvm::isa<llvm::Function>(symbol) ? "function" : "variable",
-                                      llvm::demangle(symbol.getName()), context.arch().name()));
+                                      llvm::demangle(symbol.getName()), context.arch().name(), wayOut(symbol.getName())));
   }
 }
 
