@@ -42,7 +42,8 @@ void checkUndefined(llvm::Module& module, Context& context,
     if (!place || supplied(symbol)) continue;
     context.error(*place, fmt::format("undefined device {} '{}' for {}; {}",
                                       llvm::isa<llvm::Function>(symbol) ? "function" : "variable",
-                                      llvm::demangle(symbol.getName()), context.arch().name(), wayOut(symbol.getName())));
+                                      llvm::demangle(symbol.getName()), context.arch().name(),
+                                      wayOut(symbol.getName())));
   }
 }
 
