@@ -27,6 +27,8 @@ struct DeviceInfo {
   // Queue operations run on the calling thread and are done when they return, and device memory
   // is addressable by the host. Overlap then takes a thread, which the runtime provides.
   bool synchronous = false;
+  // It reports a kernel that uses freed memory, if told what a pool does with its allocations.
+  bool watches_pools = false;
 
   bool reachesHostMemory() const { return why_no_host_access.empty(); }
 };

@@ -35,6 +35,8 @@ class Allocator {
   // Aligned to kAllocationAlignment. Null when memory is exhausted.
   virtual void* allocate(size_t bytes, MemoryKind kind) = 0;
   virtual void release(void* address, size_t bytes, MemoryKind kind) = 0;
+  // Where DeviceInfo::watches_pools: a pool has handed part of an allocation out, or taken it back.
+  virtual void markInUse(void* /*block*/, size_t /*bytes*/, bool /*in_use*/) {}
   virtual void pin(void* /*host*/, size_t /*bytes*/) {}
   virtual void unpin(void* /*host*/, size_t /*bytes*/) {}
   // For host memory that kernels use in place.

@@ -62,6 +62,11 @@ void Allocator::quarantine(const Region& freed) {
   quarantine_.pop_front();
 }
 
+void Allocator::markInUse(void* block, size_t bytes, bool in_use) {
+  AddressSpace::get()->assign(
+      Region::of(block, bytes, in_use ? Region::Kind::Device : Region::Kind::Freed, &gpu_.memory));
+}
+
 void Allocator::pin(void* host, size_t bytes) {
   AddressSpace::get()->pin(Region::of(host, bytes, Region::Kind::Pinned));
 }

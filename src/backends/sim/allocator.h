@@ -14,6 +14,7 @@ class Allocator final : public hal::Allocator {
 
   void* allocate(size_t bytes, hal::MemoryKind kind) override;
   void release(void* address, size_t bytes, hal::MemoryKind kind) override;
+  void markInUse(void* block, size_t bytes, bool in_use) override;
   void pin(void* host, size_t bytes) override;
   void unpin(void* host, size_t bytes) override;
 

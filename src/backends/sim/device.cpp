@@ -34,7 +34,8 @@ hal::DeviceInfo describe(const Model& model, const Settings& settings, bool unif
           .shared_bytes_per_team = model.shared_bytes,
           .is_apu = model.is_apu,
           .why_no_host_access = whyNoHostAccess(model, settings, unified_memory),
-          .synchronous = true};
+          .synchronous = true,
+          .watches_pools = true};
 }
 
 class Device final : public hal::Device {

@@ -37,7 +37,14 @@ size_t Pool::roundedSize(size_t bytes) {
 
 Pool::Address Pool::allocate(size_t bytes) {
   if (bytes > static_cast<size_t>(std::numeric_limits<ptrdiff_t>::max())) return 0;
-  if (bytes > kLargestSmallBlock) return allocateLarge(roundedSize(bytes));
+  Address block =
+      bytes > kLargestSmallBlock ? allocateLarge(roundedSize(bytes)) : allocateSmall(bytes);
+  if (watched_ && block != 0)
+    device_.allocator().markInUse(reinterpret_cast<void*>(block), roundedSize(bytes), true);
+  return block;
+}
+
+Pool::Address Pool::allocateSmall(size_t bytes) {
   size_t index = sizeClass(bytes);
   std::vector<Address>& unused = unused_small_[index];
   Address block = 0;
@@ -53,6 +60,7 @@ Pool::Address Pool::allocate(size_t bytes) {
 
 void Pool::release(Address block, size_t bytes) {
   size_t rounded = roundedSize(bytes);
+  if (watched_) device_.allocator().markInUse(reinterpret_cast<void*>(block), rounded, false);
   if (bytes <= kLargestSmallBlock) {
     small_in_use_ -= rounded;
     unused_small_[sizeClass(bytes)].push_back(block);

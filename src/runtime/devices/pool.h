@@ -21,7 +21,7 @@ class Pool final : public mapping::Storage {
   // belong to one allocation of the driver.
   static constexpr size_t kLargestSmallBlock = 256 << 10;
 
-  explicit Pool(hal::Device& device) : device_(device) {}
+  explicit Pool(hal::Device& device) : device_(device), watched_(device.info().watches_pools) {}
   ~Pool() override { trim(); }
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
@@ -48,6 +48,7 @@ class Pool final : public mapping::Storage {
   };
   static constexpr size_t kSizeClasses = 36;
 
+  Address allocateSmall(size_t bytes);
   Address cutFromSlab(size_t bytes);
   Address allocateLarge(size_t bytes);
   Address fromDriver(size_t bytes);
@@ -56,6 +57,7 @@ class Pool final : public mapping::Storage {
   void trimSlabs();
 
   hal::Device& device_;
+  const bool watched_;
   std::array<std::vector<Address>, kSizeClasses> unused_small_;
   std::vector<Slab> slabs_;          // new blocks come from the last
   std::vector<Block> unused_large_;  // oldest first
