@@ -45,6 +45,8 @@ struct KernelInfo {
   uint32_t parameters = 0;   // the scratch address included
   uint32_t max_threads = 0;  // the bound that it was compiled for; 0 for none
   uint32_t max_teams = 0;    // 0 for none
+  // Each thread acts as a team of one, so a limit on the threads of a team does not bound a block.
+  bool threads_are_teams = false;
   // Scratch memory is zero before its first use, and holds at least
   // scratch_bytes + teams * scratch_bytes_per_team.
   uint64_t scratch_bytes = 0;

@@ -28,6 +28,34 @@ uint32_t warpsByRegisters(uint32_t registers) {
   return 4 * (512 / (8 * std::max<uint64_t>(divideUp(registers, 8), 1)));
 }
 
+uint32_t blockThreads(const DeviceInfo& device, const abi::KernelInfo& kernel,
+                      const LaunchRequest& request) {
+  bool ours_to_choose = request.threads == 0 || kernel.threads_are_teams;
+  uint32_t threads = ours_to_choose ? defaultThreads(device.arch, kernel) : request.threads;
+  if (kernel.max_threads != 0) threads = std::min(threads, kernel.max_threads);
+  // The main thread of a generic kernel has a warp to itself.
+  if (kernel.mode == abi::KernelMode::Generic)
+    threads = std::min(threads, device.max_threads_per_team) + device.arch.lanes();
+  return std::min(threads, device.max_threads_per_team);
+}
+
+// A reduction gets the teams that are resident at once, since each pays for it once. Other loops
+// get a thread for each iteration, which lets the hardware balance the load, until the teams are so
+// many that it is balanced anyway.
+uint64_t chooseTeams(const DeviceInfo& device, const abi::KernelInfo& kernel,
+                     const LaunchRequest& request, uint32_t threads) {
+  constexpr uint64_t kMostRounds = 32;
+  uint64_t resident =
+      device.compute_units * std::max(residentTeams(device.arch, kernel, threads), 1U);
+  if (request.trip_count == 0) return resident;
+  bool team_per_iteration =
+      kernel.mode == abi::KernelMode::Generic || kernel.mode == abi::KernelMode::GenericMadeSpmd;
+  bool reduces = kernel.mode == abi::KernelMode::CrossTeamReduction || kernel.scratch_bytes != 0;
+  uint64_t rounds = reduces || kernel.mode == abi::KernelMode::Generic ? 1 : kMostRounds;
+  return std::min(resident * rounds,
+                  divideUp(request.trip_count, team_per_iteration ? 1 : threads));
+}
+
 }  // namespace
 
 uint32_t residentTeams(const abi::Arch& arch, const abi::KernelInfo& kernel, uint32_t threads) {
@@ -50,22 +78,20 @@ uint32_t defaultThreads(const abi::Arch& /*arch*/, const abi::KernelInfo& kernel
 
 LaunchShape gridShape(const DeviceInfo& device, const abi::KernelInfo& kernel,
                       const LaunchRequest& request) {
-  uint32_t threads = request.threads != 0 ? request.threads : defaultThreads(device.arch, kernel);
-  threads = std::min(threads, device.max_threads_per_team);
-  if (kernel.max_threads != 0) threads = std::min(threads, kernel.max_threads);
-
-  uint64_t teams = request.teams;
-  if (teams == 0) {
-    teams = device.compute_units * std::max(residentTeams(device.arch, kernel, threads), 1U);
-    bool team_per_iteration =
-        kernel.mode == abi::KernelMode::Generic || kernel.mode == abi::KernelMode::GenericMadeSpmd;
-    uint64_t needed = divideUp(request.trip_count, team_per_iteration ? 1 : threads);
-    if (kernel.mode == abi::KernelMode::NoLoop) teams = std::max<uint64_t>(needed, 1);
-    if (needed > 0) teams = std::min(teams, needed);
+  uint32_t threads = blockThreads(device, kernel, request);
+  uint64_t teams = 0;
+  if (kernel.mode == abi::KernelMode::NoLoop) {
+    // Its trip count fits an int, and Clang passes a negative one as it is. Every device holds a
+    // grid of that many threads.
+    teams = request.trip_count > INT32_MAX ? 1 : divideUp(request.trip_count, threads);
+  } else {
+    teams = request.teams != 0 ? request.teams : chooseTeams(device, kernel, request, threads);
+    if (kernel.max_teams != 0) teams = std::min<uint64_t>(teams, kernel.max_teams);
+    // Kernels count their threads in an int.
+    teams = std::min<uint64_t>({teams, device.max_teams, INT32_MAX / threads});
   }
-  if (kernel.max_teams != 0) teams = std::min<uint64_t>(teams, kernel.max_teams);
-  teams = std::min<uint64_t>(teams, device.max_teams);
-  return {static_cast<uint32_t>(teams), threads, request.trip_count, request.dynamic_shared_bytes};
+  return {static_cast<uint32_t>(std::max<uint64_t>(teams, 1)), threads, request.trip_count,
+          request.dynamic_shared_bytes};
 }
 
 }  // namespace ferry::hal

@@ -40,7 +40,7 @@ class GpuKernel : public hal::Kernel {
   // Refuses what the driver would reject with a bare code, or the hardware with a fault.
   void checkLaunch(const hal::LaunchShape& shape, std::span<const uint64_t> arguments) const {
     if (arguments.size() != info_.parameters || shape.threads > limits_.max_threads_per_team ||
-        shape.teams > limits_.max_teams ||
+        (shape.teams > limits_.max_teams && info_.mode != abi::KernelMode::NoLoop) ||
         info_.shared_bytes + shape.dynamic_shared_bytes > limits_.shared_bytes_per_team)
       refuse(shape, arguments.size());
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "abi/ptx_name.h"
 #include "support/error.h"
 
 namespace ferry::backends::cuda {
@@ -102,7 +103,8 @@ hal::Kernel& Module::kernel(const abi::KernelInfo& info) {
   if (kernel) return *kernel;
   Current current(context_);
   FunctionHandle function = nullptr;
-  Result result = context_.api.moduleGetFunction(&function, module_, info.name.c_str());
+  Result result =
+      context_.api.moduleGetFunction(&function, module_, abi::ptxName(info.name).c_str());
   if (result == Result::NotFound) internalError("the image lacks its kernel " + info.name);
   context_.check(result, "load a kernel");
   if (info.dynamic_stack) context_.reserveDynamicStack();
@@ -114,7 +116,8 @@ std::optional<hal::Symbol> Module::variable(const std::string& name) {
   Current current(context_);
   DevicePointer address = 0;
   size_t bytes = 0;
-  Result result = context_.api.moduleGetGlobal(&address, &bytes, module_, name.c_str());
+  Result result =
+      context_.api.moduleGetGlobal(&address, &bytes, module_, abi::ptxName(name).c_str());
   if (result == Result::NotFound) return std::nullopt;
   context_.check(result, "find a device variable");
   return hal::Symbol{reinterpret_cast<void*>(address), bytes};

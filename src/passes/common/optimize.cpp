@@ -4,14 +4,16 @@
 #include <llvm/Target/TargetMachine.h>
 
 namespace ferry::passes {
+namespace {
 
-void runLlvmPasses(llvm::Module& module, Context& context, std::string_view names) {
+template <typename Unit>
+void runPipelineOn(Unit& unit, Context& context, std::string_view names) {
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.SLPVectorization = context.options().opt_level >= 2;
   // Skips optnone functions, as Clang does, and LLVM's OpenMP pass, which assumes LLVM's runtime.
   llvm::PassInstrumentationCallbacks callbacks;
-  callbacks.registerShouldRunOptionalPassCallback([](llvm::StringRef pass, llvm::Any unit) {
-    const auto* const* function = llvm::any_cast<const llvm::Function*>(&unit);
+  callbacks.registerShouldRunOptionalPassCallback([](llvm::StringRef pass, llvm::Any code) {
+    const auto* const* function = llvm::any_cast<const llvm::Function*>(&code);
     return !pass.starts_with("OpenMPOpt") && !(function && (*function)->hasOptNone());
   });
   llvm::PassBuilder builder(&context.machine(), tuning, std::nullopt, &callbacks);
@@ -25,10 +27,20 @@ void runLlvmPasses(llvm::Module& module, Context& context, std::string_view name
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, call_graph, modules);
 
-  llvm::ModulePassManager manager;
+  llvm::PassManager<Unit> manager;
   if (llvm::Error error = builder.parsePassPipeline(manager, names))
     internalError(llvm::toString(std::move(error)));
-  manager.run(module, modules);
+  manager.run(unit, std::get<llvm::AnalysisManager<Unit>&>(std::tie(functions, modules)));
+}
+
+}  // namespace
+
+void runLlvmPasses(llvm::Module& module, Context& context, std::string_view names) {
+  runPipelineOn(module, context, names);
+}
+
+void runLlvmPasses(llvm::Function& function, Context& context, std::string_view names) {
+  runPipelineOn(function, context, names);
 }
 
 void simplify(llvm::Module& module, Context& context) {

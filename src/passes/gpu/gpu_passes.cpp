@@ -6,8 +6,11 @@
 #include "passes/gpu/lower_loops.h"
 #include "passes/gpu/pass_region.h"
 #include "passes/gpu/read_kernel_environments.h"
+#include "passes/gpu/shapes/describe_reductions.h"
+#include "passes/gpu/shapes/lower_reductions.h"
 #include "passes/gpu/share_variables.h"
 #include "passes/gpu/start_kernels.h"
+#include "passes/gpu/tuning/set_launch_bounds.h"
 #include "passes/pipeline.h"
 
 namespace ferry::passes {
@@ -15,6 +18,7 @@ namespace ferry::passes {
 Passes gpuPasses(const Options& /*options*/) {
   return {
       {"read-kernel-environments", readKernelEnvironments},
+      {"describe-reductions", describeReductions},
       {"localize-variables", localizeVariables},
       {"simplify", simplify},
       {"isolate-kernels", isolateKernels},
@@ -24,10 +28,12 @@ Passes gpuPasses(const Options& /*options*/) {
       // Modes are final. What is left of OpenMP goes to the device runtime.
       {"lower-loops", lowerLoops},
       {"share-variables", shareVariables},
+      {"lower-reductions", lowerReductions},
       {"start-kernels", startKernels},
       {"link-device-runtime", linkDeviceRuntime},
       {"pass-region", passRegion},
       // The module is plain GPU code, with no trace of OpenMP.
+      {"set-launch-bounds", setLaunchBounds},
       {"optimize", optimize},
       {"define-host-variables", defineHostVariables},
   };

@@ -1,0 +1,32 @@
+// What the passes and the GPU device runtime agree on for reductions.
+#pragma once
+
+#include <stdint.h>
+
+namespace ferry::abi {
+
+// Which threads have values, and which get the result. In general the first thread gets it.
+enum class ReductionScope : uint32_t {
+  Region,       // the threads of the current parallel region
+  League,       // all teams, and in each the threads that come to the call
+  Block,        // the threads of the block
+  Grid,         // every thread of the launch
+  BlockToAll,   // as Block, and they all get the result
+  BlocksToAll,  // one value a block; all threads of one block get the result
+};
+
+// A record is a clause's variables, packed into 32-bit words.
+inline constexpr uint32_t kSmallRecordWords = 16;
+inline constexpr uint32_t kLargeExchangeWords = 256;
+
+// The shared memory through which the warps of a team pass their records.
+constexpr uint32_t exchangeWords(uint32_t record_words, uint32_t warps) {
+  if (record_words <= kSmallRecordWords) return record_words * warps;
+  return record_words < kLargeExchangeWords ? record_words : kLargeExchangeWords;
+}
+
+// Scratch memory starts with a count of the teams that have arrived, on a cache line of its own.
+// A record for each team follows.
+inline constexpr uint32_t kScratchHeaderBytes = 128;
+
+}  // namespace ferry::abi

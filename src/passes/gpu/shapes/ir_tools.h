@@ -1,0 +1,30 @@
+// Small tools that the passes of this folder share.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <vector>
+
+#include "passes/gpu/runtime_calls.h"
+
+namespace ferry::passes {
+
+inline constexpr unsigned kGlobalAddressSpace = 1;
+inline constexpr unsigned kSharedAddressSpace = 3;
+
+// The function's calls to declared functions whose names start with `prefix`.
+std::vector<llvm::CallInst*> callsIn(llvm::Function& function, llvm::StringRef prefix);
+
+// A variable of each team, as an ordinary pointer.
+llvm::Constant* addShared(llvm::Module& module, llvm::Type* type, llvm::Align alignment,
+                          const llvm::Twine& name);
+
+// The pointer without its casts and constant offsets, and their sum.
+std::pair<llvm::Value*, int64_t> splitOffset(llvm::Value* pointer, const llvm::DataLayout& layout);
+
+// The value that `function` stores `offset` bytes into `object`; null unless there is just one.
+llvm::Value* onlyValueStored(llvm::Function& function, llvm::Value* object, int64_t offset);
+
+void replaceAndErase(llvm::Instruction& old, llvm::Value* replacement);
+
+}  // namespace ferry::passes
