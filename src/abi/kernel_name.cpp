@@ -31,15 +31,18 @@ std::string cxxName(const std::string& symbol) {
 
 }  // namespace
 
+std::string sourceName(std::string_view symbol) {
+  if (symbol.starts_with("_Q")) return fortranName(symbol);
+  return symbol.starts_with("_Z") ? cxxName(std::string(symbol)) : std::string(symbol);
+}
+
 // The symbol is __omp_offloading_DEVICE_FILE_FUNCTION_lLINE.
 std::string enclosingFunction(std::string_view kernel_name) {
   constexpr std::string_view kPrefix = "__omp_offloading_";
   if (!kernel_name.starts_with(kPrefix)) return std::string(kernel_name);
   std::string_view name = kernel_name.substr(kPrefix.size());
   for (int field = 0; field < 2; field++) name.remove_prefix(name.find('_') + 1);
-  name = name.substr(0, name.rfind("_l"));
-  if (name.starts_with("_Q")) return fortranName(name);
-  return name.starts_with("_Z") ? cxxName(std::string(name)) : std::string(name);
+  return sourceName(name.substr(0, name.rfind("_l")));
 }
 
 }  // namespace ferry::abi

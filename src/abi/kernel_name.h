@@ -5,6 +5,9 @@
 
 namespace ferry::abi {
 
+// A function or variable as its source spells it, without parameters.
+std::string sourceName(std::string_view symbol);
+
 // The function that holds a target region, as its source spells it, from the kernel's symbol.
 std::string enclosingFunction(std::string_view kernel_name);
 

@@ -52,6 +52,14 @@ std::optional<int64_t> parseInteger(std::string_view text) {
   return value;
 }
 
+std::optional<bool> parseBoolean(std::string_view text) {
+  for (const char* word : {"1", "true", "on", "yes"})
+    if (text == word) return true;
+  for (const char* word : {"0", "false", "off", "no"})
+    if (text == word) return false;
+  return std::nullopt;
+}
+
 std::string nearest(std::string_view word, std::span<const std::string> candidates) {
   auto best = std::min_element(candidates.begin(), candidates.end(), [&](auto& a, auto& b) {
     return editDistance(word, a) < editDistance(word, b);
@@ -85,10 +93,7 @@ std::optional<int64_t> integerSetting(const char* name) {
 std::optional<bool> booleanSetting(const char* name) {
   std::optional<std::string> text = setting(name);
   if (!text) return std::nullopt;
-  for (const char* word : {"1", "true", "on", "yes"})
-    if (*text == word) return true;
-  for (const char* word : {"0", "false", "off", "no"})
-    if (*text == word) return false;
+  if (std::optional<bool> value = parseBoolean(*text)) return value;
   fail("{} is '{}'; set it to 1 or 0, or unset it", name, *text);
 }
 

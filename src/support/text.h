@@ -19,6 +19,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 // The whole text as a decimal number.
 std::optional<int64_t> parseInteger(std::string_view text);
 
+// "1", "true", "on", "yes", or their opposites.
+std::optional<bool> parseBoolean(std::string_view text);
+
 // The candidate that is fewest edits away from a misspelt word.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
 

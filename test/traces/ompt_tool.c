@@ -21,7 +21,8 @@ static void print_record(const ompt_record_ompt_t* record) {
   printf("record thread=%d timed=%d target=%d ", (int)record->thread_id,
          record->time > 0 && record->time <= now, (int)record->target_id);
   if (record->type == (emi ? ompt_callback_target_emi : ompt_callback_target))
-    printf("region kind=%d endpoint=%d\n", record->record.target.kind, record->record.target.endpoint);
+    printf("region kind=%d endpoint=%d\n", record->record.target.kind,
+           record->record.target.endpoint);
   if (record->type == (emi ? ompt_callback_target_data_op_emi : ompt_callback_target_data_op))
     printf("data op=%d type=%d bytes=%zu\n", (int)record->record.target_data_op.host_op_id,
            record->record.target_data_op.optype, record->record.target_data_op.bytes);
