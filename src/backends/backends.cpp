@@ -1,6 +1,7 @@
 // The one file that names the back ends.
 #include "backends/backends.h"
 
+#include "backends/cpu/backend.h"
 #include "backends/cuda/backend.h"
 #include "backends/hsa/backend.h"
 #include "backends/sim/backend.h"
@@ -13,7 +14,7 @@ std::vector<Backend> all() {
 
       {"hsa", hsa::discover},
 
-      // cpu
+      {"cpu", cpu::discover},
 
       {"sim", sim::discover},
   };

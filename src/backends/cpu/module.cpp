@@ -1,0 +1,83 @@
+#include "backends/cpu/module.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "backends/common/shared_object.h"
+#include "backends/cpu/machine.h"
+#include "backends/cpu/openmp/entry_points.h"
+#include "backends/cpu/openmp/settings.h"
+#include "support/error.h"
+
+namespace ferry::backends::cpu {
+namespace {
+
+std::string_view codeOf(const abi::Image& image) {
+  const abi::Payload* payload = image.payload(abi::PayloadKind::SharedObject);
+  if (!payload) fail("the image for cpu holds no code; link the program again");
+  return payload->bytes;
+}
+
+abi::CpuLinkage& bind(const SharedObject& object) {
+  std::optional<hal::Symbol> symbol = object.symbol(abi::kCpuLinkageSymbol);
+  if (!symbol) fail("the image for cpu was not made by Ferry; link the program again");
+  auto& linkage = *static_cast<abi::CpuLinkage*>(symbol->address);
+  if (linkage.version > abi::kCpuAbiVersion)
+    fail("the image for cpu has version {} and this runtime knows {}; use a newer Ferry",
+         linkage.version, abi::kCpuAbiVersion);
+  for (abi::CpuImport& import : std::span(linkage.imports, linkage.import_count)) {
+    import.address = findEntryPoint(import.name);
+    if (!import.address)
+      fail("the image for cpu calls '{}', which this runtime lacks; use a newer Ferry",
+           import.name);
+  }
+  if (linkage.vector_level) *linkage.vector_level = machine().vector_level;
+  return linkage;
+}
+
+class Module final : public hal::Module {
+ public:
+  explicit Module(const abi::Image& image) : object_(codeOf(image)), linkage_(bind(object_)) {
+    linkage_.construct();
+  }
+  ~Module() override { linkage_.destruct(); }
+
+  hal::Kernel& kernel(const abi::KernelInfo& info) override {
+    std::scoped_lock lock(mutex_);
+    if (auto known = kernels_.find(&info); known != kernels_.end()) return known->second;
+    std::optional<hal::Symbol> symbol = object_.symbol(info.name);
+    if (!symbol) fail("the image for cpu lacks the kernel '{}'; link the program again", info.name);
+    auto code = reinterpret_cast<abi::CpuKernel>(symbol->address);
+    return kernels_.try_emplace(&info, info, code).first->second;
+  }
+
+  std::optional<hal::Symbol> variable(const std::string& name) override {
+    return object_.symbol(name);
+  }
+
+ private:
+  SharedObject object_;
+  abi::CpuLinkage& linkage_;
+  std::mutex mutex_;
+  std::map<const abi::KernelInfo*, Kernel> kernels_;
+};
+
+}  // namespace
+
+// These are bounds. The kernel's own constructs decide how many threads really start, and a bound
+// of one is a promise of order, so it is reported only when the program asked for it.
+hal::LaunchShape Kernel::shape(const hal::LaunchRequest& request) const {
+  uint32_t most = machine().max_threads;
+  return {.teams = request.teams != 0 ? request.teams : std::max(machine().cores, 2U),
+          .threads = request.threads != 0 ? std::min(request.threads, most) : most,
+          .trip_count = request.trip_count,
+          .dynamic_shared_bytes = request.dynamic_shared_bytes};
+}
+
+std::unique_ptr<hal::Module> loadModule(const abi::Image& image) {
+  settings();  // a bad value must fail here: no exception can leave a kernel
+  return std::make_unique<Module>(image);
+}
+
+}  // namespace ferry::backends::cpu

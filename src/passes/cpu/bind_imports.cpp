@@ -1,0 +1,133 @@
+#include "passes/cpu/bind_imports.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <algorithm>
+#include <map>
+
+#include "abi/cpu_runtime.h"
+#include "passes/common/check_undefined.h"
+#include "passes/common/host_symbols.h"
+#include "passes/cpu/system_libraries.h"
+
+namespace ferry::passes::cpu {
+namespace {
+
+void defineAsJump(llvm::Function& function, llvm::Constant* slot) {
+  function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  function.setSubprogram(nullptr);
+  function.setUWTableKind(llvm::UWTableKind::Async);
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(function.getContext(), "entry", &function));
+  llvm::SmallVector<llvm::Value*> arguments(llvm::make_pointer_range(function.args()));
+  llvm::CallInst* call = builder.CreateCall(
+      function.getFunctionType(), builder.CreateLoad(builder.getPtrTy(), slot), arguments);
+  call->setTailCall();
+  builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
+}
+
+void callThrough(llvm::Function& function, llvm::Constant* slot) {
+  for (llvm::Use& use : llvm::make_early_inc_range(function.uses()))
+    if (auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser()); call && call->isCallee(&use))
+      use.set(llvm::IRBuilder<>(call).CreateLoad(slot->getType(), slot));
+  if (function.use_empty())
+    function.eraseFromParent();
+  else
+    defineAsJump(function, slot);
+}
+
+// An array of abi::CpuImport.
+llvm::GlobalVariable* createImports(llvm::Module& module) {
+  llvm::IRBuilder<> builder(module.getContext());
+  auto* import_type = llvm::StructType::get(builder.getPtrTy(), builder.getPtrTy());
+  std::vector<llvm::Function*> functions;
+  std::vector<llvm::Constant*> imports;
+  for (const std::string& name : abi::cpuEntryPoints()) {
+    llvm::Function* function = module.getFunction(name);
+    if (!function || !function->isDeclaration() || function->use_empty()) continue;
+    functions.push_back(function);
+    imports.push_back(llvm::ConstantStruct::get(
+        import_type, builder.CreateGlobalString(name, "import", 0, &module),
+        llvm::ConstantPointerNull::get(builder.getPtrTy())));
+  }
+  auto* type = llvm::ArrayType::get(import_type, imports.size());
+  auto* table = new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::InternalLinkage,
+                                         llvm::ConstantArray::get(type, imports), "ferry.imports");
+  for (auto [index, function] : llvm::enumerate(functions)) {
+    uint64_t offset = index * sizeof(abi::CpuImport) + offsetof(abi::CpuImport, address);
+    callThrough(*function, llvm::ConstantExpr::getGetElementPtr(builder.getInt8Ty(), table,
+                                                                builder.getInt64(offset)));
+  }
+  return table;
+}
+
+// Takes the functions out of llvm.global_ctors or llvm.global_dtors, in order of priority. The
+// dynamic loader would run them before the imports are filled in.
+std::vector<llvm::Constant*> takeList(llvm::Module& module, llvm::StringRef name) {
+  llvm::GlobalVariable* list = module.getNamedGlobal(name);
+  if (!list) return {};
+  std::multimap<uint64_t, llvm::Constant*> by_priority;
+  for (llvm::Value* operand : list->getInitializer()->operand_values()) {
+    auto* entry = llvm::cast<llvm::Constant>(operand);
+    by_priority.emplace(entry->getAggregateElement(0U)->getUniqueInteger().getZExtValue(),
+                        entry->getAggregateElement(1));
+  }
+  std::vector<llvm::Constant*> entries;
+  llvm::append_range(entries, llvm::make_second_range(by_priority));
+  list->eraseFromParent();
+  return entries;
+}
+
+llvm::Function* createCaller(llvm::Module& module, llvm::StringRef name,
+                             const std::vector<llvm::Constant*>& callees) {
+  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), false);
+  auto* function = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, name, module);
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "entry", function));
+  for (llvm::Constant* callee : callees)
+    if (!callee->isNullValue()) builder.CreateCall(type, callee);
+  builder.CreateRetVoid();
+  return function;
+}
+
+// C++ registers destructors under this handle. They must run before the image goes away.
+void runRegisteredDestructors(llvm::Function& destruct) {
+  llvm::Module& module = *destruct.getParent();
+  llvm::GlobalVariable* handle = module.getNamedGlobal("__dso_handle");
+  if (!handle) return;
+  handle->setInitializer(llvm::Constant::getNullValue(handle->getValueType()));
+  handle->setLinkage(llvm::GlobalValue::InternalLinkage);
+  llvm::IRBuilder<> builder(&destruct.getEntryBlock().front());
+  builder.CreateCall(
+      module.getOrInsertFunction("__cxa_finalize", builder.getVoidTy(), builder.getPtrTy()),
+      handle);
+}
+
+void createLinkage(llvm::Module& module) {
+  llvm::IRBuilder<> builder(module.getContext());
+  llvm::GlobalVariable* imports = createImports(module);
+  llvm::Function* construct =
+      createCaller(module, "ferry.construct", takeList(module, "llvm.global_ctors"));
+  std::vector<llvm::Constant*> destructors = takeList(module, "llvm.global_dtors");
+  std::ranges::reverse(destructors);
+  llvm::Function* destruct = createCaller(module, "ferry.destruct", destructors);
+  runRegisteredDestructors(*destruct);
+  llvm::Constant* level = module.getNamedGlobal(kVectorLevelVariable);
+  llvm::Constant* linkage = llvm::ConstantStruct::getAnon(
+      {builder.getInt32(abi::kCpuAbiVersion),
+       builder.getInt32(imports->getValueType()->getArrayNumElements()), imports,
+       level ? level : llvm::ConstantPointerNull::get(builder.getPtrTy()), construct, destruct});
+  module.getOrInsertGlobal(abi::kCpuLinkageSymbol, linkage->getType())->setInitializer(linkage);
+}
+
+}  // namespace
+
+void bindImports(llvm::Module& module, Context& context) {
+  createLinkage(module);
+  std::optional<llvm::StringSet<>> supplied;  // slow to read, and many images call no library
+  checkUndefined(module, context, [&](const llvm::GlobalValue& symbol) {
+    if (!supplied)
+      supplied = hostSymbols({.shared_libraries = callableLibraries(context.options())});
+    return supplied->contains(llvm::GlobalValue::dropLLVMManglingEscape(symbol.getName()));
+  });
+}
+
+}  // namespace ferry::passes::cpu

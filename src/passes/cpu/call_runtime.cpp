@@ -1,0 +1,95 @@
+#include "passes/cpu/call_runtime.h"
+
+#include <llvm/IR/InstIterator.h>
+
+#include "passes/cpu/constructs.h"
+#include "passes/cpu/region_effects.h"
+#include "passes/gpu/runtime_calls.h"
+
+namespace ferry::passes::cpu {
+namespace {
+
+llvm::FunctionType* takesOnePointer(llvm::LLVMContext& context) {
+  return llvm::FunctionType::get(llvm::Type::getVoidTy(context),
+                                 {llvm::PointerType::getUnqual(context)}, false);
+}
+
+// An abi::CpuRegion.
+llvm::Function* createEntry(const Fork& fork) {
+  llvm::Function& region = fork.region();
+  llvm::Function* entry =
+      createSibling(region, takesOnePointer(region.getContext()), region.getName() + ".entry");
+  llvm::IRBuilder<> builder(&entry->getEntryBlock());
+  fork.callWithPacked(builder, region, entry->getArg(0));
+  builder.CreateRetVoid();
+  return entry;
+}
+
+// Threads that never wait for each other need not all exist at once.
+bool needsConcurrency(llvm::Function& region) {
+  if (effectsOf(region, isFinalBarrier).may_wait) return true;
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(region)))
+    if (isFinalBarrier(instruction)) instruction.eraseFromParent();
+  return false;
+}
+
+void lowerFork(const Fork& fork, bool concurrent) {
+  llvm::Value *entry = createEntry(fork), *captures = fork.packCaptures();
+  llvm::IRBuilder<> builder(&fork.call());
+  if (fork.level() == Level::Teams)
+    callRuntime(builder, "__ferry_fork_teams", builder.getVoidTy(),
+                {entry, captures, fork.count(), fork.threadLimit()});
+  else
+    callRuntime(builder, "__ferry_fork_parallel", builder.getVoidTy(),
+                {entry, captures, fork.count(), builder.getInt32(concurrent)});
+  fork.call().eraseFromParent();
+}
+
+// The runtime gets copies, so that a loop's own bounds can live in registers.
+void passCopiesOfBounds(llvm::CallInst& call) {
+  llvm::IRBuilder<> before(&call), after(call.getNextNode());
+  for (unsigned slot = 0; slot < kLoopSlots; slot++) {
+    llvm::Use& address = call.getArgOperandUse(firstSlotOperand(call) + slot);
+    llvm::Type* type = slot == kIsLast ? before.getInt32Ty() : iterationType(call);
+    llvm::Value* copy = createLocal(*call.getFunction(), type, "bound");
+    before.CreateStore(before.CreateLoad(type, address), copy);
+    after.CreateStore(after.CreateLoad(type, copy), address);
+    address.set(copy);
+  }
+}
+
+// An abi::CpuKernel.
+void wrapKernel(llvm::Function& kernel) {
+  llvm::Function* wrapper = createSibling(kernel, takesOnePointer(kernel.getContext()), "");
+  wrapper->takeName(&kernel);
+  kernel.setName(wrapper->getName() + ".body");
+  wrapper->setLinkage(kernel.getLinkage());
+  wrapper->setVisibility(kernel.getVisibility());
+  kernel.setLinkage(llvm::GlobalValue::InternalLinkage);
+  llvm::IRBuilder<> builder(&wrapper->getEntryBlock());
+  if (llvm::DISubprogram* source = wrapper->getSubprogram())
+    builder.SetCurrentDebugLocation(
+        llvm::DILocation::get(kernel.getContext(), source->getLine(), 0, source));
+  llvm::SmallVector<llvm::Value*> arguments;
+  for (const llvm::Argument& parameter : kernel.args()) {
+    llvm::Value* word =
+        builder.CreateConstGEP1_32(builder.getInt64Ty(), wrapper->getArg(0), parameter.getArgNo());
+    arguments.push_back(builder.CreateLoad(parameter.getType(), word));
+  }
+  builder.CreateCall(&kernel, arguments);
+  builder.CreateRetVoid();
+}
+
+}  // namespace
+
+void callTheRuntime(llvm::Module& module, Context& context) {
+  std::vector<std::pair<Fork, bool>> forks;
+  for (const Fork& fork : Fork::in(module))
+    forks.emplace_back(fork, fork.level() == Level::Parallel && needsConcurrency(fork.region()));
+  for (const auto& [fork, concurrent] : forks) lowerFork(fork, concurrent);
+  for (llvm::StringRef prefix : {kStaticInit, kDispatchNext})
+    for (llvm::CallInst* call : runtimeCallsStartingWith(module, prefix)) passCopiesOfBounds(*call);
+  for (llvm::Function* kernel : context.kernelFunctions(module)) wrapKernel(*kernel);
+}
+
+}  // namespace ferry::passes::cpu

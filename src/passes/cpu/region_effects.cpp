@@ -1,0 +1,91 @@
+#include "passes/cpu/region_effects.h"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "passes/cpu/constructs.h"
+#include "passes/gpu/runtime_calls.h"
+
+namespace ferry::passes::cpu {
+namespace {
+
+bool startsWithAny(llvm::StringRef name, std::initializer_list<llvm::StringRef> prefixes) {
+  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+}
+
+bool needsTeam(llvm::StringRef name) {
+  return startsWithAny(name, {"__kmpc_", "omp_", "ompc_", "ferry.fork", "__ferry_spread",
+                              "__ferry_finish_ordered"}) &&
+         !startsWithAny(name, {"__kmpc_critical", "__kmpc_end_critical", "omp_get_wti",
+                               "omp_set_lock", "omp_unset_lock", "omp_test_lock"});
+}
+
+// A lock counts, since a thread may poll under one.
+bool waits(llvm::StringRef name) {
+  if (startsWithAny(name, {kStaticInit, "__kmpc_master", "__kmpc_masked", "__kmpc_single"}))
+    return false;
+  return name.ends_with("_lock") ||
+         startsWithAny(name, {"__kmpc_", "__ferry_finish_ordered", "pthread_", "__atomic_load"});
+}
+
+// An atomic update reads its variable too, but only to start a loop of compare-and-swap.
+bool startsUpdate(const llvm::LoadInst& load) {
+  const llvm::BasicBlock* next = load.getParent()->getSingleSuccessor();
+  return next && llvm::any_of(*next, llvm::IsaPred<llvm::AtomicCmpXchgInst>);
+}
+
+bool mayPoll(const llvm::Instruction& instruction) {
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
+    return load->isVolatile() || (load->isAtomic() && !startsUpdate(*load));
+  if (const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction))
+    return !llvm::is_contained(llvm::successors(swap), swap->getParent()) ||
+           llvm::isa<llvm::Constant>(swap->getCompareOperand());
+  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
+    return !update->use_empty();
+  return llvm::isa<llvm::FenceInst>(instruction);
+}
+
+bool doesNothing(const llvm::Instruction& instruction) {
+  return !instruction.mayHaveSideEffects() || instruction.isLifetimeStartOrEnd() ||
+         externalCallee(instruction) == kBarrier ||
+         externalCallee(instruction).starts_with("llvm.stackrestore");
+}
+
+}  // namespace
+
+Effects effectsOf(const llvm::Function& function,
+                  llvm::function_ref<bool(const llvm::Instruction&)> ignored) {
+  Effects effects;
+  llvm::SetVector<const llvm::Function*> reached;
+  reached.insert(&function);
+  for (size_t index = 0; index < reached.size(); index++) {
+    for (const llvm::Instruction& instruction : llvm::instructions(*reached[index])) {
+      if (index == 0 && ignored && ignored(instruction)) continue;
+      effects.may_wait |= mayPoll(instruction);
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (!call) continue;
+      llvm::StringRef name = externalCallee(*call);
+      bool unknown = !calleeOf(*call) && !call->isInlineAsm();
+      if (!effects.needs_team && (unknown || needsTeam(name))) effects.needs_team = call;
+      effects.may_wait |= unknown || waits(name);
+      effects.ordered |= name == "__kmpc_ordered";
+      for (const llvm::Value* operand : call->operand_values())
+        if (const auto* callee = llvm::dyn_cast<llvm::Function>(operand)) reached.insert(callee);
+    }
+  }
+  return effects;
+}
+
+bool isFinalBarrier(const llvm::Instruction& instruction) {
+  if (externalCallee(instruction) != kBarrier) return false;
+  const llvm::BasicBlock* own = instruction.getParent();
+  if (!std::all_of(instruction.getIterator(), own->end(), doesNothing)) return false;
+  for (const llvm::BasicBlock* successor : llvm::successors(own))
+    for (const llvm::BasicBlock* block : llvm::depth_first(successor))
+      if (!llvm::all_of(*block, doesNothing)) return false;
+  return true;
+}
+
+}  // namespace ferry::passes::cpu
