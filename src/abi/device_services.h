@@ -20,12 +20,16 @@ inline constexpr char kConstructorKernel[] = "__ferry_construct_variables";
 inline constexpr char kDestructorKernel[] = "__ferry_destroy_variables";
 
 enum class MessageKind : uint32_t {
-  // A printf format and its NUL, then each argument: a string and its NUL, or else 8 bytes.
-  StandardOutput,
-  StandardError,
+  // A stream in 8 bytes, a printf format and its NUL, then each argument: a string and its NUL, or
+  // else 8 bytes.
+  Printf,
   // A record for the Fortran runtime on the host.
   Fortran,
 };
+
+// What stdout and stderr hold on the device. A target region may also capture a FILE* of the host.
+inline constexpr uintptr_t kStandardOutput = 1;
+inline constexpr uintptr_t kStandardError = 2;
 
 // A thread reserves its bytes, waits until the host has freed them, and writes `bytes` last. The
 // host zeroes what it has read. Messages start at multiples of 8, and wrap around the ring's end.

@@ -6,9 +6,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <new>
+#include <optional>
 
 #include "events/stream.h"
 #include "runtime/host_openmp.h"
+#include "runtime/services/failure_watch.h"
 
 namespace ferry::runtime {
 namespace {
@@ -41,9 +43,14 @@ void fatal(const std::exception& error, const SourceLocation& fallback) {
   claimFailure(EXIT_FAILURE);
   const auto* ours = dynamic_cast<const Error*>(&error);
   bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  SourceLocation where = ours && ours->where().known() ? ours->where() : fallback;
+  if (std::optional<services::KernelFailure> failure = services::kernelFailure()) {
+    if (const std::optional<Error>& cause = failure->error)
+      printDiagnostic("error", cause->where().known() ? cause->where() : where, cause->what());
+    leave(failure->exit_status);
+  }
   std::fflush(stdout);
-  printDiagnostic("error", ours && ours->where().known() ? ours->where() : fallback,
-                  no_memory ? "the host is out of memory" : error.what());
+  printDiagnostic("error", where, no_memory ? "the host is out of memory" : error.what());
   leave(EXIT_FAILURE);
 }
 

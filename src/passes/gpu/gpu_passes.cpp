@@ -1,8 +1,14 @@
 #include "passes/common/optimize.h"
+#include "passes/gpu/canonicalize_math.h"
+#include "passes/gpu/check_gpu_support.h"
+#include "passes/gpu/construct_variables.h"
 #include "passes/gpu/define_host_variables.h"
+#include "passes/gpu/demote_kernels.h"
 #include "passes/gpu/isolate_kernels.h"
 #include "passes/gpu/link_libraries.h"
+#include "passes/gpu/link_math.h"
 #include "passes/gpu/localize_variables.h"
+#include "passes/gpu/lower_library_calls.h"
 #include "passes/gpu/lower_loops.h"
 #include "passes/gpu/pass_region.h"
 #include "passes/gpu/read_kernel_environments.h"
@@ -10,6 +16,7 @@
 #include "passes/gpu/shapes/lower_reductions.h"
 #include "passes/gpu/share_variables.h"
 #include "passes/gpu/start_kernels.h"
+#include "passes/gpu/take_turns.h"
 #include "passes/gpu/tuning/set_launch_bounds.h"
 #include "passes/pipeline.h"
 
@@ -19,14 +26,19 @@ Passes gpuPasses(const Options& /*options*/) {
   return {
       {"read-kernel-environments", readKernelEnvironments},
       {"describe-reductions", describeReductions},
+      {"construct-variables", constructVariables},
+      {"canonicalize-math", canonicalizeMath},
+      {"lower-library-calls", lowerLibraryCalls},
       {"localize-variables", localizeVariables},
       {"simplify", simplify},
       {"isolate-kernels", isolateKernels},
+      {"demote-kernels", demoteKernels},
       // Each kernel now owns the functions that it calls directly, and has a mode that is right
       // for it. The front ends' runtime calls are intact, so a faster shape can be recognised.
 
       // Modes are final. What is left of OpenMP goes to the device runtime.
       {"lower-loops", lowerLoops},
+      {"take-turns", takeTurns},
       {"share-variables", shareVariables},
       {"lower-reductions", lowerReductions},
       {"start-kernels", startKernels},
@@ -34,8 +46,10 @@ Passes gpuPasses(const Options& /*options*/) {
       {"pass-region", passRegion},
       // The module is plain GPU code, with no trace of OpenMP.
       {"set-launch-bounds", setLaunchBounds},
+      {"link-math", linkMath},
       {"optimize", optimize},
       {"define-host-variables", defineHostVariables},
+      {"check-gpu-support", checkGpuSupport},
   };
 }
 

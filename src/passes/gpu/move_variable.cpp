@@ -11,8 +11,6 @@
 namespace ferry::passes {
 namespace {
 
-constexpr unsigned kSharedAddressSpace = 3;
-
 // Points the uses of a stack variable at its new home, which is an ordinary pointer. AMD's stack
 // has an address space of its own, so there the pointers derived from it change type too.
 class Redirection {

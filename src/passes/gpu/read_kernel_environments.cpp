@@ -1,6 +1,7 @@
 #include "passes/gpu/read_kernel_environments.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <algorithm>
@@ -31,9 +32,21 @@ bool isForLlvmRuntime(const llvm::Constant* value) {
   return name.ends_with("_exec_mode") || name.starts_with("__openmp_nvptx_");
 }
 
+// With -g, Clang's kernel only calls a function that has the region's real parameter types.
+void inlineDebugBodies(llvm::Module& module) {
+  for (llvm::CallInst* start : runtimeCalls(module, "__kmpc_target_init")) {
+    llvm::Function* body = start->getFunction();
+    if (!body->hasLocalLinkage()) continue;
+    llvm::InlineFunctionInfo info;
+    llvm::InlineFunction(llvm::cast<llvm::CallBase>(*body->user_back()), info);
+    body->eraseFromParent();
+  }
+}
+
 }  // namespace
 
 void readKernelEnvironments(llvm::Module& module, Context& context) {
+  inlineDebugBodies(module);
   for (llvm::CallInst* start : runtimeCalls(module, "__kmpc_target_init")) {
     auto& environment =
         llvm::cast<llvm::GlobalVariable>(*start->getArgOperand(0)->stripPointerCasts());

@@ -1,0 +1,19 @@
+// The device's heap, in memory that the host sets aside for images that use it.
+#pragma once
+
+#include "devicert/primitives.h"
+
+namespace ferry::devicert {
+
+inline constexpr size_t kHeapAlignment = 16;
+
+// Null when the heap has no room. The alignment is a power of two.
+void* allocate(size_t bytes, size_t alignment = kHeapAlignment);
+// Ends the kernel instead.
+void* allocateOrFail(size_t bytes, size_t alignment = kHeapAlignment);
+void release(void* address);
+
+void* allocateZeroed(size_t count, size_t bytes_each, size_t alignment = kHeapAlignment);
+void* reallocate(void* address, size_t bytes, size_t alignment = kHeapAlignment);
+
+}  // namespace ferry::devicert

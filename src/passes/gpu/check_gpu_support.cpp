@@ -1,0 +1,45 @@
+#include "passes/gpu/check_gpu_support.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+#include "passes/common/check_undefined.h"
+#include "passes/gpu/math_functions.h"
+#include "passes/gpu/runtime_calls.h"
+
+namespace ferry::passes {
+namespace {
+
+bool isWideReal(const llvm::Value* value) {
+  return value->getType()->isFPOrFPVectorTy() && value->getType()->getScalarSizeInBits() > 64;
+}
+
+void checkPrecision(llvm::Function& function, Context& context) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    // Merely copying such a number is no arithmetic.
+    bool copies = llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction);
+    bool wide = isWideReal(&instruction) || llvm::any_of(instruction.operand_values(), isWideReal);
+    if (!wide || (copies && !instruction.getType()->isX86_FP80Ty())) continue;
+    return context.error(
+        locationOf(instruction),
+        fmt::format("{} has no arithmetic wider than double precision (long double, __float128, "
+                    "real(10), real(16)); use double precision in device code",
+                    context.arch().name()));
+  }
+}
+
+}  // namespace
+
+void checkGpuSupport(llvm::Module& module, Context& context) {
+  for (llvm::Function& function : module) checkPrecision(function, context);
+  context.throwErrors();
+  checkUndefined(module, context, [&](const llvm::GlobalValue& symbol) {
+    const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
+    if (!function) return symbol.getAddressSpace() == kSharedAddressSpace;  // sized at launch
+    // NVIDIA's code generator answers libdevice's questions itself.
+    return context.arch().simulated ? asLibmFunction(*function).has_value()
+                                    : function->getName().starts_with("__nvvm_reflect");
+  });
+}
+
+}  // namespace ferry::passes

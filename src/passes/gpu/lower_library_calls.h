@@ -1,0 +1,11 @@
+#pragma once
+
+#include "passes/context.h"
+
+namespace ferry::passes {
+
+// Rewrites the calls that the device runtime cannot take as they are: variadic ones, those with
+// Fortran's external names, and those through a pointer that may be a host function's.
+void lowerLibraryCalls(llvm::Module& module, Context& context);
+
+}  // namespace ferry::passes
