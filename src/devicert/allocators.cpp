@@ -53,7 +53,8 @@ void omp_destroy_allocator(Handle /*allocator*/) {}
 
 void omp_set_default_allocator(Handle allocator) {
   bool fits = allocator != 0 && allocator < 2 * kMadeOnDevice;
-  currentRegion().controls.default_allocator = fits ? allocator : kInitialControls.default_allocator;
+  currentRegion().controls.default_allocator =
+      fits ? allocator : kInitialControls.default_allocator;
 }
 Handle omp_get_default_allocator() { return currentRegion().controls.default_allocator; }
 

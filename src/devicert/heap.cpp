@@ -159,8 +159,8 @@ void* allocateZeroed(size_t count, size_t bytes_each, size_t alignment) {
 [[gnu::noinline]] void* reallocate(void* address, size_t bytes, size_t alignment) {
   if (!address) return allocate(bytes, alignment);
   Block* block = blockOf(address);
-  size_t room = reinterpret_cast<char*>(block + unitsOf(block->size_class)) -
-                static_cast<char*>(address);
+  size_t room =
+      reinterpret_cast<char*>(block + unitsOf(block->size_class)) - static_cast<char*>(address);
   if (bytes <= room && reinterpret_cast<uintptr_t>(address) % alignment == 0) return address;
   void* moved = allocate(bytes, alignment);
   if (!moved) return nullptr;

@@ -21,7 +21,8 @@ Message::Message(abi::MessageKind kind, size_t bytes) {
   abi::MessageRing& ring = flat(__ferry_messages);
   uint64_t padded = (bytes + abi::kMessageAlignment - 1) & ~uint64_t(abi::kMessageAlignment - 1);
   uint64_t start = atomicAdd<Scope::Device>(&ring.reserved, padded);
-  while (start + padded > atomicLoad<Scope::System>(&ring.buffer->consumed) + abi::kMessageRingBytes)
+  while (start + padded >
+         atomicLoad<Scope::System>(&ring.buffer->consumed) + abi::kMessageRingBytes)
     pause();
   fence<Order::Acquire, Scope::System>();
   ring_ = ring.buffer->ring;

@@ -79,7 +79,8 @@ FERRY_INLINE Complex<T> divide(Complex<T> a, Complex<T> b) {
   if (!isAllNan(plain)) return plain;
   if (b.re == 0 && b.im == 0) return scaled(a, copySign(kInfinity<T>, b.re));
   if (isInfinite(a) == isInfinite(b)) return plain;
-  return scaled(product(direction(a), conjugate(direction(b))), isInfinite(a) ? kInfinity<T> : T(0));
+  return scaled(product(direction(a), conjugate(direction(b))),
+                isInfinite(a) ? kInfinity<T> : T(0));
 }
 
 template <typename T>
@@ -95,9 +96,9 @@ FERRY_INLINE Complex<T> log(Complex<T> z) {
   T large = max(magnitude(z.re), magnitude(z.im));
   T small = min(magnitude(z.re), magnitude(z.im));
   bool near_one = size > T(0.7) && size < T(1.4);
-  return {near_one ? Real<T>::log1p((large - 1) * (large + 1) + small * small) / 2
-                   : Real<T>::log(size),
-          Real<T>::atan2(z.im, z.re)};
+  return {
+      near_one ? Real<T>::log1p((large - 1) * (large + 1) + small * small) / 2 : Real<T>::log(size),
+      Real<T>::atan2(z.im, z.re)};
 }
 
 template <typename T>
@@ -177,46 +178,46 @@ FERRY_INLINE Complex<T> project(Complex<T> z) {
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define FERRY_COMPLEX_UNARY(T, name, expression)     \
-  _Complex T name(_Complex T argument) {             \
+#define FERRY_COMPLEX_UNARY(T, name, expression)           \
+  _Complex T name(_Complex T argument) {                   \
     Complex<T> z = {__real__ argument, __imag__ argument}; \
-    z = expression;                                  \
-    return __builtin_complex(z.re, z.im);            \
+    z = expression;                                        \
+    return __builtin_complex(z.re, z.im);                  \
   }
 
-#define FERRY_COMPLEX_FUNCTIONS(T, f, letter)                                               \
-  _Complex T __mul##letter##c3(T a, T b, T c, T d) {                                        \
-    Complex<T> z = multiply<T>({a, b}, {c, d});                                             \
-    return __builtin_complex(z.re, z.im);                                                   \
-  }                                                                                         \
-  _Complex T __div##letter##c3(T a, T b, T c, T d) {                                        \
-    Complex<T> z = divide<T>({a, b}, {c, d});                                               \
-    return __builtin_complex(z.re, z.im);                                                   \
-  }                                                                                         \
-  _Complex T cpow##f(_Complex T a, _Complex T b) {                                          \
-    Complex<T> z = pow<T>({__real__ a, __imag__ a}, {__real__ b, __imag__ b});              \
-    return __builtin_complex(z.re, z.im);                                                   \
-  }                                                                                         \
-  T creal##f(_Complex T z) { return __real__ z; }                                           \
-  T cimag##f(_Complex T z) { return __imag__ z; }                                           \
-  T cabs##f(_Complex T z) { return Real<T>::hypot(__real__ z, __imag__ z); }                \
-  T carg##f(_Complex T z) { return Real<T>::atan2(__imag__ z, __real__ z); }                \
-  FERRY_COMPLEX_UNARY(T, conj##f, conjugate(z))                                             \
-  FERRY_COMPLEX_UNARY(T, cproj##f, project(z))                                              \
-  FERRY_COMPLEX_UNARY(T, cexp##f, exp(z))                                                   \
-  FERRY_COMPLEX_UNARY(T, clog##f, log(z))                                                   \
-  FERRY_COMPLEX_UNARY(T, csqrt##f, sqrt(z))                                                 \
-  FERRY_COMPLEX_UNARY(T, csinh##f, sinh(z))                                                 \
-  FERRY_COMPLEX_UNARY(T, ccosh##f, cosh(z))                                                 \
-  FERRY_COMPLEX_UNARY(T, ctanh##f, tanh(z))                                                 \
-  FERRY_COMPLEX_UNARY(T, csin##f, overI(sinh(timesI(z))))                                   \
-  FERRY_COMPLEX_UNARY(T, ccos##f, cosh(timesI(z)))                                          \
-  FERRY_COMPLEX_UNARY(T, ctan##f, overI(tanh(timesI(z))))                                   \
-  FERRY_COMPLEX_UNARY(T, casin##f, asin(z))                                                 \
-  FERRY_COMPLEX_UNARY(T, cacos##f, acos(z))                                                 \
-  FERRY_COMPLEX_UNARY(T, catan##f, overI(atanh(timesI(z))))                                 \
-  FERRY_COMPLEX_UNARY(T, casinh##f, overI(asin(timesI(z))))                                 \
-  FERRY_COMPLEX_UNARY(T, cacosh##f, acosh(z))                                               \
+#define FERRY_COMPLEX_FUNCTIONS(T, f, letter)                                  \
+  _Complex T __mul##letter##c3(T a, T b, T c, T d) {                           \
+    Complex<T> z = multiply<T>({a, b}, {c, d});                                \
+    return __builtin_complex(z.re, z.im);                                      \
+  }                                                                            \
+  _Complex T __div##letter##c3(T a, T b, T c, T d) {                           \
+    Complex<T> z = divide<T>({a, b}, {c, d});                                  \
+    return __builtin_complex(z.re, z.im);                                      \
+  }                                                                            \
+  _Complex T cpow##f(_Complex T a, _Complex T b) {                             \
+    Complex<T> z = pow<T>({__real__ a, __imag__ a}, {__real__ b, __imag__ b}); \
+    return __builtin_complex(z.re, z.im);                                      \
+  }                                                                            \
+  T creal##f(_Complex T z) { return __real__ z; }                              \
+  T cimag##f(_Complex T z) { return __imag__ z; }                              \
+  T cabs##f(_Complex T z) { return Real<T>::hypot(__real__ z, __imag__ z); }   \
+  T carg##f(_Complex T z) { return Real<T>::atan2(__imag__ z, __real__ z); }   \
+  FERRY_COMPLEX_UNARY(T, conj##f, conjugate(z))                                \
+  FERRY_COMPLEX_UNARY(T, cproj##f, project(z))                                 \
+  FERRY_COMPLEX_UNARY(T, cexp##f, exp(z))                                      \
+  FERRY_COMPLEX_UNARY(T, clog##f, log(z))                                      \
+  FERRY_COMPLEX_UNARY(T, csqrt##f, sqrt(z))                                    \
+  FERRY_COMPLEX_UNARY(T, csinh##f, sinh(z))                                    \
+  FERRY_COMPLEX_UNARY(T, ccosh##f, cosh(z))                                    \
+  FERRY_COMPLEX_UNARY(T, ctanh##f, tanh(z))                                    \
+  FERRY_COMPLEX_UNARY(T, csin##f, overI(sinh(timesI(z))))                      \
+  FERRY_COMPLEX_UNARY(T, ccos##f, cosh(timesI(z)))                             \
+  FERRY_COMPLEX_UNARY(T, ctan##f, overI(tanh(timesI(z))))                      \
+  FERRY_COMPLEX_UNARY(T, casin##f, asin(z))                                    \
+  FERRY_COMPLEX_UNARY(T, cacos##f, acos(z))                                    \
+  FERRY_COMPLEX_UNARY(T, catan##f, overI(atanh(timesI(z))))                    \
+  FERRY_COMPLEX_UNARY(T, casinh##f, overI(asin(timesI(z))))                    \
+  FERRY_COMPLEX_UNARY(T, cacosh##f, acosh(z))                                  \
   FERRY_COMPLEX_UNARY(T, catanh##f, atanh(z))
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -16,13 +16,11 @@ const nothrow_t nothrow;
 
 [[noreturn]] void terminate() noexcept { devicert::fail("device code called std::terminate()"); }
 
-#define FERRY_THROWER(name)                                              \
-  [[noreturn]] void __throw_##name() {                                   \
-    devicert::fail("device code would throw std::" #name);               \
-  }
-#define FERRY_THROWER_WITH_TEXT(name)                                    \
-  [[noreturn]] void __throw_##name(const char* what) {                   \
-    devicert::fail("device code would throw std::" #name ": ", what);    \
+#define FERRY_THROWER(name) \
+  [[noreturn]] void __throw_##name() { devicert::fail("device code would throw std::" #name); }
+#define FERRY_THROWER_WITH_TEXT(name)                                 \
+  [[noreturn]] void __throw_##name(const char* what) {                \
+    devicert::fail("device code would throw std::" #name ": ", what); \
   }
 
 FERRY_THROWER(bad_alloc)
@@ -50,22 +48,22 @@ extern "C" [[noreturn]] void __ferry_throw_out_of_range() {
 }  // namespace std
 // NOLINTEND(bugprone-std-namespace-modification)
 
-#define FERRY_ALLOCATION_OPERATORS(New, Delete)                                                 \
-  void* operator New(size_t bytes) { return devicert::allocateOrFail(bytes); }                  \
-  void* operator New(size_t bytes, std::align_val_t alignment) {                                \
-    return devicert::allocateOrFail(bytes, size_t(alignment));                                  \
-  }                                                                                             \
-  void* operator New(size_t bytes, const std::nothrow_t&) noexcept {                            \
-    return devicert::allocate(bytes);                                                           \
-  }                                                                                             \
-  void operator Delete(void* address) noexcept { devicert::release(address); }                  \
-  void operator Delete(void* address, size_t) noexcept { devicert::release(address); }          \
-  void operator Delete(void* address, const std::nothrow_t&) noexcept {                         \
-    devicert::release(address);                                                                 \
-  }                                                                                             \
+#define FERRY_ALLOCATION_OPERATORS(New, Delete)                                                  \
+  void* operator New(size_t bytes) { return devicert::allocateOrFail(bytes); }                   \
+  void* operator New(size_t bytes, std::align_val_t alignment) {                                 \
+    return devicert::allocateOrFail(bytes, size_t(alignment));                                   \
+  }                                                                                              \
+  void* operator New(size_t bytes, const std::nothrow_t&) noexcept {                             \
+    return devicert::allocate(bytes);                                                            \
+  }                                                                                              \
+  void operator Delete(void* address) noexcept { devicert::release(address); }                   \
+  void operator Delete(void* address, size_t) noexcept { devicert::release(address); }           \
+  void operator Delete(void* address, const std::nothrow_t&) noexcept {                          \
+    devicert::release(address);                                                                  \
+  }                                                                                              \
   void operator Delete(void* address, std::align_val_t) noexcept { devicert::release(address); } \
-  void operator Delete(void* address, size_t, std::align_val_t) noexcept {                      \
-    devicert::release(address);                                                                 \
+  void operator Delete(void* address, size_t, std::align_val_t) noexcept {                       \
+    devicert::release(address);                                                                  \
   }
 
 FERRY_ALLOCATION_OPERATORS(new, delete)

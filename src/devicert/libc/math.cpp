@@ -36,19 +36,19 @@ FERRY_INLINE int32_t clampExponent(int64_t exponent) {
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define FERRY_REAL_FUNCTIONS(T, f)                                                        \
-  T modf##f(T x, T* whole) { return splitInteger(x, whole); }                             \
-  T frexp##f(T x, int32_t* exponent) { return splitExponent(x, exponent); }               \
-  T remquo##f(T x, T y, int32_t* quotient) { return remainderAndQuotient(x, y, quotient); } \
-  void sincos##f(T x, T* sine, T* cosine) {                                               \
-    *sine = Real<T>::sin(x);                                                              \
-    *cosine = Real<T>::cos(x);                                                            \
-  }                                                                                       \
+#define FERRY_REAL_FUNCTIONS(T, f)                                                           \
+  T modf##f(T x, T* whole) { return splitInteger(x, whole); }                                \
+  T frexp##f(T x, int32_t* exponent) { return splitExponent(x, exponent); }                  \
+  T remquo##f(T x, T y, int32_t* quotient) { return remainderAndQuotient(x, y, quotient); }  \
+  void sincos##f(T x, T* sine, T* cosine) {                                                  \
+    *sine = Real<T>::sin(x);                                                                 \
+    *cosine = Real<T>::cos(x);                                                               \
+  }                                                                                          \
   T scalbln##f(T x, int64_t exponent) { return Real<T>::ldexp(x, clampExponent(exponent)); } \
-  int64_t lround##f(T x) { return int64_t(__builtin_elementwise_round(x)); }              \
-  int64_t llround##f(T x) { return lround##f(x); }                                        \
-  int64_t lrint##f(T x) { return int64_t(__builtin_elementwise_rint(x)); }                \
-  int64_t llrint##f(T x) { return lrint##f(x); }                                          \
+  int64_t lround##f(T x) { return int64_t(__builtin_elementwise_round(x)); }                 \
+  int64_t llround##f(T x) { return lround##f(x); }                                           \
+  int64_t lrint##f(T x) { return int64_t(__builtin_elementwise_rint(x)); }                   \
+  int64_t llrint##f(T x) { return lrint##f(x); }                                             \
   T nan##f(const char*) { return T(__builtin_nan("")); }
 // NOLINTEND(bugprone-macro-parentheses)
 

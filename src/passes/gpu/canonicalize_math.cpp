@@ -62,8 +62,8 @@ llvm::Value* pairOf(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* f
 llvm::Value* expandModf(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* x) {
   llvm::Value* whole = builder.CreateUnaryIntrinsic(id::trunc, x);
   llvm::Value* fraction =
-      builder.CreateSelect(builder.CreateFCmpOEQ(x, whole),
-                           llvm::ConstantFP::getZero(x->getType()), builder.CreateFSub(x, whole));
+      builder.CreateSelect(builder.CreateFCmpOEQ(x, whole), llvm::ConstantFP::getZero(x->getType()),
+                           builder.CreateFSub(x, whole));
   return pairOf(builder, type, builder.CreateCopySign(fraction, x), whole);
 }
 

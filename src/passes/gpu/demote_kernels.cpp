@@ -82,7 +82,8 @@ class WriteFinder {
     const auto& user = llvm::cast<llvm::Instruction>(*use.getUser());
     if (llvm::isa<llvm::StoreInst>(user)) return use.getOperandNo() == 1;
     if (externalCallee(user).starts_with("__atomic_")) return use.getOperandNo() == 1;
-    bool is_lock = externalCallee(user).starts_with("omp_") && externalCallee(user).ends_with("lock");
+    bool is_lock =
+        externalCallee(user).starts_with("omp_") && externalCallee(user).ends_with("lock");
     return use.getOperandNo() == 0 &&
            (is_lock ||
             llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst, llvm::MemIntrinsic>(user));
@@ -136,7 +137,8 @@ class WriteFinder {
 };
 
 const llvm::Instruction* findWriteToTeamVariable(llvm::Function& kernel, const CallGraph& graph) {
-  FunctionSet sequential = graph.reachable({&kernel}, {.parallel_regions = false, .pointers = false});
+  FunctionSet sequential =
+      graph.reachable({&kernel}, {.parallel_regions = false, .pointers = false});
   std::vector<llvm::Function*> bodies;
   for (llvm::Function* function : sequential)
     for (llvm::Instruction& instruction : llvm::instructions(*function))

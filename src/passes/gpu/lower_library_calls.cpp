@@ -21,8 +21,9 @@ llvm::Value* packArguments(llvm::CallInst& call, unsigned first, llvm::IRBuilder
   llvm::SmallVector<llvm::Type*> types;
   for (llvm::Value* value : values) types.push_back(value->getType());
   auto* layout = llvm::StructType::get(call.getContext(), types);
-  llvm::Value* packed = stackSpace(*call.getFunction(), call.getDataLayout().getTypeAllocSize(layout),
-                                   llvm::Align(16), "printf");
+  llvm::Value* packed =
+      stackSpace(*call.getFunction(), call.getDataLayout().getTypeAllocSize(layout),
+                 llvm::Align(16), "printf");
   for (auto [index, value] : llvm::enumerate(values))
     builder.CreateStore(value, builder.CreateStructGEP(layout, packed, index));
   return packed;
@@ -32,9 +33,9 @@ void lowerPrints(llvm::Module& module, llvm::StringRef name, bool names_stream) 
   for (llvm::CallInst* call : runtimeCalls(module, name)) {
     llvm::IRBuilder<> builder(call);
     llvm::PointerType* pointer = builder.getPtrTy();
-    llvm::Value* stream = names_stream
-                              ? call->getArgOperand(0)
-                              : builder.CreateIntToPtr(builder.getInt64(abi::kStandardOutput), pointer);
+    llvm::Value* stream =
+        names_stream ? call->getArgOperand(0)
+                     : builder.CreateIntToPtr(builder.getInt64(abi::kStandardOutput), pointer);
     llvm::Value* format = builder.CreateAddrSpaceCast(call->getArgOperand(names_stream), pointer);
     llvm::Value* packed = packArguments(*call, names_stream + 1, builder);
     replaceCall(*call, callRuntime(builder, "__ferry_print", builder.getInt32Ty(),

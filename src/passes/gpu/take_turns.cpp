@@ -61,8 +61,8 @@ void markGuardsNotTaken(llvm::Module& module) {
 
 // A wrapper, or the constructor or destructor of a lock guard.
 bool onlyLocksOrUnlocks(llvm::Function& function) {
-  bool locks = !withRole(function, Role::Acquire).empty() ||
-               !withRole(function, Role::Attempt).empty();
+  bool locks =
+      !withRole(function, Role::Acquire).empty() || !withRole(function, Role::Attempt).empty();
   return locks == withRole(function, Role::Release).empty();
 }
 
@@ -119,7 +119,8 @@ void repairDominance(llvm::Function& function) {
   llvm::DominatorTree dominators(function);
   std::vector<llvm::Instruction*> stranded;
   for (llvm::Instruction& value : llvm::instructions(function))
-    if (llvm::any_of(value.uses(), [&](llvm::Use& use) { return !dominators.dominates(&value, use); }))
+    if (llvm::any_of(value.uses(),
+                     [&](llvm::Use& use) { return !dominators.dominates(&value, use); }))
       stranded.push_back(&value);
   for (llvm::Instruction* value : stranded) llvm::DemoteRegToStack(*value);
 }
@@ -184,10 +185,11 @@ void wrapAcquire(llvm::Instruction& acquire, const Context& context) {
   if (Releases releases = findReleases(acquire, acquire); !releases.empty())
     return wrapInTurns(acquire, releases);
   if (context.arch().simulated) return;
-  printDiagnostic("warning", locationOf(acquire),
-                  fmt::format("this lock is not unset on every path that follows; on {} two threads "
-                              "of one wavefront that compete for it would wait for ever",
-                              context.arch().name()));
+  printDiagnostic(
+      "warning", locationOf(acquire),
+      fmt::format("this lock is not unset on every path that follows; on {} two threads "
+                  "of one wavefront that compete for it would wait for ever",
+                  context.arch().name()));
 }
 
 }  // namespace

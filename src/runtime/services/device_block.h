@@ -13,8 +13,12 @@ class DeviceBlock {
  public:
   DeviceBlock(hal::Allocator& allocator, size_t bytes, hal::MemoryKind kind,
               std::string_view purpose)
-      : allocator_(allocator), address_(allocator.allocate(bytes, kind)), bytes_(bytes), kind_(kind) {
-    if (!address_) fail("out of device memory: cannot allocate {} for {}", byteSize(bytes), purpose);
+      : allocator_(allocator),
+        address_(allocator.allocate(bytes, kind)),
+        bytes_(bytes),
+        kind_(kind) {
+    if (!address_)
+      fail("out of device memory: cannot allocate {} for {}", byteSize(bytes), purpose);
   }
   ~DeviceBlock() { allocator_.release(address_, bytes_, kind_); }
   DeviceBlock(const DeviceBlock&) = delete;

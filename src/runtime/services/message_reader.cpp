@@ -14,7 +14,7 @@
 
 // ferry-fc adds this to a program whose kernels do Fortran input or output.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void ferry_fortran_replay(const void* record,
-                                                                              uint32_t bytes);
+                                                                               uint32_t bytes);
 
 namespace ferry::runtime::services {
 namespace {
@@ -36,6 +36,7 @@ void startPolling() {
 void deliver(abi::MessageKind kind, std::string_view body) {
   if (kind == abi::MessageKind::Printf) {
     DevicePrint print = formatDevicePrint(body);
+    if (print.stream != stdout) std::fflush(stdout);  // the two often share a terminal
     std::fwrite(print.text.data(), 1, print.text.size(), print.stream);
   } else if (ferry_fortran_replay) {
     ferry_fortran_replay(body.data(), body.size());
@@ -72,7 +73,8 @@ void MessageReader::read() {
     if (bytes < sizeof header || bytes > abi::kLargestMessage) break;
     abi::MessageKind kind = header.kind;
     std::string message = take(position, bytes);
-    position += (bytes + abi::kMessageAlignment - 1) / abi::kMessageAlignment * abi::kMessageAlignment;
+    position +=
+        (bytes + abi::kMessageAlignment - 1) / abi::kMessageAlignment * abi::kMessageAlignment;
     std::atomic_ref(buffer().consumed).store(position, std::memory_order_release);
     deliver(kind, std::string_view(message).substr(sizeof header));
   }
