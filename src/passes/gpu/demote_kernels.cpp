@@ -11,6 +11,7 @@
 
 #include "passes/gpu/call_graph.h"
 #include "passes/gpu/runtime_calls.h"
+#include "passes/gpu/shapes/reduction_call.h"
 
 namespace ferry::passes {
 namespace {
@@ -20,17 +21,13 @@ namespace {
 using Path = std::vector<int64_t>;
 constexpr size_t kLongestPath = 4;
 
-bool isReduction(const llvm::Instruction& instruction) {
-  return externalCallee(instruction).contains("_reduce");
-}
-
 // One thread adds the team's result there, and goes on to use it.
 bool finishesReduction(const llvm::Instruction& write) {
   auto& function = const_cast<llvm::Function&>(*write.getFunction());
   llvm::DominatorTree dominators(function);
   return llvm::any_of(llvm::instructions(function), [&](llvm::Instruction& instruction) {
     auto* branch = llvm::dyn_cast<llvm::BranchInst>(instruction.getParent()->getTerminator());
-    return isReduction(instruction) && branch && branch->isConditional() &&
+    return externalCallee(instruction) == kReduce && branch && branch->isConditional() &&
            dominators.dominates({branch->getParent(), branch->getSuccessor(0)}, write.getParent());
   });
 }
