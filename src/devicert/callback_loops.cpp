@@ -1,5 +1,6 @@
 // Loops as Flang emits them: the runtime runs the loop and calls the body with each iteration's
 // number. Flang passes no schedule, so neighbouring threads get neighbouring iterations.
+// passes/gpu/inline_team_code.h writes out the loops that only distribute.
 #include "devicert/barrier.h"
 #include "devicert/schedule.h"
 
@@ -47,10 +48,6 @@ FERRY_INLINE void runOnGrid(Body<Count> body, void* captures, Count trips) {
   void __kmpc_for_static_loop_##suffix(void*, Body<Count> body, void* captures, Count trips,   \
                                        Count, Count, uint8_t) {                                \
     runOnThreads(body, captures, trips);                                                       \
-  }                                                                                            \
-  void __kmpc_distribute_static_loop_##suffix(void*, Body<Count> body, void* captures,         \
-                                              Count trips, Count, uint8_t) {                   \
-    runStrided(body, captures, trips, blockInGrid(), gridBlocks());                            \
   }                                                                                            \
   void __kmpc_distribute_for_static_loop_##suffix(void*, Body<Count> body, void* captures,     \
                                                   Count trips, Count, Count, Count, uint8_t) { \

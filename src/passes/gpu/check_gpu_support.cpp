@@ -5,7 +5,7 @@
 
 #include "passes/common/check_undefined.h"
 #include "passes/gpu/math_functions.h"
-#include "passes/gpu/runtime_calls.h"
+#include "passes/gpu/shapes/ir_tools.h"
 
 namespace ferry::passes {
 namespace {

@@ -4,6 +4,7 @@
 #include "passes/gpu/construct_variables.h"
 #include "passes/gpu/define_host_variables.h"
 #include "passes/gpu/demote_kernels.h"
+#include "passes/gpu/inline_team_code.h"
 #include "passes/gpu/isolate_kernels.h"
 #include "passes/gpu/link_libraries.h"
 #include "passes/gpu/link_math.h"
@@ -37,6 +38,7 @@ Passes gpuPasses(const Options& /*options*/) {
       // for it. The front ends' runtime calls are intact, so a faster shape can be recognised.
 
       // Modes are final. What is left of OpenMP goes to the device runtime.
+      {"inline-team-code", inlineTeamCode},
       {"lower-loops", lowerLoops},
       {"take-turns", takeTurns},
       {"share-variables", shareVariables},

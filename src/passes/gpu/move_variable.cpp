@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "passes/gpu/runtime_calls.h"
+#include "passes/gpu/shapes/ir_tools.h"
 #include "support/error.h"
 
 namespace ferry::passes {
@@ -113,12 +114,8 @@ void moveToSharedMemory(llvm::AllocaInst& variable, bool main_thread_only) {
   llvm::IRBuilder<> builder(variable.getNextNode());
   auto* bytes = llvm::cast<llvm::ConstantInt>(bytesOf(variable, builder));
   auto* type = llvm::ArrayType::get(builder.getInt8Ty(), bytes->getZExtValue());
-  auto* slot = new llvm::GlobalVariable(
-      *variable.getModule(), type, false, llvm::GlobalValue::InternalLinkage,
-      llvm::UndefValue::get(type), "shared." + variable.getName(), nullptr,
-      llvm::GlobalValue::NotThreadLocal, kSharedAddressSpace);
-  slot->setAlignment(variable.getAlign());
-  llvm::Value* home = builder.CreateAddrSpaceCast(slot, builder.getPtrTy());
+  llvm::Value* home =
+      addShared(*variable.getModule(), type, variable.getAlign(), "shared." + variable.getName());
   if (main_thread_only)
     home = builder.CreateSelect(callRuntime(builder, "__ferry_is_main_thread", builder.getInt1Ty()),
                                 home, builder.CreateAddrSpaceCast(&variable, builder.getPtrTy()));

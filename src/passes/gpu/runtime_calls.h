@@ -9,9 +9,6 @@
 
 namespace ferry::passes {
 
-// The same for both vendors.
-inline constexpr unsigned kSharedAddressSpace = 3;
-
 inline constexpr llvm::StringLiteral kParallelCall = "__kmpc_parallel_60";
 
 // The operands of that call.
