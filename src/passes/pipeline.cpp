@@ -19,6 +19,7 @@ Passes passesFor(const Options& options) {
       // From here on, only what a kernel or a declare-target variable reaches is left.
   };
   auto append = [&](const Passes& more) { passes.insert(passes.end(), more.begin(), more.end()); };
+  append(fortranPasses());
   append(options.arch.isGpu() ? gpuPasses(options) : cpuPasses(options));
   if (options.arch.simulated) append(simPasses(options));
   return passes;

@@ -14,6 +14,7 @@ struct Pass {
 
 using Passes = std::vector<Pass>;
 
+Passes fortranPasses();
 Passes cpuPasses(const Options& options);
 Passes gpuPasses(const Options& options);
 Passes simPasses(const Options& options);

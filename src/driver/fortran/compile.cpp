@@ -1,5 +1,5 @@
 // Flang's driver cannot produce device bitcode, and Flang gets some offload code wrong. So a source
-// is compiled in stages, for the host and then for each device, with repairs in between:
+// is compiled in stages, for the host and then for the devices, with repairs in between:
 //
 //   source --flang--> HLFIR --repairs--> --flang--> bitcode --repairs-->
 //
@@ -8,6 +8,7 @@
 
 #include "driver/architectures.h"
 #include "driver/embed.h"
+#include "driver/fortran/device_output.h"
 #include "driver/fortran/repairs.h"
 #include "driver/fortran/stages.h"
 #include "driver/run_job.h"
@@ -18,10 +19,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// For a stage whose warnings another stage gives.
+void runQuietly(const Job& job, const std::string& source, const Session& session) {
+  runDeviceJobs({&job, 1}, source, session);
+}
+
 SourceScan scan(const Job& job, const std::string& source, const Session& session) {
   fs::path text = session.temporary(".i");
-  const Job jobs[] = {preprocess(job, text)};
-  runDeviceJobs(jobs, source, session);
+  runQuietly(preprocess(job, text), source, session);
   return scanSource(source, readFile(text));
 }
 
@@ -35,30 +40,36 @@ fs::path compileHost(const Job& host, const FortranUnit& unit, const Session& se
   fs::path fir = session.temporary(".mlir");
   fs::path bitcode = session.temporary(".bc");
   runJob(sourceToFir(host, fir), unit.source, session);
-  repairFir(fir, Side::Host, unit);
+  fir::Module module(fir);
+  repairHostFir(module, unit);
+  module.write(fir);
   runJob(firToBitcode(host, fir, bitcode), unit.source, session);
-  repairBitcode(bitcode, Side::Host, unit);
+  repairHostBitcode(bitcode, unit);
   return bitcode;
 }
 
 std::vector<DeviceBitcode> compileDevices(const Job& host, std::span<const abi::Arch> archs,
                                           const fs::path& host_bitcode, const FortranUnit& unit,
                                           const Session& session) {
+  fs::path module_dir = session.temporary(".modules");
+  fs::create_directory(module_dir);
+  Job device = forDevice(host, host_bitcode, module_dir);
+  fs::path common = session.temporary(".mlir");
+  runQuietly(sourceToFir(device, common), unit.source, session);
+
   std::vector<DeviceBitcode> devices;
-  std::vector<Job> to_fir;
-  std::vector<Job> to_bitcode;
+  std::vector<Job> jobs;
   for (const abi::Arch& arch : archs) {
-    fs::path module_dir = session.temporary(".modules");
-    fs::create_directory(module_dir);
-    Job device = forDevice(host, arch, host_bitcode, module_dir);
+    fir::Module module(common);
+    repairDeviceFir(module, arch, unit);
+    fs::path fir = session.temporary(".mlir");
+    module.write(fir);
     devices.push_back({arch, session.temporary(".bc")});
-    to_fir.push_back(sourceToFir(device, session.temporary(".mlir")));
-    to_bitcode.push_back(firToBitcode(device, to_fir.back().output(), devices.back().file));
+    jobs.push_back(
+        firToBitcode(arch.isGpu() ? forGpu(device, arch) : device, fir, devices.back().file));
   }
-  runDeviceJobs(to_fir, unit.source, session);
-  for (const Job& job : to_fir) repairFir(job.output(), Side::Device, unit);
-  runDeviceJobs(to_bitcode, unit.source, session);
-  for (const DeviceBitcode& device : devices) repairBitcode(device.file, Side::Device, unit);
+  runDeviceJobs(jobs, unit.source, session);
+  for (const DeviceBitcode& code : devices) repairDeviceBitcode(code.file, code.arch, unit);
   return devices;
 }
 
@@ -81,6 +92,8 @@ void compileFortran(Job job, const Session& session) {
   Embedding embedding{.source = unit.source, .opt_level = job.optimizationLevel()};
   embedding.host_bitcode = compileHost(host, unit, session);
   embedding.devices = compileDevices(host, archs, embedding.host_bitcode, unit, session);
+  supportDeviceOutput(embedding.host_bitcode, embedding.devices.front().file,
+                      session.toolchain.resource_dir);
   runJob(bitcodeToOutput(host, embedDeviceCode(embedding, session)), unit.source, session);
 }
 

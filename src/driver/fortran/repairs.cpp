@@ -1,43 +1,50 @@
 #include "driver/fortran/repairs.h"
 
-#include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/Module.h>
-#include <llvm/IRReader/IRReader.h>
-#include <llvm/Support/SourceMgr.h>
-
+#include "driver/fortran/bitcode_file.h"
+#include "driver/fortran/repairs/complex_arguments.h"
 #include "driver/fortran/repairs/concurrent_reduce.h"
 #include "driver/fortran/repairs/debug_file.h"
+#include "driver/fortran/repairs/mapped_assignments.h"
+#include "driver/fortran/repairs/retarget.h"
 #include "driver/fortran/repairs/self_map_bits.h"
 #include "driver/fortran/repairs/self_maps.h"
 #include "driver/fortran/repairs/shared_variables.h"
 #include "driver/fortran/repairs/source_names.h"
-#include "support/files.h"
 
 namespace ferry::driver {
 
-void repairFir(const std::filesystem::path& file, Side side, const FortranUnit& unit) {
-  fir::Module module(file);
+void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
+  markSelfMaps(module, unit.scan);
   repairConcurrentReduce(module);
-  if (side == Side::Host) markSelfMaps(module, unit.scan);
   repairSourceNames(module, unit.source);
-  module.write(file);
 }
 
-void repairBitcode(const std::filesystem::path& file, Side side, const FortranUnit& unit) {
+// Whatever changes a kernel's parameters on the host must do the same here.
+void repairDeviceFir(const fir::Module& module, const abi::Arch& arch, const FortranUnit& unit) {
+  repairConcurrentReduce(module);
+  simplifyMappedAssignments(module);
+  repairTypeDescriptions(module);
+  repairSourceNames(module, unit.source);
+  if (arch.isGpu()) retarget(module, arch);
+}
+
+void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& unit) {
   llvm::LLVMContext context;
-  llvm::SMDiagnostic problem;
-  std::unique_ptr<llvm::Module> module = llvm::parseIRFile(file.string(), problem, context);
-  if (!module) fail("cannot read Flang's output: {}", problem.getMessage().str());
-
+  std::unique_ptr<llvm::Module> module = readBitcode(file, context);
   repairDebugFile(*module, unit.source);
-  if (side == Side::Device) repairSharedVariables(*module);
-  if (side == Side::Host && hasSelfMapClause(unit.scan)) setSelfMapBits(*module);
-  if (side == Side::Host && unit.scan.demands("self_maps")) requireSelfMaps(*module);
+  if (hasSelfMapClause(unit.scan)) setSelfMapBits(*module);
+  if (unit.scan.demands("self_maps")) requireSelfMaps(*module);
+  writeBitcode(*module, file);
+}
 
-  std::string bytes;
-  llvm::raw_string_ostream stream(bytes);
-  llvm::WriteBitcodeToFile(*module, stream);
-  writeFile(file, bytes);
+void repairDeviceBitcode(const std::filesystem::path& file, const abi::Arch& arch,
+                         const FortranUnit& unit) {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module = readBitcode(file, context);
+  repairDebugFile(*module, unit.source);
+  repairSharedVariables(*module);
+  if (arch.isa == abi::Isa::Nvptx) repairComplexArguments(*module);
+  writeBitcode(*module, file);
 }
 
 }  // namespace ferry::driver

@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <string>
 
+#include "abi/arch.h"
+#include "driver/fortran/fir/ir.h"
 #include "driver/fortran/source_scan.h"
 
 namespace ferry::driver {
-
-enum class Side { Host, Device };
 
 struct FortranUnit {
   std::string source;  // as the user named it
@@ -17,8 +17,12 @@ struct FortranUnit {
   bool quiet = false;  // -w
 };
 
-// Both rewrite the file in place.
-void repairFir(const std::filesystem::path& file, Side side, const FortranUnit& unit);
-void repairBitcode(const std::filesystem::path& file, Side side, const FortranUnit& unit);
+void repairHostFir(const fir::Module& module, const FortranUnit& unit);
+void repairDeviceFir(const fir::Module& module, const abi::Arch& arch, const FortranUnit& unit);
+
+// These rewrite the file in place.
+void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& unit);
+void repairDeviceBitcode(const std::filesystem::path& file, const abi::Arch& arch,
+                         const FortranUnit& unit);
 
 }  // namespace ferry::driver

@@ -53,8 +53,7 @@ Job forHost(Job job, std::span<const abi::Arch> archs) {
   return job;
 }
 
-Job forDevice(Job host, const abi::Arch& arch, const fs::path& host_bitcode,
-              const fs::path& module_dir) {
+Job forDevice(Job host, const fs::path& host_bitcode, const fs::path& module_dir) {
   Job job = std::move(host);
   job.removeStartingWith("--offload-targets=");
   job.remove("-finstrument-functions");
@@ -73,14 +72,19 @@ Job forDevice(Job host, const abi::Arch& arch, const fs::path& host_bitcode,
     job.removeStartingWith("-O");
     job.add({"-O2"});
   }
-  if (!arch.isGpu()) return job;
-  removeHostProcessorFlags(job);
-  job.set("-triple", std::string(arch.triple()));
-  job.set("-target-cpu", arch.processor);
-  // The default divides complex numbers with a call that Flang cannot make on a GPU.
+  // The default divides complex numbers in a library call.
   if (job.valueJoinedTo("-complex-range=").value_or("full") == "full")
     job.add({"-complex-range=improved"});
   return job;
+}
+
+Job forGpu(Job device, const abi::Arch& gpu) {
+  removeHostProcessorFlags(device);
+  device.set("-triple", std::string(gpu.triple()));
+  device.set("-target-cpu", gpu.processor);
+  // See repairs/complex_arguments.h.
+  if (gpu.isa == abi::Isa::Nvptx) device.add({"-mmlir", "--disable-target-rewrite"});
+  return device;
 }
 
 Job preprocess(Job job, const fs::path& output) {

@@ -13,10 +13,11 @@ namespace ferry::driver {
 // Whether the job turns Fortran source into an object, assembly or LLVM IR.
 bool generatesCodeFromSource(const Job& job);
 
-// These two adapt the user's job to one side of the program; the stages below start from them.
+// Each of these adapts the result of the one before. The stages below start from them.
 Job forHost(Job job, std::span<const abi::Arch> archs);
-Job forDevice(Job host, const abi::Arch& arch, const std::filesystem::path& host_bitcode,
+Job forDevice(Job host, const std::filesystem::path& host_bitcode,
               const std::filesystem::path& module_dir);
+Job forGpu(Job device, const abi::Arch& gpu);
 
 Job preprocess(Job job, const std::filesystem::path& output);
 Job sourceToFir(Job job, const std::filesystem::path& output);

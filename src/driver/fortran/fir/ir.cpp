@@ -214,6 +214,10 @@ void Op::setStringAttribute(std::string_view name, std::string_view value) const
       mlirStringAttrGet(mlirOperationGetContext(handle_), stringRef(value)));
 }
 
+void Op::removeAttribute(std::string_view name) const {
+  mlirOperationRemoveDiscardableAttributeByName(handle_, stringRef(name));
+}
+
 SourceLocation Op::location() const {
   MlirLocation place = plain(mlirOperationGetLocation(handle_));
   if (!mlirLocationIsAFileLineColRange(place)) return {};

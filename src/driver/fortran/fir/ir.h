@@ -97,6 +97,7 @@ class Op {
   std::vector<int64_t> arrayAttribute(std::string_view name) const;  // array<i32: 1, 2>
   void setAttribute(std::string_view name, const std::string& text) const;
   void setStringAttribute(std::string_view name, std::string_view value) const;
+  void removeAttribute(std::string_view name) const;  // not one that the dialect defines
 
   SourceLocation location() const;
   // Gives it the place of `other`, under a name if that is not empty.

@@ -1,0 +1,117 @@
+// PRINT, WRITE and FLUSH. The items travel to the host as they are, and are formatted there.
+#include "fortranrt/derived.h"
+#include "fortranrt/statement.h"
+
+inline void* operator new(size_t /*bytes*/, void* address) noexcept { return address; }
+
+namespace ferry::fortranrt {
+namespace {
+
+// Flang's calls pass it from the first to the last, which frees it.
+[[gnu::noinline]] Statement* begin(Action action, int unit, Text format, Place place) {
+  auto* statement = new (allocateBytes(sizeof(Statement), place)) Statement(place);
+  statement->add(action, unit, format);
+  return statement;
+}
+
+[[gnu::noinline]] bool outputScalar(Statement* statement, Type type, const void* value,
+                                    uint64_t bytes) {
+  statement->addItems({const_cast<char*>(static_cast<const char*>(value)), bytes,
+                       Descriptor::kVersion, 0, type, Attribute::Other, 0});
+  return true;
+}
+
+template <typename T>
+bool outputValue(Statement* statement, Type type, const T& value) {
+  return outputScalar(statement, type, &value, sizeof value);
+}
+
+void outputComponents(Statement* statement, const Descriptor& items) {
+  if (!items.derived()) return statement->addItems(items);
+  for (int64_t i = 0, count = items.size(); i < count; i++) {
+    for (const Component& component : items.derived()->components) {
+      if (component.genre != Component::Genre::Data)
+        fault(statement->place(), "a kernel cannot print a pointer or allocatable component");
+      LocalDescriptor view(Type::Derived, 0, 0);
+      describeComponent(component, items.at(i), view);
+      outputComponents(statement, view);
+    }
+  }
+}
+
+}  // namespace
+
+extern "C" {
+
+Statement* _FortranAioBeginExternalListOutput(int unit, const char* file, int line) {
+  return begin(Action::BeginList, unit, {}, {file, line});
+}
+
+Statement* _FortranAioBeginExternalFormattedOutput(const char* format, size_t length,
+                                                   const Descriptor* format_array, int unit,
+                                                   const char* file, int line) {
+  if (format_array) fault({file, line}, "in a kernel, a format must be a scalar");
+  return begin(Action::BeginFormatted, unit, {format, length}, {file, line});
+}
+
+Statement* _FortranAioBeginFlush(int unit, const char* file, int line) {
+  return begin(Action::BeginFlush, unit, {}, {file, line});
+}
+
+// A kernel does not wait for the host, so IOSTAT= is always 0 and the host reports any error.
+void _FortranAioEnableHandlers(Statement* /*statement*/, bool, bool, bool, bool, bool) {}
+void _FortranAioGetIoMsg(Statement* /*statement*/, char* /*message*/, size_t /*length*/) {}
+
+bool _FortranAioSetAdvance(Statement* statement, const char* answer, size_t length) {
+  statement->add(Action::Advance, 0, {answer, length});
+  return true;
+}
+
+bool _FortranAioOutputInteger8(Statement* s, int8_t n) { return outputValue(s, Type::Integer1, n); }
+bool _FortranAioOutputInteger16(Statement* s, int16_t n) {
+  return outputValue(s, Type::Integer2, n);
+}
+bool _FortranAioOutputInteger32(Statement* s, int32_t n) {
+  return outputValue(s, Type::Integer4, n);
+}
+bool _FortranAioOutputInteger64(Statement* s, int64_t n) {
+  return outputValue(s, Type::Integer8, n);
+}
+bool _FortranAioOutputReal32(Statement* s, float x) { return outputValue(s, Type::Real4, x); }
+bool _FortranAioOutputReal64(Statement* s, double x) { return outputValue(s, Type::Real8, x); }
+bool _FortranAioOutputLogical(Statement* s, bool x) { return outputValue(s, Type::Logical1, x); }
+
+bool _FortranAioOutputComplex32(Statement* statement, float re, float im) {
+  const float parts[] = {re, im};
+  return outputValue(statement, Type::Complex4, parts);
+}
+
+bool _FortranAioOutputComplex64(Statement* statement, double re, double im) {
+  const double parts[] = {re, im};
+  return outputValue(statement, Type::Complex8, parts);
+}
+
+bool _FortranAioOutputAscii(Statement* statement, const char* text, size_t length) {
+  return outputScalar(statement, Type::Character, text, length);
+}
+
+bool _FortranAioOutputDescriptor(Statement* statement, const Descriptor& items) {
+  statement->addItems(items);
+  return true;
+}
+
+bool _FortranAioOutputDerivedType(Statement* statement, const Descriptor& items,
+                                  const void* /*defined_output*/) {
+  outputComponents(statement, items);
+  return true;
+}
+
+int _FortranAioEndIoStatement(Statement* statement) {
+  statement->finish();
+  free(statement);
+  return 0;
+}
+
+}  // extern "C"
+
+}  // namespace ferry::fortranrt

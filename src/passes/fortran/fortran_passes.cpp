@@ -1,0 +1,17 @@
+#include "passes/fortran/indirect_variables.h"
+#include "passes/fortran/link_fortran_runtime.h"
+#include "passes/fortran/undeclared_variables.h"
+#include "passes/pipeline.h"
+
+namespace ferry::passes {
+
+Passes fortranPasses() {
+  return {
+      {"indirect-variables", useIndirectVariables},
+      {"undeclared-variables", warnOfUndeclaredVariables},
+      {"link-fortran-runtime", linkFortranRuntime},
+      // Fortran now needs nothing of a device that C does not, but for a way to print and to stop.
+  };
+}
+
+}  // namespace ferry::passes

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "passes/context.h"
+
+namespace ferry::passes {
+
+// A device procedure may use a module variable only if that is `declare target`. Flang says nothing
+// when it is not, and gives the device a copy that never hears of the host's values.
+void warnOfUndeclaredVariables(llvm::Module& module, Context& context);
+
+}  // namespace ferry::passes
