@@ -3,6 +3,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
+#include "abi/offload.h"
 #include "driver/fortran/repairs/self_maps.h"
 
 namespace ferry::driver {
@@ -15,7 +16,7 @@ void setSelfMapBits(llvm::Module& host) {
     std::vector<uint64_t> types;
     for (uint64_t i = 0; i < old_types->getNumElements(); i++) {
       uint64_t type = old_types->getElementAsInteger(i);
-      types.push_back(type & kBorrowedSelfBit ? (type & ~kBorrowedSelfBit) | 0x1000000 : type);
+      types.push_back(type & kBorrowedSelfBit ? (type & ~kBorrowedSelfBit) | abi::map::kSelf : type);
     }
     table.setInitializer(llvm::ConstantDataArray::get(host.getContext(), types));
   }
@@ -30,7 +31,8 @@ void requireSelfMaps(llvm::Module& host) {
   for (unsigned i = 0; i < old_entry->getNumOperands(); i++)
     fields.push_back(old_entry->getOperand(i));
   const auto* data = llvm::cast<llvm::ConstantInt>(fields[kDataField]);
-  fields[kDataField] = llvm::ConstantInt::get(data->getType(), data->getZExtValue() | 0x20);
+  fields[kDataField] =
+      llvm::ConstantInt::get(data->getType(), data->getZExtValue() | abi::kRequiresSelfMaps);
   entry->setInitializer(llvm::ConstantStruct::get(old_entry->getType(), fields));
 }
 
