@@ -22,6 +22,20 @@ void transferBytes(const Descriptor& result, const Descriptor& source) {
   }
 }
 
+// Calls `move(line, its number, index in the result, index in the source)` for each element.
+template <typename Move>
+void shiftAlong(Descriptor& result, const Descriptor& source, const Descriptor& shifts, int dim,
+                Place place, Move move) {
+  if (dim < 1 || dim > source.rank) fault(place, "DIM= is not a dimension of the array");
+  result.copyTypeFrom(source);
+  allocateLike(result, source, place);
+  for (int64_t which = 0; which * source.dim(dim - 1).extent < source.size(); which++) {
+    Line along = lineAlong(source, dim, which);
+    for (int64_t i = 0; i < along.count; i++) move(along, which, i, i + integerAt(shifts, which));
+  }
+  unshareElements(result, place);
+}
+
 // Flang reserves 80 bytes for this.
 struct ArrayConstructor {
   Descriptor* array;
@@ -113,6 +127,29 @@ void _FortranAReshape(Descriptor& result, const Descriptor& source, const Descri
       fault({file, line}, "the SOURCE= of RESHAPE has too few elements");
   }
   unshareElements(result, {file, line});
+}
+
+void _FortranACshift(Descriptor& result, const Descriptor& source, const Descriptor& shifts,
+                     int dim, const char* file, int line) {
+  shiftAlong(result, source, shifts, dim, {file, line},
+             [&](Line along, int64_t /*which*/, int64_t to, int64_t from) {
+               int64_t wrapped = (from % along.count + along.count) % along.count;
+               copyElement(result, along[to], source, along[wrapped]);
+             });
+}
+
+void _FortranAEoshift(Descriptor& result, const Descriptor& source, const Descriptor& shifts,
+                      const Descriptor* boundary, int dim, const char* file, int line) {
+  char filler = source.type == Type::Character ? ' ' : 0;
+  shiftAlong(result, source, shifts, dim, {file, line},
+             [&](Line along, int64_t which, int64_t to, int64_t from) {
+               if (from >= 0 && from < along.count)
+                 copyElement(result, along[to], source, along[from]);
+               else if (boundary)
+                 copyElement(result, along[to], *boundary, which);
+               else
+                 __builtin_memset(result.at(along[to]), filler, result.element_bytes);
+             });
 }
 
 void _FortranATransferSize(Descriptor& result, const Descriptor& source, const Descriptor& mold,

@@ -6,10 +6,13 @@
 // The host's bitcode, with the devices' inside, then becomes the output that the user asked for.
 #include "driver/fortran/compile.h"
 
+#include <algorithm>
+
 #include "driver/architectures.h"
 #include "driver/embed.h"
 #include "driver/fortran/device_output.h"
 #include "driver/fortran/repairs.h"
+#include "driver/fortran/repairs/retarget.h"
 #include "driver/fortran/stages.h"
 #include "driver/run_job.h"
 #include "support/files.h"
@@ -48,28 +51,36 @@ fs::path compileHost(const Job& host, const FortranUnit& unit, const Session& se
   return bitcode;
 }
 
+// Flang makes one bitcode file for the cpu device, and one from which every GPU's is derived.
 std::vector<DeviceBitcode> compileDevices(const Job& host, std::span<const abi::Arch> archs,
                                           const fs::path& host_bitcode, const FortranUnit& unit,
                                           const Session& session) {
   fs::path module_dir = session.temporary(".modules");
   fs::create_directory(module_dir);
   Job device = forDevice(host, host_bitcode, module_dir);
-  fs::path common = session.temporary(".mlir");
-  runQuietly(sourceToFir(device, common), unit.source, session);
+  fs::path source_fir = session.temporary(".mlir");
+  runQuietly(sourceToFir(device, source_fir), unit.source, session);
+  fir::Module module(source_fir);
+  repairDeviceFir(module, unit);
 
-  std::vector<DeviceBitcode> devices;
   std::vector<Job> jobs;
-  for (const abi::Arch& arch : archs) {
-    fir::Module module(common);
-    repairDeviceFir(module, arch, unit);
+  auto queue = [&](const Job& job) {
     fs::path fir = session.temporary(".mlir");
     module.write(fir);
-    devices.push_back({arch, session.temporary(".bc")});
-    jobs.push_back(
-        firToBitcode(arch.isGpu() ? forGpu(device, arch) : device, fir, devices.back().file));
-  }
+    return jobs.emplace_back(firToBitcode(job, fir, session.temporary(".bc"))).output();
+  };
+  fs::path for_cpu = std::ranges::all_of(archs, &abi::Arch::isGpu) ? "" : queue(device);
+  const abi::Arch any_gpu = abi::parseArch("sm_90");
+  retarget(module, any_gpu);
+  fs::path for_gpus =
+      std::ranges::any_of(archs, &abi::Arch::isGpu) ? queue(forGpu(device, any_gpu)) : "";
   runDeviceJobs(jobs, unit.source, session);
-  for (const DeviceBitcode& code : devices) repairDeviceBitcode(code.file, code.arch, unit);
+
+  std::vector<DeviceBitcode> devices;
+  for (const abi::Arch& arch : archs) {
+    devices.push_back({arch, session.temporary(".bc")});
+    repairDeviceBitcode(arch.isGpu() ? for_gpus : for_cpu, devices.back().file, arch, unit);
+  }
   return devices;
 }
 
@@ -90,6 +101,7 @@ void compileFortran(Job job, const Session& session) {
   std::vector<abi::Arch> archs = frontEndArchs(session.command_line.archs);
   Job host = forHost(job, archs);
   Embedding embedding{.source = unit.source, .opt_level = job.optimizationLevel()};
+  embedding.self_maps = unit.scan.demands("self_maps");
   embedding.host_bitcode = compileHost(host, unit, session);
   embedding.devices = compileDevices(host, archs, embedding.host_bitcode, unit, session);
   supportDeviceOutput(embedding.host_bitcode, embedding.devices.front().file,

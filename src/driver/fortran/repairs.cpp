@@ -1,11 +1,12 @@
 #include "driver/fortran/repairs.h"
 
 #include "driver/fortran/bitcode_file.h"
-#include "driver/fortran/repairs/complex_arguments.h"
+#include "driver/fortran/repairs/amd_address_spaces.h"
+#include "driver/fortran/repairs/complex_atomics.h"
+#include "driver/fortran/repairs/complex_calls.h"
 #include "driver/fortran/repairs/concurrent_reduce.h"
 #include "driver/fortran/repairs/debug_file.h"
 #include "driver/fortran/repairs/mapped_assignments.h"
-#include "driver/fortran/repairs/retarget.h"
 #include "driver/fortran/repairs/self_map_bits.h"
 #include "driver/fortran/repairs/self_maps.h"
 #include "driver/fortran/repairs/shared_variables.h"
@@ -20,12 +21,11 @@ void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
 }
 
 // Whatever changes a kernel's parameters on the host must do the same here.
-void repairDeviceFir(const fir::Module& module, const abi::Arch& arch, const FortranUnit& unit) {
+void repairDeviceFir(const fir::Module& module, const FortranUnit& unit) {
   repairConcurrentReduce(module);
   simplifyMappedAssignments(module);
   repairTypeDescriptions(module);
   repairSourceNames(module, unit.source);
-  if (arch.isGpu()) retarget(module, arch);
 }
 
 void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& unit) {
@@ -33,18 +33,23 @@ void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& uni
   std::unique_ptr<llvm::Module> module = readBitcode(file, context);
   repairDebugFile(*module, unit.source);
   if (hasSelfMapClause(unit.scan)) setSelfMapBits(*module);
-  if (unit.scan.demands("self_maps")) requireSelfMaps(*module);
+  repairComplexAtomics(*module);
   writeBitcode(*module, file);
 }
 
-void repairDeviceBitcode(const std::filesystem::path& file, const abi::Arch& arch,
-                         const FortranUnit& unit) {
+void repairDeviceBitcode(const std::filesystem::path& input, const std::filesystem::path& output,
+                         const abi::Arch& arch, const FortranUnit& unit) {
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module = readBitcode(file, context);
+  std::unique_ptr<llvm::Module> module = readBitcode(input, context);
   repairDebugFile(*module, unit.source);
   repairSharedVariables(*module);
-  if (arch.isa == abi::Isa::Nvptx) repairComplexArguments(*module);
-  writeBitcode(*module, file);
+  repairComplexAtomics(*module);
+  if (arch.isGpu()) repairComplexCalls(*module, arch.isa);
+  if (arch.isa == abi::Isa::Amdgcn) {
+    portToAmd(*module);
+    if (!unit.scan.mentions("thread_limit")) useAmdTeamSize(*module);
+  }
+  writeBitcode(*module, output);
 }
 
 }  // namespace ferry::driver

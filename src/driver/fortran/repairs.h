@@ -18,11 +18,10 @@ struct FortranUnit {
 };
 
 void repairHostFir(const fir::Module& module, const FortranUnit& unit);
-void repairDeviceFir(const fir::Module& module, const abi::Arch& arch, const FortranUnit& unit);
+void repairDeviceFir(const fir::Module& module, const FortranUnit& unit);
 
-// These rewrite the file in place.
 void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& unit);
-void repairDeviceBitcode(const std::filesystem::path& file, const abi::Arch& arch,
-                         const FortranUnit& unit);
+void repairDeviceBitcode(const std::filesystem::path& input, const std::filesystem::path& output,
+                         const abi::Arch& arch, const FortranUnit& unit);
 
 }  // namespace ferry::driver

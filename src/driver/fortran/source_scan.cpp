@@ -31,9 +31,12 @@ void addDirectiveLine(std::string text, const SourceLocation& where,
 }  // namespace
 
 bool SourceScan::usesDevices() const {
-  return std::ranges::any_of(directives, [](const Directive& directive) {
-    return directive.text.find("target") != std::string::npos ||
-           directive.text.starts_with("requires") || directive.text.starts_with("declaremapper");
+  return mentions("target") || mentions("requires") || mentions("declaremapper");
+}
+
+bool SourceScan::mentions(std::string_view word) const {
+  return std::ranges::any_of(directives, [&](const Directive& directive) {
+    return directive.text.find(word) != std::string::npos;
   });
 }
 

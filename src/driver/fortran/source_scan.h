@@ -20,6 +20,7 @@ struct SourceScan {
   bool has_module = false;
 
   bool usesDevices() const;
+  bool mentions(std::string_view word) const;  // in any directive
   // Whether a `requires` directive has this clause.
   bool demands(std::string_view clause) const;
 };

@@ -82,8 +82,8 @@ Job forGpu(Job device, const abi::Arch& gpu) {
   removeHostProcessorFlags(device);
   device.set("-triple", std::string(gpu.triple()));
   device.set("-target-cpu", gpu.processor);
-  // See repairs/complex_arguments.h.
-  if (gpu.isa == abi::Isa::Nvptx) device.add({"-mmlir", "--disable-target-rewrite"});
+  // See repairs/complex_calls.h.
+  device.add({"-mmlir", "--disable-target-rewrite"});
   return device;
 }
 

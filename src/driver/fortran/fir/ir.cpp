@@ -226,10 +226,11 @@ SourceLocation Op::location() const {
           static_cast<uint32_t>(mlirLocationFileLineColRangeGetStartColumn(place))};
 }
 
-void Op::setLocation(Op other, std::string_view name) const {
-  MlirLocation place = plain(mlirOperationGetLocation(other.handle_));
-  if (!name.empty())
-    place = mlirLocationNameGet(mlirLocationGetContext(place), stringRef(name), place);
+void Op::setLocation(const SourceLocation& where, std::string_view name) const {
+  MlirContext context = mlirOperationGetContext(handle_);
+  MlirLocation place =
+      mlirLocationFileLineColGet(context, stringRef(where.file), where.line, where.column);
+  if (!name.empty()) place = mlirLocationNameGet(context, stringRef(name), place);
   mlirOperationSetLocation(handle_, place);
 }
 

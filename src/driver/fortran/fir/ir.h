@@ -100,8 +100,7 @@ class Op {
   void removeAttribute(std::string_view name) const;  // not one that the dialect defines
 
   SourceLocation location() const;
-  // Gives it the place of `other`, under a name if that is not empty.
-  void setLocation(Op other, std::string_view name = {}) const;
+  void setLocation(const SourceLocation& where, std::string_view name = {}) const;
 
   void moveBefore(Op other) const;
   void erase() const;  // its results must be unused

@@ -16,24 +16,14 @@ void setSelfMapBits(llvm::Module& host) {
     std::vector<uint64_t> types;
     for (uint64_t i = 0; i < old_types->getNumElements(); i++) {
       uint64_t type = old_types->getElementAsInteger(i);
-      types.push_back(type & kBorrowedSelfBit ? (type & ~kBorrowedSelfBit) | abi::map::kSelf : type);
+      if (type & kBorrowedSelfBit) type = (type & ~kBorrowedSelfBit) | abi::map::kSelf;
+      // The entry before an array's data is the descriptor's pointer to it, and shares its flags.
+      if (i > 0 && (type & abi::map::kSelf) && (type & abi::map::kPointerAndObject))
+        types.back() &= ~abi::map::kSelf;
+      types.push_back(type);
     }
     table.setInitializer(llvm::ConstantDataArray::get(host.getContext(), types));
   }
-}
-
-void requireSelfMaps(llvm::Module& host) {
-  constexpr unsigned kDataField = 7;
-  llvm::GlobalVariable* entry = host.getNamedGlobal(".offloading.entry..requires");
-  if (!entry) return;
-  auto* old_entry = llvm::cast<llvm::ConstantStruct>(entry->getInitializer());
-  std::vector<llvm::Constant*> fields;
-  for (unsigned i = 0; i < old_entry->getNumOperands(); i++)
-    fields.push_back(old_entry->getOperand(i));
-  const auto* data = llvm::cast<llvm::ConstantInt>(fields[kDataField]);
-  fields[kDataField] =
-      llvm::ConstantInt::get(data->getType(), data->getZExtValue() | abi::kRequiresSelfMaps);
-  entry->setInitializer(llvm::ConstantStruct::get(old_entry->getType(), fields));
 }
 
 }  // namespace ferry::driver

@@ -8,7 +8,5 @@ class Module;
 namespace ferry::driver {
 
 void setSelfMapBits(llvm::Module& host);
-// Adds self maps to the `requires` entry that unified shared memory has given the file.
-void requireSelfMaps(llvm::Module& host);
 
 }  // namespace ferry::driver

@@ -15,9 +15,11 @@ std::string nameOf(Op map) {
   return fir::sourceName(name);
 }
 
-// A map's name reaches the runtime through its location.
+// A map's name reaches the runtime through its location. Flang writes the name and the file in the
+// opposite order to Clang, so each takes the other's place.
 void nameMap(Op map, const std::string& name, Op directive) {
-  map.setLocation(directive, name);
+  SourceLocation where = directive.location();
+  map.setLocation({name.empty() ? "unknown" : name, where.line, where.column}, where.file);
   for (fir::Value operand : map.segment(fir::kMapMembers)) {
     Op member = operand.definition();
     std::string own = member.stringAttribute("name");
