@@ -41,7 +41,8 @@ int release(Descriptor& array, Outcome outcome) {
 }
 
 void setBounds(Descriptor& array, int dimension, int64_t lower, int64_t upper) {
-  array.dim(dimension) = upper < lower ? Dimension{1, 0, 0} : Dimension{lower, upper - lower + 1, 0};
+  array.dim(dimension) =
+      upper < lower ? Dimension{1, 0, 0} : Dimension{lower, upper - lower + 1, 0};
 }
 
 void applyMold(Descriptor& array, const Descriptor& mold, int rank) {

@@ -9,19 +9,14 @@ using Genre = Component::Genre;
 Type typeOf(const Component& component) {
   int doublings = __builtin_ctz(component.kind | 16U);
   switch (component.category) {
-    case Category::Real:
-      return component.kind == 4 ? Type::Real4 : Type::Real8;
-    case Category::Complex:
-      return component.kind == 4 ? Type::Complex4 : Type::Complex8;
-    case Category::Character:
-      return Type::Character;
-    case Category::Derived:
-      return Type::Derived;
+    case Category::Real: return component.kind == 4 ? Type::Real4 : Type::Real8;
+    case Category::Complex: return component.kind == 4 ? Type::Complex4 : Type::Complex8;
+    case Category::Character: return Type::Character;
+    case Category::Derived: return Type::Derived;
     case Category::Logical:
       return doublings == 0 ? Type::Logical1
                             : static_cast<Type>(static_cast<int>(Type::Logical2) + doublings - 1);
-    default:
-      return static_cast<Type>(static_cast<int>(Type::Integer1) + doublings);
+    default: return static_cast<Type>(static_cast<int>(Type::Integer1) + doublings);
   }
 }
 
@@ -46,9 +41,12 @@ int64_t elementCount(const Component& component) {
 
 void establish(const Component& component, Descriptor& descriptor, Attribute attribute) {
   bool derived = component.category == Category::Derived;
-  descriptor = {nullptr,           elementBytes(component),
-                Descriptor::kVersion, component.rank,
-                typeOf(component), attribute,
+  descriptor = {nullptr,
+                elementBytes(component),
+                Descriptor::kVersion,
+                component.rank,
+                typeOf(component),
+                attribute,
                 derived ? Descriptor::kHasAddendum : uint8_t{0}};
   for (int i = 0; i < component.rank; i++) descriptor.dim(i) = {1, 0, 0};
   descriptor.setDerived(component.derived.begin());

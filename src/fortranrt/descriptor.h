@@ -97,8 +97,9 @@ struct Descriptor {
 // Room for a descriptor of any rank.
 struct LocalDescriptor : Descriptor {
   LocalDescriptor(Type element, uint64_t bytes, int dimensions)
-      : Descriptor{nullptr, bytes,          kVersion, static_cast<uint8_t>(dimensions),
-                   element, Attribute::Other, kHasAddendum} {
+      : Descriptor{
+            nullptr,          bytes,       kVersion, static_cast<uint8_t>(dimensions), element,
+            Attribute::Other, kHasAddendum} {
     setDerived(nullptr);
   }
 

@@ -97,23 +97,23 @@ void _FortranAFindlocDim(Descriptor& result, const Descriptor& array, const Desc
   searchAlong(result, search, dim, [&](Line along) { return find(search, along, value); });
 }
 
-#define FERRY_EXTREME_OF(name, largest)                                                        \
-  void _FortranA##name(Descriptor& result, const Descriptor& array, int, const char* file,     \
-                       int line, const Descriptor* mask, bool back) {                          \
-    Search search{array, mask, back, {file, line}};                                            \
-    storeSubscripts(result, search, findExtreme(search, whole(array), largest));               \
+#define FERRY_EXTREME_OF(name, largest)                                                    \
+  void _FortranA##name(Descriptor& result, const Descriptor& array, int, const char* file, \
+                       int line, const Descriptor* mask, bool back) {                      \
+    Search search{array, mask, back, {file, line}};                                        \
+    storeSubscripts(result, search, findExtreme(search, whole(array), largest));           \
   }
 
-#define FERRY_EXTREME(name, largest)                                                           \
-  FERRY_EXTREME_OF(name##Integer4, largest)                                                    \
-  FERRY_EXTREME_OF(name##Integer8, largest)                                                    \
-  FERRY_EXTREME_OF(name##Real4, largest)                                                       \
-  FERRY_EXTREME_OF(name##Real8, largest)                                                       \
-  void _FortranA##name##Dim(Descriptor& result, const Descriptor& array, int, int dim,         \
-                            const char* file, int line, const Descriptor* mask, bool back) {   \
-    Search search{array, mask, back, {file, line}};                                            \
-    searchAlong(result, search, dim,                                                           \
-                [&](Line along) { return findExtreme(search, along, largest); });              \
+#define FERRY_EXTREME(name, largest)                                                         \
+  FERRY_EXTREME_OF(name##Integer4, largest)                                                  \
+  FERRY_EXTREME_OF(name##Integer8, largest)                                                  \
+  FERRY_EXTREME_OF(name##Real4, largest)                                                     \
+  FERRY_EXTREME_OF(name##Real8, largest)                                                     \
+  void _FortranA##name##Dim(Descriptor& result, const Descriptor& array, int, int dim,       \
+                            const char* file, int line, const Descriptor* mask, bool back) { \
+    Search search{array, mask, back, {file, line}};                                          \
+    searchAlong(result, search, dim,                                                         \
+                [&](Line along) { return findExtreme(search, along, largest); });            \
   }
 
 FERRY_EXTREME(Maxloc, true)

@@ -97,18 +97,18 @@ Native power(Native base, int64_t exponent) {
 extern "C" {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define FERRY_REAL_INTRINSICS(Real, kind)                                                      \
-  Real _FortranAModReal##kind(Real a, Real p, const char*, int) { return remainderOf(a, p); }  \
-  Real _FortranAModuloReal##kind(Real a, Real p, const char*, int) { return modulo(a, p); }    \
-  int32_t _FortranAExponent##kind##_4(Real x) { return exponentOf(x); }                        \
-  int64_t _FortranAExponent##kind##_8(Real x) { return exponentOf(x); }                        \
-  Real _FortranAFraction##kind(Real x) { return fractionOf(x); }                               \
-  Real _FortranAScale##kind(Real x, int64_t i) { return scaled(x, i); }                        \
-  Real _FortranASetExponent##kind(Real x, int64_t i) { return scaled(fractionOf(x), i); }      \
-  Real _FortranASpacing##kind(Real x) { return spacing(x); }                                   \
-  Real _FortranARRSpacing##kind(Real x) {                                                      \
-    return scaled(__builtin_fabs(fractionOf(x)), kDigits<Real>);                               \
-  }                                                                                            \
+#define FERRY_REAL_INTRINSICS(Real, kind)                                                     \
+  Real _FortranAModReal##kind(Real a, Real p, const char*, int) { return remainderOf(a, p); } \
+  Real _FortranAModuloReal##kind(Real a, Real p, const char*, int) { return modulo(a, p); }   \
+  int32_t _FortranAExponent##kind##_4(Real x) { return exponentOf(x); }                       \
+  int64_t _FortranAExponent##kind##_8(Real x) { return exponentOf(x); }                       \
+  Real _FortranAFraction##kind(Real x) { return fractionOf(x); }                              \
+  Real _FortranAScale##kind(Real x, int64_t i) { return scaled(x, i); }                       \
+  Real _FortranASetExponent##kind(Real x, int64_t i) { return scaled(fractionOf(x), i); }     \
+  Real _FortranASpacing##kind(Real x) { return spacing(x); }                                  \
+  Real _FortranARRSpacing##kind(Real x) {                                                     \
+    return scaled(__builtin_fabs(fractionOf(x)), kDigits<Real>);                              \
+  }                                                                                           \
   Real _FortranAErfcScaled##kind(Real x) { return erfcScaled(x); }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -30,7 +30,8 @@ void foldAlong(Descriptor& result, const Descriptor& array, int dim, const Descr
   allocateWithoutDimension(result, array, dim, place);
   withNumberType(array, place, [&]<typename T>(T zero) {
     for (int64_t i = 0, count = result.size(); i < count; i++)
-      elementAt<T>(result, i) = fold<T>(array, lineAlong(array, dim, i), mask, start(zero), combine);
+      elementAt<T>(result, i) =
+          fold<T>(array, lineAlong(array, dim, i), mask, start(zero), combine);
   });
 }
 
@@ -98,9 +99,9 @@ void _FortranAMinvalDim(Descriptor& result, const Descriptor& array, int dim, co
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and an operator.
-#define FERRY_BIT_REDUCTION(name, T, identity, op)                                          \
+#define FERRY_BIT_REDUCTION(name, T, identity, op)                                            \
   T _FortranA##name(const Descriptor& array, const char*, int, int, const Descriptor* mask) { \
-    return fold<T>(array, whole(array), mask, identity, [](T a, T b) { return a op b; });   \
+    return fold<T>(array, whole(array), mask, identity, [](T a, T b) { return a op b; });     \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -49,16 +49,13 @@ inline void allocateWithoutDimension(Descriptor& result, const Descriptor& array
 template <typename Action>
 void withNumberType(const Descriptor& array, Place place, Action action) {
   switch (array.type) {
-    case Type::Integer4:
-      return action(int32_t{});
-    case Type::Integer8:
-      return action(int64_t{});
-    case Type::Real4:
-      return action(float{});
-    case Type::Real8:
-      return action(double{});
+    case Type::Integer4: return action(int32_t{});
+    case Type::Integer8: return action(int64_t{});
+    case Type::Real4: return action(float{});
+    case Type::Real8: return action(double{});
     default:
-      fault(place, "in a kernel, this form of the intrinsic needs integers or reals of kind 4 or 8");
+      fault(place,
+            "in a kernel, this form of the intrinsic needs integers or reals of kind 4 or 8");
   }
 }
 

@@ -39,20 +39,17 @@ inline void allocateStorage(Descriptor& array, Place place) {
 inline int64_t integerAt(const Descriptor& array, int64_t position) {
   const char* address = array.at(position);
   switch (array.element_bytes) {
-    case 1:
-      return *reinterpret_cast<const int8_t*>(address);
-    case 2:
-      return *reinterpret_cast<const int16_t*>(address);
-    case 4:
-      return *reinterpret_cast<const int32_t*>(address);
-    default:
-      return *reinterpret_cast<const int64_t*>(address);
+    case 1: return *reinterpret_cast<const int8_t*>(address);
+    case 2: return *reinterpret_cast<const int16_t*>(address);
+    case 4: return *reinterpret_cast<const int32_t*>(address);
+    default: return *reinterpret_cast<const int64_t*>(address);
   }
 }
 
 // All of Ferry's devices are little-endian.
 inline void storeInteger(char* address, uint64_t bytes, int64_t value) {
-  for (uint64_t i = 0; i < bytes; i++) address[i] = static_cast<char>(value >> (i < 8 ? 8 * i : 63));
+  for (uint64_t i = 0; i < bytes; i++)
+    address[i] = static_cast<char>(value >> (i < 8 ? 8 * i : 63));
 }
 
 // An absent mask selects everything.

@@ -65,7 +65,8 @@ extern "C" {
 
 void _FortranASpread(Descriptor& result, const Descriptor& source, int dim, int64_t copies,
                      const char* file, int line) {
-  if (dim < 1 || dim > source.rank + 1) fault({file, line}, "DIM= is not a dimension of the result");
+  if (dim < 1 || dim > source.rank + 1)
+    fault({file, line}, "DIM= is not a dimension of the result");
   result.copyTypeFrom(source);
   for (int i = 0; i < source.rank; i++)
     result.dim(i < dim - 1 ? i : i + 1) = {1, source.dim(i).extent, 0};

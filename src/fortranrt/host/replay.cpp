@@ -85,27 +85,17 @@ void Replay::perform(const Step& step, const char* text) {
       snprintf(file, sizeof file, "%.*s", static_cast<int>(step.text_bytes), text);
       line = number;
       break;
-    case Action::BeginList:
-      cookie = _FortranAioBeginExternalListOutput(number, file, line);
-      break;
+    case Action::BeginList: cookie = _FortranAioBeginExternalListOutput(number, file, line); break;
     case Action::BeginFormatted:
-      cookie =
-          _FortranAioBeginExternalFormattedOutput(text, step.text_bytes, nullptr, number, file, line);
+      cookie = _FortranAioBeginExternalFormattedOutput(text, step.text_bytes, nullptr, number, file,
+                                                       line);
       break;
-    case Action::BeginFlush:
-      cookie = _FortranAioBeginFlush(number, file, line);
-      break;
-    case Action::Advance:
-      _FortranAioSetAdvance(cookie, text, step.text_bytes);
-      break;
-    case Action::Items:
-      outputItems(step, text);
-      break;
+    case Action::BeginFlush: cookie = _FortranAioBeginFlush(number, file, line); break;
+    case Action::Advance: _FortranAioSetAdvance(cookie, text, step.text_bytes); break;
+    case Action::Items: outputItems(step, text); break;
     case Action::Stop:
     case Action::ErrorStop:
-    case Action::Fault:
-      announceStop(step, text);
-      break;
+    case Action::Fault: announceStop(step, text); break;
   }
 }
 
@@ -162,7 +152,8 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] void ferry_fortran_replay(c
   memcpy(&piece, bytes, sizeof piece);
   pthread_mutex_lock(&lock);
   if (piece.version != kFormatVersion)
-    fputs("ferry: warning: a kernel's output is lost; rebuild its objects with this Ferry\n", stderr);
+    fputs("ferry: warning: a kernel's output is lost; rebuild its objects with this Ferry\n",
+          stderr);
   else if (!stopped)
     accept(piece, static_cast<const char*>(bytes) + sizeof piece, size - sizeof piece);
   pthread_mutex_unlock(&lock);

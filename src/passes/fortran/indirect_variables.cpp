@@ -16,7 +16,8 @@ void redirect(llvm::GlobalVariable& variable, llvm::GlobalVariable& pointer) {
     if (!user) continue;
     llvm::Value*& address = addresses[user->getFunction()];
     if (!address) {
-      llvm::IRBuilder<> builder(&*user->getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+      llvm::IRBuilder<> builder(
+          &*user->getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
       address = builder.CreateAddrSpaceCast(builder.CreateLoad(builder.getPtrTy(), &pointer),
                                             variable.getType());
     }

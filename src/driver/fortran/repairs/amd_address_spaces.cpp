@@ -15,10 +15,10 @@ constexpr unsigned kGlobalSpace = 1;
 constexpr unsigned kPrivateSpace = 5;
 
 void moveGlobal(llvm::GlobalVariable& old) {
-  auto* fresh = new llvm::GlobalVariable(
-      *old.getParent(), old.getValueType(), old.isConstant(), old.getLinkage(),
-      old.hasInitializer() ? old.getInitializer() : nullptr, "", &old, old.getThreadLocalMode(),
-      kGlobalSpace);
+  auto* fresh = new llvm::GlobalVariable(*old.getParent(), old.getValueType(), old.isConstant(),
+                                         old.getLinkage(),
+                                         old.hasInitializer() ? old.getInitializer() : nullptr, "",
+                                         &old, old.getThreadLocalMode(), kGlobalSpace);
   fresh->takeName(&old);
   fresh->copyAttributesFrom(&old);
   fresh->setComdat(old.getComdat());
@@ -89,7 +89,8 @@ void useAmdTeamSize(llvm::Module& gpu) {
     if (!environment.getName().ends_with("_kernel_environment")) continue;
     llvm::Constant* fields = environment.getInitializer();
     llvm::Constant* configuration = fields->getAggregateElement(kConfigurationField);
-    auto* bound = llvm::cast<llvm::ConstantInt>(configuration->getAggregateElement(kMaxThreadsField));
+    auto* bound =
+        llvm::cast<llvm::ConstantInt>(configuration->getAggregateElement(kMaxThreadsField));
     if (!bound->equalsInt(kNvidiaDefault)) continue;
     llvm::Constant* wider = llvm::ConstantInt::get(bound->getType(), kAmdDefault);
     environment.setInitializer(

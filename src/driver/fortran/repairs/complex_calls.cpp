@@ -67,7 +67,8 @@ Value* join(llvm::IRBuilder<>& builder, Type* pair, Value* first, Value* second)
 Value* recast(llvm::IRBuilder<>& builder, Value* value, Type* type) {
   if (value->getType() == type) return value;
   auto part = [&](unsigned index) {
-    return builder.CreateBitCast(builder.CreateExtractValue(value, index), type->getContainedType(0));
+    return builder.CreateBitCast(builder.CreateExtractValue(value, index),
+                                 type->getContainedType(0));
   };
   return join(builder, type, part(0), part(1));
 }
