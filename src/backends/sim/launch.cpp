@@ -37,8 +37,12 @@ void checkLimits(const Grid& grid) {
              model.name, text(asked), what, text(limit), way_out);
   };
   constexpr char kLessShared[] = "keep less in team-shared memory";
-  check("teams", grid.shape.teams, model.max_teams, count, "lower num_teams");
+  if (grid.shape.teams == 0 || grid.shape.threads == 0) internalError("a launch has no threads");
   check("threads a team", grid.shape.threads, kMaxThreads, count, "lower thread_limit");
+  // AMD limits a grid's threads rather than its teams.
+  bool is_amd = model.isa == abi::Isa::Amdgcn;
+  check("teams", grid.shape.teams, is_amd ? UINT32_MAX / grid.shape.threads : model.max_teams,
+        count, "lower num_teams");
   check("of static shared memory", grid.kernel.shared_bytes, model.static_shared_bytes, bytes,
         kLessShared);
   check("of shared memory", grid.kernel.shared_bytes + grid.shape.dynamic_shared_bytes,
@@ -47,7 +51,6 @@ void checkLimits(const Grid& grid) {
         TeamMemory::kSharedCapacity - model.shared_bytes, bytes, kLessShared);
   check("of stack a thread", grid.kernel.stack_bytes, model.stack_bytes, bytes,
         "move large local arrays into mapped memory");
-  if (grid.shape.teams == 0 || grid.shape.threads == 0) internalError("a launch has no threads");
 }
 
 class Launch {
