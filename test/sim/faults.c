@@ -85,8 +85,7 @@ static void large_frame(void) {
 }
 
 static void large_shared(void) {
-#pragma omp target teams num_teams(1) ompx_dyn_cgroup_mem(300 << 10) \
-    map(from : result)  // FAULT: large_shared
+#pragma omp target ompx_dyn_cgroup_mem(300 << 10)  // FAULT: large_shared
   result = 1;
 }
 

@@ -4,7 +4,6 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "passes/sim/builder.h"
 #include "passes/sim/callees.h"
@@ -21,16 +20,10 @@ struct Variable {
   Functions kernels;  // that reach it
 };
 
-bool isShared(const llvm::Constant* value) {
-  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(value->stripPointerCasts());
-  return global && global->getAddressSpace() == kSharedSpace;
-}
-
 std::vector<Variable> findVariables(llvm::Module& module, Context& context) {
-  llvm::removeFromUsedLists(module, isShared);
   std::vector<Variable> variables;
   for (llvm::GlobalVariable& global : module.globals()) {
-    if (!isShared(&global)) continue;
+    if (global.getAddressSpace() != kSharedSpace) continue;
     llvm::convertUsersOfConstantsToInstructions({&global});
     variables.push_back({.global = &global});
   }

@@ -4,7 +4,7 @@
 
 namespace ferry::passes::sim {
 
-// Does what the vendor's code generator would do first, and reports undefined symbols.
+// Does what the vendor's code generator would do first.
 void prepare(llvm::Module& module, Context& context);
 
 }  // namespace ferry::passes::sim
