@@ -40,7 +40,7 @@ bool mayPoll(const llvm::Instruction& instruction) {
   if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
     return load->isVolatile() || (load->isAtomic() && !startsUpdate(*load));
   if (const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction))
-    return !llvm::is_contained(llvm::successors(swap), swap->getParent()) ||
+    return !llvm::is_contained(llvm::successors(swap->getParent()), swap->getParent()) ||
            llvm::isa<llvm::Constant>(swap->getCompareOperand());
   if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
     return !update->use_empty();
