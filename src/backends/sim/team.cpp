@@ -25,7 +25,7 @@ size_t hashOf(const char* bytes, size_t size) {
   return std::hash<std::string_view>()({bytes, size});
 }
 
-bool isWithin(uintptr_t address, uint64_t bytes, const char* start, uint64_t size) {
+bool isWithin(uintptr_t address, uint64_t bytes, const void* start, uint64_t size) {
   uint64_t offset = address - reinterpret_cast<uintptr_t>(start);
   return offset <= size && bytes <= size - offset;
 }
@@ -285,6 +285,9 @@ std::optional<Fault::Kind> Team::refusal(uintptr_t address, uint64_t bytes, Acce
   MemoryView& memory = grid_->gpu.memory;
   if (kind == Access::Call && address != 0)
     return memory.isOwnCode(address) ? std::nullopt : std::optional(Fault::Kind::HostPointer);
+  if (kind == Access::Read && isWithin(address, bytes, implicit_arguments,
+                                       sizeof implicit_arguments + sizeof dispatch_packet))
+    return std::nullopt;
   if (!memory_.contains(address)) return memory.admit(address, bytes);
   if (isWithin(address, bytes, shared, shared_bytes) ||
       isWithin(address, bytes, stack_limit, stack_bytes))
