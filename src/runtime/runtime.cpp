@@ -10,6 +10,7 @@
 #include "runtime/devices/selection.h"
 #include "runtime/fatal.h"
 #include "runtime/listeners.h"
+#include "runtime/tasks/target_tasks.h"
 #include "support/error.h"
 
 namespace ferry::runtime {
@@ -48,6 +49,7 @@ void Runtime::registerLibrary(const abi::BinaryDescriptor& descriptor) {
 
 void Runtime::unregisterLibrary(const abi::BinaryDescriptor& descriptor) {
   if (programFailed()) return;
+ tasks::finishAll();
   std::scoped_lock lock(mutex_);
   auto found = std::ranges::find(libraries_, &descriptor,
                                  [](const auto& library) { return &library->descriptor(); });
@@ -91,7 +93,8 @@ void Runtime::selectDevices() {
                       .requirements = requirements_,
                       .mode = choice.mode,
                       .prefault = settings_.eager_zero_copy};
-    devices_.push_back(std::make_unique<Device>(std::move(choice.device), setup));
+    has_queued_device_ |= !choice.device->info().synchronous;
+ devices_.push_back(std::make_unique<Device>(std::move(choice.device), setup));
   }
   // Registered after the vendors' libraries have registered theirs, so that it runs before them.
   std::atexit([] { get().prepareForExit(); });
@@ -114,7 +117,11 @@ Device* Runtime::host(int64_t number) {
       number, count, count == 1 ? "" : "s", count);
 }
 
-void Runtime::prepareForExit() { exiting_ = true; }
+// The vendors' libraries are still there for target tasks and for the destructors of device variables.
+void Runtime::prepareForExit() {
+  exiting_ = true;
+  if (!programFailed()) tasks::finishAll();
+}
 
 void Runtime::announceEnd() {
   if (!events::listening()) return;

@@ -37,8 +37,13 @@ class Stream {
   // The source may change as soon as this returns.
   void send(mapping::Address device, const void* from, size_t bytes);
   void finish() {
-    if (!synchronous_) staging_.finish();
+    if (synchronous_) return;
+    kernels_queued_ = false;
+    staging_.finish();
   }
+  // For a directive that returns without finish().
+  void leaveKernelQueued() { kernels_queued_ = true; }
+  bool hasKernelsQueued() const { return kernels_queued_; }
 
   KernelHandle kernel(const void* region) {
     CachedKernel& cached = kernels_[reinterpret_cast<uintptr_t>(region) % kernels_.size()];
@@ -66,6 +71,7 @@ class Stream {
 
   Device& device_;
   bool synchronous_;
+ bool kernels_queued_ = false;
   std::unique_ptr<hal::Queue> queue_;
   Staging staging_;
   Workspace workspace_;

@@ -81,6 +81,8 @@ void Operation::carryOutSteps(LockedData& data) {
 }
 
 void Operation::transfer() {
+  // A kernel of the same chain may be writing to host memory that is about to be read.
+  if (stream.hasKernelsQueued()) stream.finish();
   if (traced) return reportCopies();
   stream.transfer(work.plan);
   stream.finish();

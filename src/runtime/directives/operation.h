@@ -23,11 +23,11 @@ struct CallSite {
 
 class Operation {
  public:
-  Operation(events::DirectiveKind kind, Device& device, const CallSite& site)
+  Operation(events::DirectiveKind kind, Device& device, const CallSite& site, bool traced = events::listening())
       : device(device),
         stream(Stream::of(device)),
         work(stream.workspace()),
-        traced(events::listening()),
+        traced(traced),
         site_(site),
         kind_(kind) {
     work.plan.record_changes = traced;
@@ -66,7 +66,8 @@ class Operation {
 
   // A copy that is timed, reported and complete on return. Only while `traced`.
   void tracedCopy(events::Copy copy);
-  const events::Directive& event() const { return *event_; }
+  const CallSite& site() const { return site_; }
+ const events::Directive& event() const { return *event_; }
 
   Device& device;
   Stream& stream;

@@ -17,39 +17,50 @@ class Region {
   Region(Operation& operation, const KernelHandle& kernel, const hal::LaunchRequest& request)
       : operation_(operation), work_(operation.work), kernel_(kernel), request_(request) {}
 
-  void run(const abi::Items& items) {
+  void run(const abi::Items& items, Backlog* backlog) {
     const abi::KernelInfo& info = *kernel_.info;
     shape_ = kernel_.kernel->shape(request_);
     scratch_ =
         operation_.stream.scratch(info.scratch_bytes + shape_.teams * info.scratch_bytes_per_team);
     expandItems(items, work_.clauses);
-    bool has_exit = false;
+    bool queued = !operation_.device.info().synchronous;
+ bool copies = false;
+ bool has_exit = false;
     if (!work_.clauses.empty()) {
       LockedData data = operation_.lockData();
       data->planner.enter(work_.clauses, Construct::Region, work_.plan);
-      if (!operation_.device.info().synchronous && mayKeepLock()) return runWithOneWait(data);
+      copies = queued && mayCopy();
+ if (copies && !backlog && mayKeepLock()) return runWithOneWait(data);
       operation_.carryOut(data);
       privates_.place(operation_, data);
       has_exit = work_.plan.holds_storage || !privates_.empty();
     }
     launch();
+    if (backlog && queued && !copies && !operation_.traced) {
+      operation_.stream.leaveKernelQueued();
+      return backlog->add(operation_, kernel_, privates_, has_exit);
+    }
     operation_.stream.finish();
     kernel_.services->kernelCompleted(operation_.stream.queue());
     if (has_exit) exit();
   }
 
  private:
+  // Whether the region copies on the way in, or can be expected to on the way out.
+  bool mayCopy() const {
+    auto always_copies_back = [](const mapping::Clause& clause) {
+      return clause.has(abi::map::kAlways) && clause.has(abi::map::kFrom);
+    };
+    return work_.plan.copied_bytes != 0 ||
+                  std::ranges::any_of(work_.plan.created, std::not_fn(&mapping::Entry::inPlace)) ||
+                  std::ranges::any_of(work_.clauses, always_copies_back);
+    }
+
   // Other threads must not see a mapping before its copy is done, nor free one while the kernel
   // runs, which takes a wait after each step. A thread that has the device to itself can instead
   // keep the table locked and queue everything at once.
   bool mayKeepLock() const {
-    auto always_copies_back = [](const mapping::Clause& clause) {
-      return clause.has(abi::map::kAlways) && clause.has(abi::map::kFrom);
-    };
-    bool copies = work_.plan.copied_bytes != 0 ||
-                  std::ranges::any_of(work_.plan.created, std::not_fn(&mapping::Entry::inPlace)) ||
-                  std::ranges::any_of(work_.clauses, always_copies_back);
-    return copies && !operation_.traced && operation_.device.hasOneStream() &&
+    return !operation_.traced && operation_.device.hasOneStream() &&
            !host_openmp::inParallel();
   }
 
@@ -115,10 +126,10 @@ class Region {
 }  // namespace
 
 void runRegion(Device& device, const CallSite& site, const void* address, const abi::Items& items,
-               const hal::LaunchRequest& request) {
+               const hal::LaunchRequest& request, Backlog* backlog) {
   Operation operation(events::DirectiveKind::Target, device, site);
   KernelHandle kernel = operation.stream.kernel(address);
-  operation.run(items, kernel.info, [&] { Region(operation, kernel, request).run(items); });
+  operation.run(items, kernel.info, [&] { Region(operation, kernel, request).run(items, backlog); });
 }
 
 }  // namespace ferry::runtime

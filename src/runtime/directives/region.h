@@ -1,12 +1,14 @@
 // `target`: map, launch, and map back.
 #pragma once
 
+#include "runtime/directives/backlog.h"
 #include "runtime/directives/operation.h"
 
 namespace ferry::runtime {
 
-// `address` is the host address that names the region.
+// `address` is the host address that names the region. Given a backlog, this may add the region to
+// it and return before the kernel is done.
 void runRegion(Device& device, const CallSite& site, const void* address, const abi::Items& items,
-               const hal::LaunchRequest& request);
+               const hal::LaunchRequest& request, Backlog* backlog);
 
 }  // namespace ferry::runtime

@@ -6,6 +6,7 @@
 #include "runtime/export.h"
 #include "runtime/fatal.h"
 #include "runtime/runtime.h"
+#include "runtime/tasks/runner.h"
 
 namespace ferry::runtime {
 
@@ -17,10 +18,19 @@ constexpr int kOffloaded = 0;
 constexpr int kRunOnHost = -1;
 constexpr int32_t kNoTeamsConstruct = -1;
 
+// A target task may run on any thread, so it brings its creator's default device.
+Device* deviceFor(int64_t argument, TaskRunner* runner) {
+  if (!runner) return deviceForDirective(argument);
+  int default_device = runner->enterDirective();
+  return Runtime::get().device(argument == abi::kDefaultDevice ? default_device : argument);
+}
+
 void dataDirective(DirectiveKind kind, const CallSite& site, int64_t device_number,
                    const abi::Items& items) {
   try {
-    if (Device* device = deviceForDirective(device_number))
+    TaskRunner* runner = TaskRunner::current();
+ if (runner) runner->backlog().settle();
+ if (Device* device = deviceFor(device_number, runner))
       runDataDirective(kind, *device, site, items);
   } catch (const std::exception& error) {
     fatal(error, site.location());
@@ -46,7 +56,10 @@ FERRY_EXPORT int __tgt_target_kernel(const abi::Ident* ident, int64_t device_num
   CallSite site{ident, __builtin_return_address(0),
                 (arguments->flags & abi::KernelArguments::kNowait) != 0};
   try {
-    Device* device = deviceForDirective(device_number);
+    TaskRunner* runner = TaskRunner::current();
+    Backlog* backlog = runner ? &runner->backlog() : nullptr;
+    Device* device = deviceFor(device_number, runner);
+    if (backlog && !(device && backlog->isOn(*device))) backlog->settle();
     if (!device) return kRunOnHost;
     if (arguments->version != abi::KernelArguments::kVersion) [[unlikely]]
       fail(
@@ -58,7 +71,7 @@ FERRY_EXPORT int __tgt_target_kernel(const abi::Ident* ident, int64_t device_num
                                .trip_count = arguments->trip_count,
                                .dynamic_shared_bytes = arguments->dynamic_shared_bytes};
     applyTeamDefaults(*device, request);
-    runRegion(*device, site, region, arguments->items(), request);
+    runRegion(*device, site, region, arguments->items(), request, backlog);
     return kOffloaded;
   } catch (const std::exception& error) {
     fatal(error, site.location());

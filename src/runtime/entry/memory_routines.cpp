@@ -5,6 +5,7 @@
 #include "runtime/export.h"
 #include "runtime/fatal.h"
 #include "runtime/routines/copy.h"
+#include "runtime/routines/deferred.h"
 #include "runtime/routines/device_memory.h"
 #include "runtime/runtime.h"
 
@@ -50,6 +51,16 @@ std::optional<BoxCopy> rectangularCopy(void* to, const void* from, size_t elemen
 int copyNow(const std::optional<BoxCopy>& copy, const CallSite& site) {
   if (!copy) return kFailure;
   guarded([&] { copyBox(*copy, site); });
+  return kSuccess;
+}
+
+int copyLater(std::optional<BoxCopy> copy, CallSite site, int count, void* const* objects) {
+  if (!copy || count < 0 || (count > 0 && !objects)) return kFailure;
+  site.nowait = true;
+  guarded([&] {
+    runAsTargetTask([box = std::move(*copy), site] { copyBox(box, site); },
+                    {objects, static_cast<size_t>(count)});
+  });
   return kSuccess;
 }
 
@@ -122,6 +133,36 @@ FERRY_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t eleme
 FERRY_EXPORT void* omp_target_memset(void* begin, int value, size_t bytes, int number) {
   CallSite site = FERRY_CALL_SITE;
   guarded([&] { fillOn(device(number), begin, value, bytes, site); });
+  return begin;
+}
+
+FERRY_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t bytes, size_t to_offset,
+                                         size_t from_offset, int to_device, int from_device,
+                                         int count, void* const* objects) {
+  return copyLater(flatCopy(to, from, bytes, to_offset, from_offset, to_device, from_device),
+                   FERRY_CALL_SITE, count, objects);
+}
+
+FERRY_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_t element_bytes, int rank,
+                                        const size_t* volume, const size_t* to_offsets,
+                                        const size_t* from_offsets, const size_t* to_dimensions,
+                                        const size_t* from_dimensions, int to_device,
+                                        int from_device, int count, void* const* objects) {
+  if (!to && !from) return INT_MAX;
+  return copyLater(rectangularCopy(to, from, element_bytes, rank, volume, {to_offsets, to_dimensions},
+                                 {from_offsets, from_dimensions}, to_device, from_device),
+                 FERRY_CALL_SITE, count, objects);
+}
+
+FERRY_EXPORT void* omp_target_memset_async(void* begin, int value, size_t bytes, int number, int count,
+                                           void* const* objects) {
+  CallSite site = FERRY_CALL_SITE;
+  site.nowait = true;
+  Device* target = device(number);
+  guarded([&] {
+    runAsTargetTask([=] { fillOn(target, begin, value, bytes, site); },
+                    {objects, static_cast<size_t>(objects && count > 0 ? count : 0)});
+  });
   return begin;
 }
 
