@@ -117,7 +117,7 @@ Device* Runtime::host(int64_t number) {
       number, count, count == 1 ? "" : "s", count);
 }
 
-// The vendors' libraries are still there for target tasks and for the destructors of device variables.
+// Target tasks that nothing waited for end while the vendors' libraries are still there.
 void Runtime::prepareForExit() {
   exiting_ = true;
   if (!programFailed()) tasks::finishAll();

@@ -27,6 +27,12 @@ struct DeviceSetup {
   bool prefault = false;
 };
 
+// Memory that the program allocated itself.
+struct UserBlock {
+ size_t bytes = 0;
+ hal::MemoryKind kind = hal::MemoryKind::Device;
+};
+
 // Reached only through Device::data(), which locks it.
 struct DataEnvironment {
   DataEnvironment(hal::Device& device, mapping::MemoryMode mode)
@@ -36,7 +42,8 @@ struct DataEnvironment {
   mapping::Table table;
   Pool pool;
   mapping::Planner planner;
-  std::unordered_map<mapping::Address, size_t> user_blocks;  // from omp_target_alloc
+  std::unordered_map<mapping::Address, UserBlock> user_blocks;
+ std::unordered_map<mapping::Address, size_t> pinned_ranges;
   // Plans whose copies are under way with the lock released. To other threads a map is atomic, so
   // those that name the same memory wait.
   std::vector<const mapping::Plan*> in_flight;

@@ -6,7 +6,11 @@
 #include "runtime/export.h"
 #include "runtime/fatal.h"
 #include "runtime/host_openmp.h"
+#include "runtime/routines/device_memory.h"
 #include "runtime/runtime.h"
+#include "runtime/tasks/target_tasks.h"
+
+extern "C" int __kmpc_pause_resource(int kind);
 
 namespace ferry::runtime {
 
@@ -50,6 +54,23 @@ FERRY_EXPORT void omp_set_teams_thread_limit(int threads) {
 }
 FERRY_EXPORT void omp_set_teams_thread_limit_(const int* threads) {
   omp_set_teams_thread_limit(*threads);
+}
+
+// libomp's omp_pause_resource and omp_pause_resource_all hand devices to this.
+FERRY_EXPORT int tgt_pause_resource(int kind, int number) {
+  constexpr int kSoft = 1;
+  constexpr int kHard = 2;
+  constexpr int kAllDevices = -11;
+  if (number == Runtime::kInitialDevice) return __kmpc_pause_resource(kind);
+  if (kind != kSoft && kind != kHard) return 1;
+  if (number != kAllDevices && (number < 0 || number >= deviceCount())) return 1;
+  guarded([&] {
+    tasks::finishAll();
+    for (const auto& device : Runtime::get().devices())
+      if (device->images().started() && (number == kAllDevices || number == device->number()))
+        relinquish(*device, kind == kHard);
+  });
+  return 0;
 }
 
 FERRY_EXPORT const char* omp_get_uid_from_device(int number) {

@@ -4,6 +4,7 @@
 
 #include "runtime/export.h"
 #include "runtime/fatal.h"
+#include "runtime/routines/allocators.h"
 #include "runtime/routines/copy.h"
 #include "runtime/routines/deferred.h"
 #include "runtime/routines/device_memory.h"
@@ -68,7 +69,7 @@ int copyLater(std::optional<BoxCopy> copy, CallSite site, int count, void* const
 
 FERRY_EXPORT void* omp_target_alloc(size_t bytes, int number) {
   CallSite site = FERRY_CALL_SITE;
-  return guarded([&] { return allocateOn(device(number), bytes, site); });
+  return guarded([&] { return allocateOn(device(number), bytes, hal::MemoryKind::Device, site); });
 }
 
 FERRY_EXPORT void omp_target_free(void* block, int number) {
@@ -82,10 +83,16 @@ FERRY_EXPORT int omp_target_is_present(const void* host, int number) {
   return !target || mappedAddress(*target, host);
 }
 
-FERRY_EXPORT int omp_target_is_accessible(const void* host, size_t /*bytes*/, int number) {
+FERRY_EXPORT int omp_target_is_accessible(const void* host, size_t bytes, int number) {
   if (!host || !namesDevice(number)) return 0;
   Device* target = device(number);
-  return !target || target->info().reachesHostMemory() || mapping::isUnified(target->setup().mode);
+  if (auto block = allocators::blockHolding(host)) {
+    size_t left = static_cast<const char*>(block->address) + block->bytes - static_cast<const char*>(host);
+    Device* owner = device(block->device);
+    if (block->kind == hal::MemoryKind::Device) return bytes <= left && owner == target;
+    if (bytes <= left && owner && target && owner->info().backend == target->info().backend) return 1;
+  }
+  return !target || target->info().reachesHostMemory();
 }
 
 FERRY_EXPORT void* omp_get_mapped_ptr(const void* host, int number) {
@@ -134,6 +141,16 @@ FERRY_EXPORT void* omp_target_memset(void* begin, int value, size_t bytes, int n
   CallSite site = FERRY_CALL_SITE;
   guarded([&] { fillOn(device(number), begin, value, bytes, site); });
   return begin;
+}
+
+FERRY_EXPORT void* llvm_omp_target_lock_mem(void* host, size_t bytes, int number) {
+  if (!host || bytes == 0) return nullptr;
+  if (Device* target = device(number)) guarded([&] { pin(*target, host, bytes); });
+  return host;
+}
+
+FERRY_EXPORT void llvm_omp_target_unlock_mem(void* host, int number) {
+  if (Device* target = device(number)) guarded([&] { unpin(*target, host); });
 }
 
 FERRY_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t bytes, size_t to_offset,

@@ -14,20 +14,22 @@ Address address(const void* pointer) { return reinterpret_cast<Address>(pointer)
 
 }  // namespace
 
-void* allocateOn(Device* device, size_t bytes, const CallSite& site) {
+void* allocateOn(Device* device, size_t bytes, hal::MemoryKind kind, const CallSite& site) {
   if (bytes == 0) return nullptr;
   void* block = nullptr;
   if (!device)
     return posix_memalign(&block, hal::kAllocationAlignment, bytes) == 0 ? block : nullptr;
   Operation operation(DirectiveKind::Routine, *device, site);
   operation.run({}, nullptr, [&] {
+    bool pooled = kind == hal::MemoryKind::Device;
+    if (!pooled) block = device->hal().allocator().allocate(bytes, kind);
     LockedData data = device->data();
-    block = reinterpret_cast<void*>(data->pool.allocate(bytes));
+    if (pooled) block = reinterpret_cast<void*>(data->pool.allocate(bytes));
     if (!block) return;
-    data->user_blocks.emplace(address(block), bytes);
+    data->user_blocks.emplace(address(block), UserBlock{bytes, kind});
     if (operation.traced)
       events::emit(&Listener::allocated, operation.event(),
-                   events::Allocation{.device = block, .bytes = bytes});
+                   events::Allocation{.device = block, .bytes = bytes, .kind = kind});
   });
   return block;
 }
@@ -43,10 +45,13 @@ void releaseOn(Device* device, void* block, const CallSite& site) {
           "omp_target_free was given {}, which omp_target_alloc did not return for {}, or which "
           "has been freed already",
           block, device->description());
+    auto [bytes, kind] = found.mapped();
     if (operation.traced)
       events::emit(&Listener::freed, operation.event(),
-                   events::Allocation{.device = block, .bytes = found.mapped()});
-    data->pool.release(found.key(), found.mapped());
+                   events::Allocation{.device = block, .bytes = bytes, .kind = kind});
+    if (kind == hal::MemoryKind::Device) return data->pool.release(found.key(), bytes);
+    data.lock().unlock();
+    device->hal().allocator().release(block, bytes, kind);
   });
 }
 
@@ -104,6 +109,33 @@ bool disassociate(Device& device, const void* host, const CallSite& site) {
     data->table.erase(*entry);
   });
   return done;
+}
+
+void pin(Device& device, void* host, size_t bytes) {
+  if (device.data()->pinned_ranges.emplace(address(host), bytes).second)
+    device.hal().allocator().pin(host, bytes);
+}
+
+void unpin(Device& device, void* host) {
+  if (auto range = device.data()->pinned_ranges.extract(address(host)))
+    device.hal().allocator().unpin(host, range.mapped());
+}
+
+void relinquish(Device& device, bool mappings_too) {
+  CallSite site;
+  Operation operation(DirectiveKind::Routine, device, site);
+  operation.run({}, nullptr, [&] {
+    std::vector<mapping::Clause>& clauses = operation.work.clauses;
+    clauses.clear();
+    LockedData data = device.data();
+    data->table.forEach([&](const mapping::Entry& entry) {
+      if (mappings_too && !entry.permanent())
+        clauses.push_back({entry.begin, entry.begin, entry.bytes(), abi::map::kDelete, entry.name});
+    });
+    data->planner.exit(clauses, mapping::Construct::Data, operation.work.plan);
+    operation.carryOut(data);
+    data->pool.trim();
+  });
 }
 
 void* mappedAddress(Device& device, const void* host) {
