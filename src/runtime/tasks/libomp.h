@@ -49,6 +49,7 @@ void** __kmpc_omp_get_target_async_handle_ptr(int32_t thread);
 void omp_fulfill_event(void* event);
 int omp_get_level();
 int omp_get_num_teams();
+int omp_get_num_threads();
 int omp_in_explicit_task();
 int omp_in_final();
 

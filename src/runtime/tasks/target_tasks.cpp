@@ -202,7 +202,14 @@ void submitTargetTask(int32_t thread, TaskFrame& frame, std::span<const Dependen
 std::optional<Dependence> orderHostTask(int32_t thread, std::span<const Dependence> dependences) {
   Parent parent = currentTask(thread);
   host_parents.add(parent);
-  Task* marker = Scheduler::hasWork() ? Scheduler::get().watch(parent, dependences) : nullptr;
+  if (!Scheduler::hasWork()) return std::nullopt;
+  // In a team of one, libomp runs a task as it is created, and miscounts one that it has to defer
+  // for a detached task younger than itself.
+  if (omp_get_num_threads() == 1) {
+    Scheduler::get().waitForPredecessors(parent, dependences);
+    return std::nullopt;
+  }
+  Task* marker = Scheduler::get().watch(parent, dependences);
   if (!marker) return std::nullopt;
   // Addresses that no variable has. libomp remembers each, so they are used again in turn.
   static std::atomic<uint16_t> last_signal{0};

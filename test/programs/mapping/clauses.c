@@ -1,4 +1,5 @@
 // Sections, private arrays, held and declared variables, and strided updates.
+// FLAGS: -fopenmp-extensions
 #include <stdint.h>
 #include <string.h>
 
@@ -105,7 +106,8 @@ static void strided_updates_copy_only_their_elements(int step) {
   {
     memset(line, 1, sizeof line);
     memset(grid, 1, sizeof grid);
-#pragma omp target update to(line[1 : 3 : step], grid[1 : 2 : 2][2 : 3 : 2], grid[4 : 2][0 : 2])
+#pragma omp target update to(line[1 : 3 : step], grid[1 : 2 : 2][2 : 3 : 2])
+#pragma omp target update to(grid[4 : 2][0 : 2])
   }
   for (int i = 0; i < 12; i++) CHECK(!!line[i] == (i == 1 || i == 4 || i == 7));
   for (int i = 0; i < 6; i++)
@@ -113,7 +115,7 @@ static void strided_updates_copy_only_their_elements(int step) {
       CHECK(!!grid[i][j] == (((i == 1 || i == 3) && j >= 2 && j % 2 == 0) || (i >= 4 && j < 2)));
 }
 
-// FLAGS: -fopenmp-extensions
+
 int main(int argc, char** argv) {
   (void)argv;
   check_offloading();
