@@ -12,6 +12,8 @@ namespace ferry::mapping {
 
 using Address = uintptr_t;
 
+inline void* pointer(Address address) { return reinterpret_cast<void*>(address); }
+
 enum class Origin : uint8_t {
   Allocated,   // by a map; freed when its counts reach zero
   InPlace,     // by a map that made no copy

@@ -49,7 +49,7 @@ void Runtime::registerLibrary(const abi::BinaryDescriptor& descriptor) {
 
 void Runtime::unregisterLibrary(const abi::BinaryDescriptor& descriptor) {
   if (programFailed()) return;
- tasks::finishAll();
+  tasks::finishAll();
   std::scoped_lock lock(mutex_);
   auto found = std::ranges::find(libraries_, &descriptor,
                                  [](const auto& library) { return &library->descriptor(); });
@@ -94,7 +94,7 @@ void Runtime::selectDevices() {
                       .mode = choice.mode,
                       .prefault = settings_.eager_zero_copy};
     has_queued_device_ |= !choice.device->info().synchronous;
- devices_.push_back(std::make_unique<Device>(std::move(choice.device), setup));
+    devices_.push_back(std::make_unique<Device>(std::move(choice.device), setup));
   }
   // Registered after the vendors' libraries have registered theirs, so that it runs before them.
   std::atexit([] { get().prepareForExit(); });

@@ -48,9 +48,11 @@ class Runtime {
     return settings_;
   }
   // Whether any device has a queue that runs behind the host.
- bool hasQueuedDevice() {
- devices(); return has_queued_device_; }
- // Sends deviceStopped for each device in use, then programEnds.
+  bool hasQueuedDevice() {
+    devices();
+    return has_queued_device_;
+  }
+  // Sends deviceStopped for each device in use, then programEnds.
   void announceEnd();
 
   static constexpr int kInitialDevice = -1;  // omp_initial_device
@@ -73,7 +75,7 @@ class Runtime {
   // Constant once selected_ is set.
   Settings settings_;
   uint32_t requirements_ = 0;
- bool has_queued_device_ = false;
+  bool has_queued_device_ = false;
   std::vector<std::unique_ptr<Device>> devices_;
 };
 

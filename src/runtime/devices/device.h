@@ -29,8 +29,8 @@ struct DeviceSetup {
 
 // Memory that the program allocated itself.
 struct UserBlock {
- size_t bytes = 0;
- hal::MemoryKind kind = hal::MemoryKind::Device;
+  size_t bytes = 0;
+  hal::MemoryKind kind = hal::MemoryKind::Device;
 };
 
 // Reached only through Device::data(), which locks it.
@@ -43,7 +43,7 @@ struct DataEnvironment {
   Pool pool;
   mapping::Planner planner;
   std::unordered_map<mapping::Address, UserBlock> user_blocks;
- std::unordered_map<mapping::Address, size_t> pinned_ranges;
+  std::unordered_map<mapping::Address, size_t> pinned_ranges;
   // Plans whose copies are under way with the lock released. To other threads a map is atomic, so
   // those that name the same memory wait.
   std::vector<const mapping::Plan*> in_flight;

@@ -13,14 +13,13 @@ namespace {
 using hal::Direction;
 using mapping::Address;
 using mapping::Copy;
+using mapping::pointer;
 
 constexpr size_t kBufferBytes = 1 << 20;
 constexpr size_t kLargestStagedCopy = 64 << 10;
 constexpr size_t kLongestRun = kBufferBytes / 4;
 // Reading this much that nobody wants costs less than another transfer.
 constexpr size_t kWidestGap = 4 << 10;
-
-void* pointer(Address address) { return reinterpret_cast<void*>(address); }
 
 // Whether `next` starts a small block that directly follows the one that `last` lies in.
 bool inNextBlock(const Copy& last, const Copy& next) {

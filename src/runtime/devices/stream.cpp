@@ -11,9 +11,8 @@ namespace ferry::runtime {
 namespace {
 
 using hal::Direction;
+using mapping::pointer;
 using Streams = std::vector<Stream*>;  // by device number
-
-void* pointer(mapping::Address address) { return reinterpret_cast<void*>(address); }
 
 // A plain pointer, since an object would be destroyed before the exit handlers that need it.
 thread_local constinit Streams* thread_streams = nullptr;

@@ -71,7 +71,7 @@ class Stream {
 
   Device& device_;
   bool synchronous_;
- bool kernels_queued_ = false;
+  bool kernels_queued_ = false;
   std::unique_ptr<hal::Queue> queue_;
   Staging staging_;
   Workspace workspace_;

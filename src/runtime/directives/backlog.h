@@ -13,8 +13,8 @@ class Backlog {
  public:
   bool empty() const { return size_ == 0; }
   bool isOn(const Device& device) const { return device_ == &device; }
-  void add(Operation& operation, const KernelHandle& kernel,
-           const PrivateArguments& privates, bool has_exit);
+  void add(Operation& operation, const KernelHandle& kernel, const PrivateArguments& privates,
+           bool has_exit);
   // Waits for the kernels, and ends their regions.
   void settle() {
     if (!empty()) settleRegions();

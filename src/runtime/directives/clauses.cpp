@@ -43,7 +43,8 @@ void expandItems(const abi::Items& items, std::vector<Clause>& clauses) {
                   .type = items.types[index],
                   .name = items.names ? items.names[index] : nullptr};
     if (clause.has(kStrided)) [[unlikely]] {
-      expandStrided(clause, clauses);
+      bool more_members = index + 1 < items.count && (items.types[index + 1] & kMemberOf);
+      expandStrided(clause, more_members, clauses);
       continue;
     }
     requireLength(clause);

@@ -1,6 +1,7 @@
 #include "runtime/directives/data.h"
 
 #include "runtime/directives/clauses.h"
+#include "runtime/directives/strided.h"
 
 namespace ferry::runtime {
 namespace {
@@ -25,6 +26,7 @@ void runDataDirective(DirectiveKind kind, Device& device, const CallSite& site,
   operation.run(items, nullptr, [&] {
     Workspace& work = operation.work;
     expandItems(items, work.clauses);
+    if (kind == DirectiveKind::Update) refuseLostStrides(items);
     LockedData data = operation.lockData();
     if (kind == DirectiveKind::EnterData) {
       data->planner.enter(work.clauses, mapping::Construct::Data, work.plan);

@@ -23,7 +23,8 @@ struct CallSite {
 
 class Operation {
  public:
-  Operation(events::DirectiveKind kind, Device& device, const CallSite& site, bool traced = events::listening())
+  Operation(events::DirectiveKind kind, Device& device, const CallSite& site,
+            bool traced = events::listening())
       : device(device),
         stream(Stream::of(device)),
         work(stream.workspace()),
@@ -67,7 +68,7 @@ class Operation {
   // A copy that is timed, reported and complete on return. Only while `traced`.
   void tracedCopy(events::Copy copy);
   const CallSite& site() const { return site_; }
- const events::Directive& event() const { return *event_; }
+  const events::Directive& event() const { return *event_; }
 
   Device& device;
   Stream& stream;

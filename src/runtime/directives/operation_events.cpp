@@ -8,8 +8,7 @@ namespace {
 
 using events::Listener;
 using mapping::ChangeKind;
-
-void* pointer(mapping::Address address) { return reinterpret_cast<void*>(address); }
+using mapping::pointer;
 
 events::MappingChange describeChange(ChangeKind kind) {
   switch (kind) {

@@ -38,7 +38,7 @@ bool hasValue(const Clause& clause) {
   return clause.has(kTo | kAttach) && hostAddress(clause) != 0;
 }
 
-events::Allocation describe(const Clause& clause, Address device) {
+events::Allocation describePrivate(const Clause& clause, Address device) {
   return {{clause.name},
           reinterpret_cast<void*>(hostAddress(clause)),
           reinterpret_cast<void*>(device),
@@ -67,7 +67,8 @@ void PrivateArguments::place(Operation& operation, LockedData& data) {
     offset = alignedOffset(offset, clause);
     Address device = block_ + offset;
     if (operation.traced)
-      events::emit(&events::Listener::allocated, operation.event(), describe(clause, device));
+      events::emit(&events::Listener::allocated, operation.event(),
+                   describePrivate(clause, device));
     if (hasValue(clause)) {
       values.resize(offset + clause.bytes);
       copyValue(clause, clauses, values.data() + offset);
@@ -91,7 +92,8 @@ void PrivateArguments::reportRelease(Operation& operation) const {
   for (const Clause& clause : operation.work.clauses) {
     if (!isPrivate(clause)) continue;
     offset = alignedOffset(offset, clause);
-    events::emit(&events::Listener::freed, operation.event(), describe(clause, block_ + offset));
+    events::emit(&events::Listener::freed, operation.event(),
+                 describePrivate(clause, block_ + offset));
     offset += std::max<size_t>(clause.bytes, 1);
   }
 }

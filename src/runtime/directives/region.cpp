@@ -24,13 +24,13 @@ class Region {
         operation_.stream.scratch(info.scratch_bytes + shape_.teams * info.scratch_bytes_per_team);
     expandItems(items, work_.clauses);
     bool queued = !operation_.device.info().synchronous;
- bool copies = false;
- bool has_exit = false;
+    bool copies = false;
+    bool has_exit = false;
     if (!work_.clauses.empty()) {
       LockedData data = operation_.lockData();
       data->planner.enter(work_.clauses, Construct::Region, work_.plan);
       copies = queued && mayCopy();
- if (copies && !backlog && mayKeepLock()) return runWithOneWait(data);
+      if (copies && !backlog && mayKeepLock()) return runWithOneWait(data);
       operation_.carryOut(data);
       privates_.place(operation_, data);
       has_exit = work_.plan.holds_storage || !privates_.empty();
@@ -52,16 +52,15 @@ class Region {
       return clause.has(abi::map::kAlways) && clause.has(abi::map::kFrom);
     };
     return work_.plan.copied_bytes != 0 ||
-                  std::ranges::any_of(work_.plan.created, std::not_fn(&mapping::Entry::inPlace)) ||
-                  std::ranges::any_of(work_.clauses, always_copies_back);
-    }
+           std::ranges::any_of(work_.plan.created, std::not_fn(&mapping::Entry::inPlace)) ||
+           std::ranges::any_of(work_.clauses, always_copies_back);
+  }
 
   // Other threads must not see a mapping before its copy is done, nor free one while the kernel
   // runs, which takes a wait after each step. A thread that has the device to itself can instead
   // keep the table locked and queue everything at once.
   bool mayKeepLock() const {
-    return !operation_.traced && operation_.device.hasOneStream() &&
-           !host_openmp::inParallel();
+    return !operation_.traced && operation_.device.hasOneStream() && !host_openmp::inParallel();
   }
 
   void runWithOneWait(LockedData& data) {
@@ -129,7 +128,8 @@ void runRegion(Device& device, const CallSite& site, const void* address, const 
                const hal::LaunchRequest& request, Backlog* backlog) {
   Operation operation(events::DirectiveKind::Target, device, site);
   KernelHandle kernel = operation.stream.kernel(address);
-  operation.run(items, kernel.info, [&] { Region(operation, kernel, request).run(items, backlog); });
+  operation.run(items, kernel.info,
+                [&] { Region(operation, kernel, request).run(items, backlog); });
 }
 
 }  // namespace ferry::runtime

@@ -17,7 +17,8 @@ using hal::MemoryKind;
 
 constexpr Handle kNull = 0;
 
-std::optional<void*> allocate(Handle allocator, size_t bytes, size_t alignment, bool zeroed = false) {
+std::optional<void*> allocate(Handle allocator, size_t bytes, size_t alignment,
+                              bool zeroed = false) {
   return guarded([&] { return allocators::allocate(allocator, bytes, alignment, zeroed); });
 }
 
@@ -31,8 +32,10 @@ void* allocateFromDevice(int device, MemoryKind kind, size_t bytes) {
 
 void releaseToDevice(void* block) {
   if (block && !release(block))
-    fatal(Error(fmt::format("{} was not returned by an llvm_omp_target_alloc routine, or has been "
-                            "freed already", block)));
+    fatal(
+        Error(fmt::format("{} was not returned by an llvm_omp_target_alloc routine, or has been "
+                          "freed already",
+                          block)));
 }
 
 BoxCopy::Side sideOf(const void* address) {
@@ -47,7 +50,8 @@ BoxCopy::Side sideOf(const void* address) {
 // omp_init_allocator, in every language, comes through here.
 FERRY_EXPORT Handle __kmpc_init_allocator(int32_t thread, Handle space, int count,
                                           const allocators::Trait* traits) {
-  return guarded([&] { return allocators::create(thread, space, {traits, static_cast<size_t>(count)}); });
+  return guarded(
+      [&] { return allocators::create(thread, space, {traits, static_cast<size_t>(count)}); });
 }
 
 FERRY_EXPORT void* omp_aligned_alloc(size_t alignment, size_t bytes, Handle allocator) {
@@ -55,7 +59,8 @@ FERRY_EXPORT void* omp_aligned_alloc(size_t alignment, size_t bytes, Handle allo
   return FERRY_ORIGINAL(omp_aligned_alloc)(alignment, bytes, allocator);
 }
 
-FERRY_EXPORT void* omp_aligned_calloc(size_t alignment, size_t count, size_t bytes, Handle allocator) {
+FERRY_EXPORT void* omp_aligned_calloc(size_t alignment, size_t count, size_t bytes,
+                                      Handle allocator) {
   size_t total = 0;
   if (!__builtin_mul_overflow(count, bytes, &total))
     if (auto block = allocate(allocator, total, alignment, true)) return *block;
@@ -97,7 +102,8 @@ FERRY_EXPORT void* omp_realloc(void* old, size_t bytes, Handle allocator, Handle
 }
 
 // For the `allocate` directive and clause.
-FERRY_EXPORT void* __kmpc_aligned_alloc(int32_t thread, size_t alignment, size_t bytes, Handle allocator) {
+FERRY_EXPORT void* __kmpc_aligned_alloc(int32_t thread, size_t alignment, size_t bytes,
+                                        Handle allocator) {
   if (auto block = allocate(allocator, bytes, alignment)) return *block;
   return FERRY_ORIGINAL(__kmpc_aligned_alloc)(thread, alignment, bytes, allocator);
 }
@@ -120,8 +126,12 @@ FERRY_EXPORT void* llvm_omp_target_alloc_device(size_t bytes, int device) {
   return allocateFromDevice(device, MemoryKind::Device, bytes);
 }
 FERRY_EXPORT void llvm_omp_target_free_host(void* block, int /*device*/) { releaseToDevice(block); }
-FERRY_EXPORT void llvm_omp_target_free_shared(void* block, int /*device*/) { releaseToDevice(block); }
-FERRY_EXPORT void llvm_omp_target_free_device(void* block, int /*device*/) { releaseToDevice(block); }
+FERRY_EXPORT void llvm_omp_target_free_shared(void* block, int /*device*/) {
+  releaseToDevice(block);
+}
+FERRY_EXPORT void llvm_omp_target_free_device(void* block, int /*device*/) {
+  releaseToDevice(block);
+}
 
 // The host has no team-shared memory.
 FERRY_EXPORT void* llvm_omp_target_dynamic_shared_alloc() { return nullptr; }

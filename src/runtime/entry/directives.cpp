@@ -29,8 +29,8 @@ void dataDirective(DirectiveKind kind, const CallSite& site, int64_t device_numb
                    const abi::Items& items) {
   try {
     TaskRunner* runner = TaskRunner::current();
- if (runner) runner->backlog().settle();
- if (Device* device = deviceFor(device_number, runner))
+    if (runner) runner->backlog().settle();
+    if (Device* device = deviceFor(device_number, runner))
       runDataDirective(kind, *device, site, items);
   } catch (const std::exception& error) {
     fatal(error, site.location());

@@ -87,10 +87,12 @@ FERRY_EXPORT int omp_target_is_accessible(const void* host, size_t bytes, int nu
   if (!host || !namesDevice(number)) return 0;
   Device* target = device(number);
   if (auto block = allocators::blockHolding(host)) {
-    size_t left = static_cast<const char*>(block->address) + block->bytes - static_cast<const char*>(host);
+    size_t left =
+        static_cast<const char*>(block->address) + block->bytes - static_cast<const char*>(host);
     Device* owner = device(block->device);
     if (block->kind == hal::MemoryKind::Device) return bytes <= left && owner == target;
-    if (bytes <= left && owner && target && owner->info().backend == target->info().backend) return 1;
+    if (bytes <= left && owner && target && owner->info().backend == target->info().backend)
+      return 1;
   }
   return !target || target->info().reachesHostMemory();
 }
@@ -160,19 +162,21 @@ FERRY_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t byte
                    FERRY_CALL_SITE, count, objects);
 }
 
-FERRY_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_t element_bytes, int rank,
-                                        const size_t* volume, const size_t* to_offsets,
-                                        const size_t* from_offsets, const size_t* to_dimensions,
-                                        const size_t* from_dimensions, int to_device,
-                                        int from_device, int count, void* const* objects) {
+FERRY_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_t element_bytes,
+                                              int rank, const size_t* volume,
+                                              const size_t* to_offsets, const size_t* from_offsets,
+                                              const size_t* to_dimensions,
+                                              const size_t* from_dimensions, int to_device,
+                                              int from_device, int count, void* const* objects) {
   if (!to && !from) return INT_MAX;
-  return copyLater(rectangularCopy(to, from, element_bytes, rank, volume, {to_offsets, to_dimensions},
-                                 {from_offsets, from_dimensions}, to_device, from_device),
-                 FERRY_CALL_SITE, count, objects);
+  return copyLater(
+      rectangularCopy(to, from, element_bytes, rank, volume, {to_offsets, to_dimensions},
+                      {from_offsets, from_dimensions}, to_device, from_device),
+      FERRY_CALL_SITE, count, objects);
 }
 
-FERRY_EXPORT void* omp_target_memset_async(void* begin, int value, size_t bytes, int number, int count,
-                                           void* const* objects) {
+FERRY_EXPORT void* omp_target_memset_async(void* begin, int value, size_t bytes, int number,
+                                           int count, void* const* objects) {
   CallSite site = FERRY_CALL_SITE;
   site.nowait = true;
   Device* target = device(number);

@@ -45,22 +45,24 @@ Handle allocatorFor(Handle space) {
 
 // Each comes as a space and as an allocator. Flang's
 // omp_lib calls them under their Fortran names, with the arguments by reference.
-#define FERRY_SPACE_ROUTINES(name, space, parameters, fortran_parameters, fortran_arguments)       \
-  FERRY_EXPORT Handle omp_get_##name##_memspace parameters { return space; }                       \
-  FERRY_EXPORT Handle omp_get_##name##_allocator parameters { return allocatorFor(space); }        \
-  FERRY_EXPORT Handle omp_get_##name##_memspace_ fortran_parameters {                              \
-    return omp_get_##name##_memspace fortran_arguments;                                            \
-  }                                                                                                \
-  FERRY_EXPORT Handle omp_get_##name##_allocator_ fortran_parameters {                             \
-    return omp_get_##name##_allocator fortran_arguments;                                           \
+#define FERRY_SPACE_ROUTINES(name, space, parameters, fortran_parameters, fortran_arguments) \
+  FERRY_EXPORT Handle omp_get_##name##_memspace parameters { return space; }                 \
+  FERRY_EXPORT Handle omp_get_##name##_allocator parameters { return allocatorFor(space); }  \
+  FERRY_EXPORT Handle omp_get_##name##_memspace_ fortran_parameters {                        \
+    return omp_get_##name##_memspace fortran_arguments;                                      \
+  }                                                                                          \
+  FERRY_EXPORT Handle omp_get_##name##_allocator_ fortran_parameters {                       \
+    return omp_get_##name##_allocator fortran_arguments;                                     \
   }
 
 FERRY_SPACE_ROUTINES(devices, spaceFor(count, numbers, false, base),
                      (int count, const int* numbers, Handle base),
-                     (const int* count, const int* numbers, const Handle* base), (*count, numbers, *base))
+                     (const int* count, const int* numbers, const Handle* base),
+                     (*count, numbers, *base))
 FERRY_SPACE_ROUTINES(devices_and_host, spaceFor(count, numbers, true, base),
                      (int count, const int* numbers, Handle base),
-                     (const int* count, const int* numbers, const Handle* base), (*count, numbers, *base))
+                     (const int* count, const int* numbers, const Handle* base),
+                     (*count, numbers, *base))
 FERRY_SPACE_ROUTINES(device, spaceFor(1, &number, false, base), (int number, Handle base),
                      (const int* number, const Handle* base), (*number, *base))
 FERRY_SPACE_ROUTINES(device_and_host, spaceFor(1, &number, true, base), (int number, Handle base),
@@ -86,7 +88,8 @@ FERRY_EXPORT Handle omp_get_submemspace(Handle space, int count, const int* reso
   }
   return numbers.empty() ? space : spaceFor(count, numbers.data(), made->with_host, made->base);
 }
-FERRY_EXPORT Handle omp_get_submemspace_(const Handle* space, const int* count, const int* resources) {
+FERRY_EXPORT Handle omp_get_submemspace_(const Handle* space, const int* count,
+                                         const int* resources) {
   return omp_get_submemspace(*space, *count, resources);
 }
 

@@ -42,7 +42,8 @@ FERRY_EXPORT int32_t __kmpc_omp_task_with_deps(Ident ident, int32_t thread, Task
     return 0;
   }
   std::vector<Dependence> extended;
-  if (auto signal = guarded([&] { return tasks::orderHostTask(thread, list(dependences, count)); })) {
+  if (auto signal =
+          guarded([&] { return tasks::orderHostTask(thread, list(dependences, count)); })) {
     extended.assign(dependences, dependences + count);
     extended.push_back(*signal);
     dependences = extended.data();

@@ -33,8 +33,16 @@ enum : Handle { kHostSpace = 100, kSharedSpace, kDeviceSpace, kLastPredefined = 
 constexpr Handle kDefaultSpaceOfLibomp = 0;  // in every version
 constexpr Handle kDefaultAllocator = 1;
 enum : int32_t {
-  kAlignment = 2, kAccess, kPoolSize, kFallback, kFallbackData, kPinned, kLastKeyOfLibomp,
-  kPinDevice, kPreferredDevice, kAtomicScope = 13,
+  kAlignment = 2,
+  kAccess,
+  kPoolSize,
+  kFallback,
+  kFallbackData,
+  kPinned,
+  kLastKeyOfLibomp,
+  kPinDevice,
+  kPreferredDevice,
+  kAtomicScope = 13,
 };
 enum : uintptr_t { kTrue = 1, kDefaultFallback = 11, kNullFallback, kAbortFallback, kAll = 19 };
 constexpr uintptr_t kDefaultValue = std::numeric_limits<uintptr_t>::max();
@@ -52,7 +60,6 @@ struct Books {
   struct Entry {
     Block block;
     void* start = nullptr;  // before alignment
-    
   };
 
   std::recursive_mutex mutex;
@@ -133,8 +140,8 @@ void* fallBack(const Allocator& allocator, size_t bytes, size_t alignment) {
 Handle handleOf(const MemorySpace& space) {
   std::scoped_lock lock(books().mutex);
   auto found = std::ranges::find(books().spaces, space);
-  return reinterpret_cast<Handle>(found != books().spaces.end() ? &*found
-                                                                : &books().spaces.emplace_back(space));
+  return reinterpret_cast<Handle>(
+      found != books().spaces.end() ? &*found : &books().spaces.emplace_back(space));
 }
 
 const MemorySpace* memorySpace(Handle space) {
@@ -188,7 +195,8 @@ std::optional<void*> allocate(Handle handle, size_t bytes, size_t alignment, boo
     return fallBack(allocator, bytes, alignment);
   }
   bool on_device = block.kind == MemoryKind::Device;
-  if (zeroed) fillOn(on_device ? Runtime::get().device(block.device) : nullptr, address, 0, bytes, {});
+  if (zeroed)
+    fillOn(on_device ? Runtime::get().device(block.device) : nullptr, address, 0, bytes, {});
   return address;
 }
 

@@ -7,11 +7,10 @@ namespace ferry::runtime {
 namespace {
 
 using hal::Direction;
+using mapping::pointer;
 using Dimensions = std::span<const BoxCopy::Dimension>;
 
 constexpr size_t kRelayBytes = 4 << 20;
-
-void* pointer(uintptr_t address) { return reinterpret_cast<void*>(address); }
 
 template <typename Visit>
 void forEachRow(uintptr_t to, uintptr_t from, Dimensions outer, const Visit& visit) {

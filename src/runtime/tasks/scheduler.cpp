@@ -2,9 +2,9 @@
 // the ready list. While tasks keep coming, one worker naps and looks at that list every few tens of
 // microseconds; if the host gets to a `taskwait` first, it runs the tasks itself.
 //
-// On a device with a real queue, a routine returns when its kernel is queued. A successor that waits
-// for nothing else is then issued behind it by the same thread, and the whole chain is waited for
-// once.
+// On a device with a real queue, a routine returns when its kernel is queued. A successor that
+// waits for nothing else is then issued behind it by the same thread, and the whole chain is waited
+// for once.
 #include "runtime/tasks/scheduler.h"
 
 #include <pthread.h>
@@ -100,7 +100,8 @@ void Scheduler::help(Parent parent) {
 void Scheduler::waitForGroup(TaskHandle group) {
   Lock lock(mutex_);
   while (group.pending())
-    if (!runReady(lock, [&](const Task& task) { return group.pending() && task.group == group.task; }))
+    if (!runReady(lock,
+                  [&](const Task& task) { return group.pending() && task.group == group.task; }))
       block(lock, group);
 }
 
@@ -111,7 +112,9 @@ void Scheduler::waitForPredecessors(Parent parent, std::span<const Dependence> d
   dependences_.order(marker, dependences);
   std::vector<void*> no_events;
   predecessorFinished(marker, no_events);
-  auto precedes = [&](const Task& task) { return handle.pending() && std::ranges::count(task.successors, &marker) != 0; };
+  auto precedes = [&](const Task& task) {
+    return handle.pending() && std::ranges::count(task.successors, &marker) != 0;
+  };
   while (handle.pending())
     if (!runReady(lock, precedes)) block(lock, handle);
 }

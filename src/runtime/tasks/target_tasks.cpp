@@ -35,7 +35,7 @@ struct Taskgroup {
 };
 
 struct ThreadState {
-  Parent initial_task = nullptr;  // once it has made a target task
+  Parent initial_task = nullptr;         // once it has made a target task
   std::vector<Taskgroup> taskgroups{1};  // the first stands for none
   // The latest stand-in, which more children of the same task may join.
   TaskHandle stand_in;
@@ -100,8 +100,9 @@ int32_t targetTaskMark(int32_t /*thread*/, TaskFrame* /*frame*/) {
 
 // Returns the event that completes it.
 void* startDetachedTask(int32_t thread, std::span<Dependence> dependences) {
-  TaskFrame* frame = __kmpc_omp_task_alloc(
-      &kOwnIdent, thread, TaskFrame::kTied | TaskFrame::kDetachable, sizeof(TaskFrame), 0, doNothing);
+  TaskFrame* frame =
+      __kmpc_omp_task_alloc(&kOwnIdent, thread, TaskFrame::kTied | TaskFrame::kDetachable,
+                            sizeof(TaskFrame), 0, doNothing);
   void* event = __kmpc_task_allow_completion_event(&kOwnIdent, thread, frame);
   FERRY_ORIGINAL(__kmpc_omp_task_with_deps)(&kOwnIdent, thread, frame, std::ssize(dependences),
                                             dependences.data(), 0, nullptr);
@@ -161,12 +162,15 @@ void waitForChildrenOfInitialTask(int32_t thread) {
     Scheduler::get().waitForGroup(thread_state->taskgroups[depth].children);
 }
 
-size_t linesFor(size_t bytes) { return (bytes + sizeof(Task::CacheLine) - 1) / sizeof(Task::CacheLine); }
+size_t linesFor(size_t bytes) {
+  return (bytes + sizeof(Task::CacheLine) - 1) / sizeof(Task::CacheLine);
+}
 
 }  // namespace
 
 TaskFrame* createTargetTask(const abi::Ident* ident, int32_t thread, const TaskLayout& layout) {
-  // A task that may take part in a reduction needs its team, and one in a final task is not deferred.
+  // A task that may take part in a reduction needs its team, and one in a final task is not
+  // deferred.
   if (open_reductions.load(std::memory_order_relaxed) != 0 || omp_in_final())
     return __kmpc_omp_task_alloc(ident, thread, layout.flags | TaskFrame::kTied, layout.frame_bytes,
                                  layout.shared_bytes, layout.routine);

@@ -1,4 +1,5 @@
-// Target tasks among the host's own: see target_tasks.cpp. `thread` is libomp's number for the caller.
+// Target tasks among the host's own: see target_tasks.cpp. `thread` is libomp's number for the
+// caller.
 #pragma once
 
 #include <optional>

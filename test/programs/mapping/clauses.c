@@ -11,7 +11,9 @@ int* global_pointer;
 int linked[4] = {1, 2, 3, 4};
 #pragma omp declare target link(linked)
 
-static int present(const void* host) { return omp_target_is_present(host, omp_get_default_device()); }
+static int present(const void* host) {
+  return omp_target_is_present(host, omp_get_default_device());
+}
 
 static void a_pointer_matches_a_section_taken_from_it(void) {
   int cells[32] = {0}, *pointer = cells;
@@ -100,21 +102,27 @@ static void device_addresses_are_aligned_and_handed_out(void) {
   CHECK((uintptr_t)inside % 256 == 3 && cells[3] == 42);
 }
 
-static void strided_updates_copy_only_their_elements(int step) {
+static void strided_updates_copy_only_their_elements(int count) {
   int line[12] = {0}, grid[6][8] = {0};
-#pragma omp target data map(line, grid)
+  struct {
+    long before;
+    int cells[8];
+  } record = {0};
+#pragma omp target data map(line, grid, record)
   {
     memset(line, 1, sizeof line);
     memset(grid, 1, sizeof grid);
-#pragma omp target update to(line[1 : 3 : step], grid[1 : 2 : 2][2 : 3 : 2])
+    memset(&record, 1, sizeof record);
+#pragma omp target update to(record.cells[1 : 2 : 4])
+#pragma omp target update to(line[1 : count : 3], grid[1 : 2 : 2][2 : 3 : 2])
 #pragma omp target update to(grid[4 : 2][0 : 2])
   }
   for (int i = 0; i < 12; i++) CHECK(!!line[i] == (i == 1 || i == 4 || i == 7));
+  for (int i = 0; i < 8; i++) CHECK(!!record.cells[i] == (i == 1 || i == 5) && !record.before);
   for (int i = 0; i < 6; i++)
     for (int j = 0; j < 8; j++)
       CHECK(!!grid[i][j] == (((i == 1 || i == 3) && j >= 2 && j % 2 == 0) || (i >= 4 && j < 2)));
 }
-
 
 int main(int argc, char** argv) {
   (void)argv;

@@ -25,7 +25,9 @@ struct Partly {
 };
 #pragma omp declare mapper(Partly partly) map(partly.first, partly.second)
 
-static bool present(const void* host) { return omp_target_is_present(host, omp_get_default_device()); }
+static bool present(const void* host) {
+  return omp_target_is_present(host, omp_get_default_device());
+}
 
 static void members_keep_their_alignment() {
   Record record{.length = 3, .aligned = {1}};

@@ -27,10 +27,13 @@ static void rectangles_are_copied(void) {
   for (size_t i = 0; i < sizeof from; i++) ((char*)from)[i] = (char)i;
   size_t volume[] = {2, 2, 3}, corner[] = {1, 2, 1}, origin[] = {0, 0, 0}, shape[] = {3, 4, 5};
   void* block = omp_target_alloc(sizeof back, 0);
-  CHECK(omp_target_memcpy_rect(block, from, 1, 3, volume, origin, corner, volume, shape, 0, host) == 0);
+  CHECK(omp_target_memcpy_rect(block, from, 1, 3, volume, origin, corner, volume, shape, 0, host) ==
+        0);
   CHECK(omp_target_memcpy(back, block, sizeof back, 0, 0, host, 0) == 0);
-  for (int i = 0; i < 12; i++) CHECK(back[i / 6][i / 3 % 2][i % 3] == from[1 + i / 6][2 + i / 3 % 2][1 + i % 3]);
-  CHECK(omp_target_memcpy_rect(block, from, 1, 3, volume, corner, corner, volume, shape, 0, host) != 0);
+  for (int i = 0; i < 12; i++)
+    CHECK(back[i / 6][i / 3 % 2][i % 3] == from[1 + i / 6][2 + i / 3 % 2][1 + i % 3]);
+  CHECK(omp_target_memcpy_rect(block, from, 1, 3, volume, corner, corner, volume, shape, 0, host) !=
+        0);
   CHECK(omp_target_memcpy_rect(NULL, NULL, 0, 0, NULL, NULL, NULL, NULL, NULL, 0, host) >= 3);
   omp_target_free(block, 0);
 }
@@ -76,11 +79,14 @@ static void uids_name_devices(void) {
 }
 
 static void kernels_reach_pinned_and_shared_memory(void) {
-  omp_alloctrait_t traits[] = {{omp_atk_pinned, omp_atv_true}, {omp_atk_alignment, 4096},
-                               {omp_atk_pool_size, 100}, {omp_atk_fallback, omp_atv_null_fb}};
+  omp_alloctrait_t traits[] = {{omp_atk_pinned, omp_atv_true},
+                               {omp_atk_alignment, 4096},
+                               {omp_atk_pool_size, 100},
+                               {omp_atk_fallback, omp_atv_null_fb}};
   omp_allocator_handle_t pinned = omp_init_allocator(omp_default_mem_space, 4, traits);
-  omp_allocator_handle_t allocators[] = {pinned, llvm_omp_target_host_mem_alloc,
-                                         omp_get_device_and_host_allocator(0, omp_default_mem_space)};
+  omp_allocator_handle_t allocators[] = {
+      pinned, llvm_omp_target_host_mem_alloc,
+      omp_get_device_and_host_allocator(0, omp_default_mem_space)};
   for (int i = 0; i < 3; i++) {
     int* cells = omp_calloc(4, sizeof *cells, allocators[i]);
     CHECK(omp_target_is_accessible(cells, 4 * sizeof *cells, 0));

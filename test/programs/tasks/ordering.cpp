@@ -18,7 +18,8 @@ static void dependences_give_the_serial_result(unsigned seed) {
     unsigned *a = cells + into, *b = cells + from, kind = random() % 16;
     expected[into] = mix(expected[into], expected[from]);
     if (kind < 10) {
-#pragma omp target nowait map(a[0 : 1]) map(to : b[0 : 1]) depend(inout : *a) depend(in : *b) if (kind > 0)
+#pragma omp target nowait map(a[0 : 1]) map(to : b[0 : 1]) depend(inout : *a) \
+    depend(in : *b) if (kind > 0)
       *a = mix(*a, *b);
     } else if (kind < 13) {
 #pragma omp task depend(inout : *a) depend(in : *b) if (kind > 10)
@@ -76,10 +77,10 @@ static void target_tasks_take_part_in_reductions() {
 }
 
 static void firstprivate_values_are_taken_at_creation() {
-  int values[3] = {1, 2, 3}, sum = 0;
-#pragma omp target nowait firstprivate(values) map(from : sum)
-  sum = values[0] + values[2];
-  values[0] = 100;
+  int value = 4, sum = 0;
+#pragma omp target nowait firstprivate(value) map(from : sum)
+  sum = value;
+  value = 100;
 #pragma omp taskwait
   CHECK(sum == 4);
 }

@@ -71,7 +71,7 @@ int main(void) {
   with_the_host_and_with_transfers();
   across_devices();
   a_chain_goes_on_without_the_host();
-  #pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2)
 #pragma omp single
   a_waiting_host_task_does_not_hold_up_its_creator();
   omp_free(flags, fine_grained);

@@ -1,0 +1,1 @@
+ferry_add_gtest(mapping_test ferry_mapping)
