@@ -25,6 +25,9 @@ constexpr uint32_t exchangeWords(uint32_t record_words, uint32_t warps) {
   return record_words < kLargeExchangeWords ? record_words : kLargeExchangeWords;
 }
 
+// How the entries of an integer array are reduced, where a team shares one table of them.
+enum class TableOperation : uint32_t { Add, And, Or, Xor };
+
 // Scratch memory starts with a count of the teams that have arrived, on a cache line of its own.
 // A record for each team follows.
 inline constexpr uint32_t kScratchHeaderBytes = 128;

@@ -15,6 +15,8 @@
 #include "passes/gpu/read_kernel_environments.h"
 #include "passes/gpu/shapes/describe_reductions.h"
 #include "passes/gpu/shapes/lower_reductions.h"
+#include "passes/gpu/shapes/repair_teams_loop.h"
+#include "passes/gpu/shapes/shape_kernels.h"
 #include "passes/gpu/share_variables.h"
 #include "passes/gpu/start_kernels.h"
 #include "passes/gpu/take_turns.h"
@@ -33,10 +35,11 @@ Passes gpuPasses(const Options& /*options*/) {
       {"localize-variables", localizeVariables},
       {"simplify", simplify},
       {"isolate-kernels", isolateKernels},
+      {"repair-teams-loop", repairTeamsLoop},
       {"demote-kernels", demoteKernels},
       // Each kernel now owns the functions that it calls directly, and has a mode that is right
       // for it. The front ends' runtime calls are intact, so a faster shape can be recognised.
-
+      {"shape-kernels", shapeKernels},
       // Modes are final. What is left of OpenMP goes to the device runtime.
       {"inline-team-code", inlineTeamCode},
       {"lower-loops", lowerLoops},

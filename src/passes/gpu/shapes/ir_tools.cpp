@@ -1,9 +1,45 @@
 #include "passes/gpu/shapes/ir_tools.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 namespace ferry::passes {
+namespace {
+
+bool isPrivate(llvm::Value* pointer) {
+  llvm::SmallVector<const llvm::Value*> objects;
+  llvm::getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
+  return llvm::all_of(objects, llvm::IsaPred<llvm::AllocaInst>);
+}
+
+llvm::ModRefInfo sharedAccessOfCall(llvm::CallBase& call) {
+  if (auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&call)) {
+    llvm::Intrinsic::ID id = intrinsic->getIntrinsicID();
+    if (intrinsic->isAssumeLikeIntrinsic() || id == llvm::Intrinsic::stacksave ||
+        id == llvm::Intrinsic::stackrestore)
+      return llvm::ModRefInfo::NoModRef;
+  }
+  llvm::MemoryEffects effects = call.getMemoryEffects();
+  llvm::ModRefInfo access = effects.getWithoutLoc(llvm::IRMemLocation::ArgMem).getModRef();
+  for (auto [index, argument] : llvm::enumerate(call.args())) {
+    if (!argument->getType()->isPointerTy() || isPrivate(argument)) continue;
+    access |= effects.getModRef(llvm::IRMemLocation::ArgMem) &
+              (call.onlyReadsMemory(index) ? llvm::ModRefInfo::Ref : llvm::ModRefInfo::ModRef);
+  }
+  return access;
+}
+
+llvm::Value* readCoordinate(llvm::IRBuilder<>& builder, llvm::StringRef name) {
+  llvm::CallInst* call = callRuntime(builder, name, builder.getInt32Ty());
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(llvm::Attribute::WillReturn);
+  return call;
+}
+
+}  // namespace
 
 std::vector<llvm::CallInst*> callsIn(llvm::Function& function, llvm::StringRef prefix) {
   std::vector<llvm::CallInst*> calls;
@@ -41,6 +77,38 @@ llvm::Value* onlyValueStored(llvm::Function& function, llvm::Value* object, int6
     found = store->getValueOperand();
   }
   return found;
+}
+
+llvm::Value* objectOf(llvm::Value* pointer) {
+  return const_cast<llvm::Value*>(llvm::getUnderlyingObjectAggressive(pointer));
+}
+
+llvm::ModRefInfo sharedAccessOf(llvm::Instruction& instruction) {
+  if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) return sharedAccessOfCall(*call);
+  llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
+  if (!instruction.mayReadOrWriteMemory() || (address && isPrivate(address)))
+    return llvm::ModRefInfo::NoModRef;
+  return instruction.mayWriteToMemory() ? llvm::ModRefInfo::ModRef : llvm::ModRefInfo::Ref;
+}
+
+void blockBarrier(llvm::IRBuilder<>& builder) {
+  callRuntime(builder, kBlockBarrier, builder.getVoidTy())->setConvergent();
+}
+
+llvm::Value* threadInBlock(llvm::IRBuilder<>& builder) {
+  return readCoordinate(builder, "__ferry_thread_in_block");
+}
+
+llvm::Value* blockThreads(llvm::IRBuilder<>& builder) {
+  return readCoordinate(builder, "__ferry_block_threads");
+}
+
+llvm::Value* blockInGrid(llvm::IRBuilder<>& builder) {
+  return readCoordinate(builder, "__ferry_block_in_grid");
+}
+
+llvm::Value* gridBlocks(llvm::IRBuilder<>& builder) {
+  return readCoordinate(builder, "__ferry_grid_blocks");
 }
 
 void replaceAndErase(llvm::Instruction& old, llvm::Value* replacement) {

@@ -25,6 +25,20 @@ std::pair<llvm::Value*, int64_t> splitOffset(llvm::Value* pointer, const llvm::D
 // The value that `function` stores `offset` bytes into `object`; null unless there is just one.
 llvm::Value* onlyValueStored(llvm::Function& function, llvm::Value* object, int64_t offset);
 
+// The variable or argument that an address lies in, where that is plain.
+llvm::Value* objectOf(llvm::Value* pointer);
+
+// What the instruction does to memory that other threads can see.
+llvm::ModRefInfo sharedAccessOf(llvm::Instruction& instruction);
+
+// The hardware's own notions: see devicert/grid.cpp.
+inline constexpr llvm::StringLiteral kBlockBarrier = "__ferry_block_barrier";
+void blockBarrier(llvm::IRBuilder<>& builder);
+llvm::Value* threadInBlock(llvm::IRBuilder<>& builder);
+llvm::Value* blockThreads(llvm::IRBuilder<>& builder);
+llvm::Value* blockInGrid(llvm::IRBuilder<>& builder);
+llvm::Value* gridBlocks(llvm::IRBuilder<>& builder);
+
 void replaceAndErase(llvm::Instruction& old, llvm::Value* replacement);
 
 }  // namespace ferry::passes

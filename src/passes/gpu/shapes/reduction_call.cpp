@@ -1,5 +1,6 @@
 #include "passes/gpu/shapes/reduction_call.h"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 
 #include "passes/gpu/shapes/ir_tools.h"
@@ -15,6 +16,14 @@ uint64_t constantOperand(const llvm::CallInst& call, unsigned index) {
 }
 
 }  // namespace
+
+bool isDescriptorOfReduction(const llvm::Instruction& instruction) {
+  return llvm::isa<llvm::InsertValueInst>(instruction) &&
+         llvm::all_of(instruction.users(), [](const llvm::User* user) {
+           const auto& next = *llvm::cast<llvm::Instruction>(user);
+           return externalCallee(next) == kReduce || isDescriptorOfReduction(next);
+         });
+}
 
 ReductionCall ReductionCall::create(llvm::IRBuilder<>& builder, abi::ReductionScope scope,
                                     llvm::Function& combiner, llvm::ArrayRef<ReductionItem> items) {
@@ -70,6 +79,28 @@ std::vector<ReductionItem> ReductionCall::items() const {
 void ReductionCall::dropItem(size_t index) const {
   llvm::Use& data = call_->getArgOperandUse(kFirstItem + index * kOperandsPerItem);
   data = llvm::Constant::getNullValue(data->getType());
+}
+
+std::vector<llvm::Instruction*> ReductionCall::mergeWrites() const {
+  llvm::DominatorTree dominators(*call_->getFunction());
+  llvm::SmallVector<llvm::BasicBlock*> blocks;
+  for (llvm::User* test : call_->users())
+    for (llvm::User* reader : test->users())
+      if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(reader))
+        dominators.getDescendants(branch->getSuccessor(0), blocks);
+  std::vector<llvm::Instruction*> writes;
+  for (llvm::BasicBlock* block : blocks)
+    for (llvm::Instruction& instruction : *block)
+      if (instruction.mayWriteToMemory() && !instruction.isLifetimeStartOrEnd())
+        writes.push_back(&instruction);
+  return writes;
+}
+
+void ReductionCall::skip() const {
+  for (const ReductionItem& item : items())
+    if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(objectOf(item.data)))
+      variable->setMetadata(kReducedCopy, llvm::MDNode::get(call_->getContext(), {}));
+  replaceAndErase(*call_, llvm::ConstantInt::get(call_->getType(), 1));
 }
 
 }  // namespace ferry::passes

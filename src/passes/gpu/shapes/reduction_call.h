@@ -26,6 +26,12 @@ struct ReductionItem {
   bool dropped() const { return llvm::isa<llvm::ConstantPointerNull>(data); }
 };
 
+// Marks the private variables of a reduction that was skipped.
+inline constexpr llvm::StringLiteral kReducedCopy = "ferry.reduced";
+
+// Whether the instruction only helps to build the descriptor of a reduction's item.
+bool isDescriptorOfReduction(const llvm::Instruction& instruction);
+
 class ReductionCall {
  public:
   static ReductionCall create(llvm::IRBuilder<>& builder, abi::ReductionScope scope,
@@ -39,6 +45,11 @@ class ReductionCall {
   llvm::Function& combiner() const;
   std::vector<ReductionItem> items() const;
   void dropItem(size_t index) const;
+
+  // What a thread writes when it has the result: the merge into the original variables.
+  std::vector<llvm::Instruction*> mergeWrites() const;
+  // Lets every thread merge its own values. Ends this object's life.
+  void skip() const;
 
  private:
   explicit ReductionCall(llvm::CallInst* call) : call_(call) {}

@@ -1,0 +1,89 @@
+#include "passes/gpu/shapes/kernel_facts.h"
+
+#include <llvm/IR/InstIterator.h>
+
+#include "passes/gpu/shapes/ir_tools.h"
+
+namespace ferry::passes {
+namespace {
+
+// The field is 0 without the clause, and negative when its value is not a constant.
+bool hasNumTeamsClause(llvm::CallInst& start) {
+  constexpr unsigned kMaxTeams = 6;
+  auto& environment =
+      *llvm::cast<llvm::GlobalVariable>(start.getArgOperand(0)->stripPointerCasts());
+  return !environment.getInitializer()
+              ->getAggregateElement(0U)
+              ->getAggregateElement(kMaxTeams)
+              ->isNullValue();
+}
+
+// Flang asks for the team's size only to tell the runtime.
+bool isFrontEndsQuery(llvm::CallInst& call) {
+  return call.hasOneUse() &&
+         externalCallee(*llvm::cast<llvm::Instruction>(call.user_back())).contains("_static_loop_");
+}
+
+bool worksForAThreadAsATeam(llvm::StringRef callee) {
+  for (llvm::StringRef prefix : {"__kmpc_target_", "__kmpc_distribute_static_", "__kmpc_barrier",
+                                 "__kmpc_flush", "__kmpc_get_hardware_num_threads_in_block",
+                                 "__kmpc_global_thread_num", "omp_is_initial_device"})
+    if (callee.starts_with(prefix)) return true;
+  // Many more threads would hold heap memory at once.
+  for (llvm::StringRef prefix : {"__kmpc_", "omp", "malloc", "_Zn", "__ferry_allocate_variable"})
+    if (callee.starts_with(prefix)) return false;
+  return true;
+}
+
+void noteCall(llvm::CallInst& call, bool sequential, KernelFacts& facts) {
+  if (!calleeOf(call) && !call.isInlineAsm()) {
+    facts.sees_launch_shape = facts.needs_real_teams = "it calls a function through a pointer";
+    facts.sees_thread_limit = true;
+    if (sequential)
+      facts.needs_main_thread = "its sequential code calls a function through a pointer";
+    return;
+  }
+  llvm::StringRef callee = externalCallee(call);
+  if (callee.empty() || isFrontEndsQuery(call)) return;
+  facts.forks |= callee == kParallelCall;
+  facts.distributes |= callee.starts_with("__kmpc_distribute_");
+  facts.has_ordered_loop |= callee == "__kmpc_ordered" || callee == "__kmpc_doacross_init";
+  facts.sees_thread_limit |= callee.ends_with("thread_limit") || callee == "omp_get_max_threads";
+  if (callee == "__kmpc_target_init") facts.has_num_teams = hasNumTeamsClause(call);
+
+  std::string calls = "it calls " + callee.str();
+  if (callee.starts_with("omp") && (callee.contains("team") || callee.contains("thread")))
+    facts.sees_launch_shape = calls;
+  if (!worksForAThreadAsATeam(callee))
+    facts.needs_real_teams = callee.starts_with("__") ? "it holds another OpenMP construct" : calls;
+  if (sequential && callee.starts_with("omp_set_") && !callee.ends_with("_lock"))
+    facts.needs_main_thread = "its sequential code calls " + callee.str();
+  if (sequential && callee.contains("task"))
+    facts.needs_main_thread = "its sequential code makes tasks";
+}
+
+}  // namespace
+
+KernelFacts findKernelFacts(llvm::Function& kernel, const CallGraph& graph) {
+  KernelFacts facts;
+  FunctionSet sequential =
+      graph.reachable({&kernel}, {.parallel_regions = false, .pointers = false});
+  std::vector<llvm::Function*> fork_directly;
+  for (llvm::Function* function : graph.reachable({&kernel}, {.pointers = false})) {
+    for (llvm::Instruction& instruction : llvm::instructions(*function))
+      if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
+        noteCall(*call, sequential.contains(function), facts);
+    if (sequential.contains(function) && !callsIn(*function, kParallelCall).empty())
+      fork_directly.push_back(function);
+  }
+  for (llvm::Function* function : graph.callers(fork_directly)) {
+    if (!sequential.contains(function)) continue;
+    if (graph.isRecursive(*function) || function->isVarArg())
+      facts.needs_main_thread = "a recursive or variadic function starts a parallel region";
+    else
+      facts.forking.insert(function);
+  }
+  return facts;
+}
+
+}  // namespace ferry::passes

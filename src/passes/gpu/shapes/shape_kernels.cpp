@@ -1,0 +1,75 @@
+#include "passes/gpu/shapes/shape_kernels.h"
+
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "passes/common/optimize.h"
+#include "passes/gpu/shapes/reshape.h"
+
+namespace ferry::passes {
+namespace {
+
+using abi::KernelMode;
+
+// What the front ends assume for NVIDIA without a constant thread_limit. A program that asks for
+// just that many still gets them: the launch has the clause's value.
+constexpr uint32_t kFrontEndsDefaultThreads = 128;
+
+std::string_view describe(const abi::KernelInfo& kernel) {
+  switch (kernel.mode) {
+    case KernelMode::NoLoop: return "each thread runs one iteration";
+    case KernelMode::GridStride: return "each thread steps through the iterations";
+    case KernelMode::CrossTeamReduction: return "threads, then teams, combine their results once";
+    case KernelMode::GenericMadeSpmd: return "all threads run the team's sequential code";
+    case KernelMode::Spmd: return "all threads start in the parallel region";
+    case KernelMode::Generic: break;
+  }
+  return "one thread of each team runs its sequential code";
+}
+
+// The work is done on a copy, since an obstacle may come to light half way.
+Obstacle tryToReshape(llvm::Function& kernel, const KernelFacts& facts, Context& context) {
+  llvm::ValueToValueMapTy values;
+  llvm::Function* copy = llvm::CloneFunction(&kernel, values);
+  abi::KernelInfo info = context.info(kernel);
+  Obstacle obstacle = reshape(*copy, info, facts, context);
+  if (!obstacle.empty()) {
+    copy->eraseFromParent();
+    return obstacle;
+  }
+  context.info(kernel) = info;
+  copy->takeName(&kernel);
+  kernel.replaceAllUsesWith(copy);
+  kernel.eraseFromParent();
+  return {};
+}
+
+void shapeKernel(llvm::Function& kernel, const KernelFacts& facts, Context& context) {
+  abi::KernelInfo& info = context.info(kernel);
+  if (context.arch().isa == abi::Isa::Nvptx && info.max_threads == kFrontEndsDefaultThreads)
+    info.max_threads = kUsualThreads;
+  if (facts.forks || facts.distributes) {
+    bool optimised = context.options().opt_level != 0 && !kernel.hasOptNone();
+    Obstacle obstacle = optimised ? tryToReshape(kernel, facts, context) : "it is not optimised";
+    if (!obstacle.empty())
+      context.missed(locationOf(info), "the kernel uses the general runtime, because " + obstacle);
+  }
+  if (info.mode == KernelMode::Generic && !facts.forks && facts.sees_launch_shape.empty())
+    info.max_threads = 1;
+  context.remark(locationOf(info),
+                 fmt::format("{} kernel: {}", abi::modeName(info.mode), describe(info)));
+}
+
+}  // namespace
+
+void shapeKernels(llvm::Module& module, Context& context) {
+  // Tells which of a team's variables a call may write.
+  if (context.options().opt_level != 0) runLlvmPasses(module, context, "cgscc(function-attrs)");
+  CallGraph graph(module);
+  std::vector<std::pair<llvm::Function*, KernelFacts>> kernels;
+  for (llvm::Function* kernel : context.kernelFunctions(module))
+    kernels.emplace_back(kernel, findKernelFacts(*kernel, graph));
+  for (auto& [kernel, facts] : kernels) shapeKernel(*kernel, facts, context);
+  runLlvmPasses(module, context, "globaldce");
+}
+
+}  // namespace ferry::passes

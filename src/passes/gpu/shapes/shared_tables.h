@@ -1,0 +1,13 @@
+#pragma once
+
+#include "passes/context.h"
+#include "passes/gpu/shapes/reduction_call.h"
+
+namespace ferry::passes {
+
+// Gives an integer array, which the loop only adds to, one table for each team in place of a copy
+// for each thread: see devicert/table.cpp. `reduction` is over the whole grid; it goes if it is
+// left with no items.
+void shareTables(const ReductionCall& reduction, Context& context);
+
+}  // namespace ferry::passes
