@@ -5,6 +5,7 @@
 
 #include <chrono>
 
+#include "passes/common/debug_references.h"
 #include "passes/common/find_kernels.h"
 #include "passes/common/internalize.h"
 #include "support/files.h"
@@ -19,6 +20,7 @@ Passes passesFor(const Options& options) {
       // From here on, only what a kernel or a declare-target variable reaches is left.
   };
   auto append = [&](const Passes& more) { passes.insert(passes.end(), more.begin(), more.end()); };
+  if (options.arch.isGpu()) passes.push_back({"debug-references", describeMappedAsReferences});
   append(fortranPasses());
   append(options.arch.isGpu() ? gpuPasses(options) : cpuPasses(options));
   if (options.arch.simulated) append(simPasses(options));

@@ -1,13 +1,10 @@
 #include "driver/clang/device_job.h"
 
-#include <filesystem>
+#include <algorithm>
 
-#include "driver/run_job.h"
-#include "support/error.h"
-#include "support/text.h"
+#include "driver/clang/precompiled_header.h"
 
 namespace ferry::driver {
-namespace fs = std::filesystem;
 namespace {
 
 // The host's compile writes these files and reports; a device's would write over them.
@@ -31,27 +28,19 @@ void removeInstrumentation(Job& job) {
   job.remove("-pg");
 }
 
-std::string headerOf(const fs::path& precompiled, const Job& job, const Session& session) {
-  std::error_code ignored;
-  fs::path beside = fs::path(precompiled).replace_extension();
-  if (beside.has_extension() && is_regular_file(beside, ignored)) return beside;
-
-  constexpr std::string_view kLabel = "Input file: ";
-  Job query{{job.words[0], "-cc1", "-module-file-info", precompiled}};
-  for (const std::string& line : split(execute(query, Capture::Both, session).output, '\n'))
-    if (size_t label = line.find(kLabel); label != std::string::npos && !line.ends_with(']'))
-      return line.substr(label + kLabel.size());
-  fail("cannot tell which header '{}' was made from; use -include with the header instead",
-       precompiled.string());
-}
-
 // A precompiled header is the host's, so a device reads its source.
-void replacePrecompiledHeader(Job& job, const Session& session) {
+void replacePrecompiledHeader(Job& job) {
   std::optional<std::string> precompiled = job.valueAfter("-include-pch");
   if (!precompiled) return;
-  std::string header = headerOf(*precompiled, job, session);
+  std::string header = sourceOfPrecompiledHeader(*precompiled);
   job.remove("-include-pch", 1);
   if (!job.has(header)) job.words.insert(job.words.begin() + 2, {"-include", header});
+}
+
+// Under -S Clang would pack the devices' IR as text.
+void emitBitcode(Job& job, const CommandLine& line) {
+  if (std::ranges::find(line.forwarded, "--offload-device-only") == line.forwarded.end())
+    std::ranges::replace(job.words, std::string("-emit-llvm"), std::string("-emit-llvm-bc"));
 }
 
 }  // namespace
@@ -68,7 +57,8 @@ abi::Arch archOfDeviceJob(const Job& job) {
 void adaptDeviceJob(Job& job, const Session& session) {
   removeSideOutputs(job, session);
   removeInstrumentation(job);
-  replacePrecompiledHeader(job, session);
+  replacePrecompiledHeader(job);
+  emitBitcode(job, session.command_line);
   job.removeStartingWith("-flto");
   job.removeStartingWith("-mcmodel=");
   job.add({"-w", "-disable-llvm-passes"});

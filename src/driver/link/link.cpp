@@ -146,6 +146,8 @@ Job hostLinkJob(Job planned, const Session& session) {
   planned.words.insert(
       planned.words.end(),
       {"-rpath", folder, "-L" + (session.toolchain.llvm_bin_dir.parent_path() / "lib").string()});
+  // Clang calls it for atomics and reductions on wide types, such as double complex.
+  planned.words.insert(planned.words.end(), {"--as-needed", "-latomic", "--no-as-needed"});
   return planned;
 }
 
