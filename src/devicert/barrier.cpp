@@ -15,6 +15,7 @@ constexpr uint32_t kOneGeneration = 1U << 16;
 // be held back, on a GPU with lanes in lock-step, by the lanes that wait for it.
 FERRY_INLINE void partialBarrier(uint32_t threads) {
   uint32_t* word = &flat(partial_barrier);
+  if constexpr (kLockStep) syncLanes(0);  // no lane starts to spin while others are on their way
   fence<Order::Release, Scope::Block>();
   uint32_t before = atomicAdd<Scope::Block>(word, 1U);
   bool last = before % kOneGeneration == threads - 1;

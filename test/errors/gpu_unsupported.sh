@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# What a GPU cannot supply is reported when the program links, at the line that needs it.
+# shellcheck source=test/common.sh
+source "$(dirname "$0")/../common.sh"
+
+# Writes a program whose fifth line is a statement in a target region.
+program() {
+  printf '%s\n' "#include <$1>" 'int main(int count, char** words) {' 'double x = count;' \
+    '#pragma omp target map(x)' "$2" 'return x; }' >program.c
+}
+
+program stdlib.h 'x = rand();'
+fails ferry-cc -O2 --offload-arch=sim-nvidia program.c
+prints "^program.c:5:[0-9]+: error: undefined device function 'rand'"
+one_error
+
+program stdlib.h '{ volatile long double wide = x; x = wide * wide; }'
+fails ferry-cc -O2 --offload-arch=gfx942 program.c
+prints "^program.c:5:[0-9]+: error: gfx942 has no arithmetic wider than double precision"
+
+mkdir empty
+program math.h 'x = sin(x);'
+fails ferry-cc -O2 --offload-arch=gfx942 --rocm-path=empty program.c -lm
+prints "^program.c:5:[0-9]+: error: 'sin' for gfx942 .* install the package rocm-device-libs"
+fails ferry-cc -O2 --offload-arch=sm_90 --cuda-path=empty program.c -lm
+prints "^program.c:5:[0-9]+: error: 'sin' for sm_90 .* install the package nvidia-cuda-toolkit"
+succeeds ferry-cc -O2 --offload-arch=sim --cuda-path=empty --rocm-path=empty program.c -lm
+
+program omp.h '{ omp_lock_t lock; omp_init_lock(&lock); omp_set_lock(&lock); }'
+succeeds ferry-cc -O2 --offload-arch=gfx942 program.c
+prints "^program.c:5:[0-9]+: warning: this lock is not unset on every path"
