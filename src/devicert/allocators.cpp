@@ -84,6 +84,10 @@ void* omp_realloc(void* address, size_t bytes, Handle allocator, Handle /*old_al
   return nullptr;
 }
 
+// The team's memory that the ompx_dyn_cgroup_mem clause asks for, which the launch provides.
+alignas(16) extern __attribute__((address_space(3))) char __ferry_dynamic_shared[];
+void* llvm_omp_target_dynamic_shared_alloc() { return &flat(__ferry_dynamic_shared[0]); }
+
 // For directives and clauses, whose code has no way to learn of a failure.
 void* __kmpc_aligned_alloc(int32_t /*thread*/, size_t alignment, size_t bytes, void* allocator) {
   return allocateOrFail(bytes, alignmentOf(reinterpret_cast<Handle>(allocator), alignment));

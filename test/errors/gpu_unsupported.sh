@@ -18,6 +18,10 @@ program stdlib.h '{ volatile long double wide = x; x = wide * wide; }'
 fails ferry-cc -O2 --offload-arch=gfx942 program.c
 prints "^program.c:5:[0-9]+: error: gfx942 has no arithmetic wider than double precision"
 
+program omp.h '{ omp_event_handle_t event; _Pragma("omp task detach(event)") x++; }'
+fails ferry-cc -O2 --offload-arch=sim-nvidia program.c
+prints "^program.c:5:[0-9]+: error: this OpenMP construct or one of its clauses does not run on"
+
 mkdir empty
 program math.h 'x = sin(x);'
 fails ferry-cc -O2 --offload-arch=gfx942 --rocm-path=empty program.c -lm

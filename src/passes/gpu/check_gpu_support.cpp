@@ -3,8 +3,11 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
+#include <string_view>
+
 #include "passes/common/check_undefined.h"
 #include "passes/gpu/math_functions.h"
+#include "passes/gpu/runtime_calls.h"
 #include "passes/gpu/shapes/ir_tools.h"
 
 namespace ferry::passes {
@@ -28,10 +31,20 @@ void checkPrecision(llvm::Function& function, Context& context) {
   }
 }
 
+// The user wrote a directive, and would not know the name that it turned into.
+void checkConstructs(llvm::Module& module, Context& context) {
+  for (llvm::CallInst* call : runtimeCallsStartingWith(module, "__kmpc_"))
+    context.error(locationOf(*call),
+                  fmt::format("this OpenMP construct or one of its clauses does not run on {} (it "
+                              "needs {}); move it out of the target region",
+                              context.arch().name(), std::string_view(externalCallee(*call))));
+}
+
 }  // namespace
 
 void checkGpuSupport(llvm::Module& module, Context& context) {
   for (llvm::Function& function : module) checkPrecision(function, context);
+  checkConstructs(module, context);
   context.throwErrors();
   checkUndefined(module, context, [&](const llvm::GlobalValue& symbol) {
     const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);

@@ -4,6 +4,7 @@
 #include "passes/gpu/construct_variables.h"
 #include "passes/gpu/define_host_variables.h"
 #include "passes/gpu/demote_kernels.h"
+#include "passes/gpu/guard_stack_atomics.h"
 #include "passes/gpu/inline_team_code.h"
 #include "passes/gpu/isolate_kernels.h"
 #include "passes/gpu/link_libraries.h"
@@ -53,6 +54,7 @@ Passes gpuPasses(const Options& /*options*/) {
       {"set-launch-bounds", setLaunchBounds},
       {"link-math", linkMath},
       {"optimize", optimize},
+      {"guard-stack-atomics", guardStackAtomics},
       {"define-host-variables", defineHostVariables},
       {"check-gpu-support", checkGpuSupport},
   };
