@@ -1,9 +1,11 @@
 #include "passes/gpu/localize_variables.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/ReplaceConstant.h>
 
 #include "abi/execution.h"
 #include "passes/gpu/runtime_calls.h"
+#include "passes/gpu/shapes/ir_tools.h"
 
 namespace ferry::passes {
 namespace {
@@ -29,6 +31,31 @@ void localizeSharedAllocations(llvm::Module& module) {
   for (llvm::CallInst* allocation : runtimeCalls(module, "__kmpc_alloc_shared")) {
     allocation->replaceAllUsesWith(spaceFor(*allocation));
     allocation->eraseFromParent();
+  }
+}
+
+// Clang makes a global of a local variable whose allocator is omp_const_mem_alloc, which cannot
+// then be initialised, or omp_large_cap_mem_alloc or omp_cgroup_mem_alloc, which all teams then
+// share.
+bool standsForLocal(const llvm::GlobalVariable& variable) {
+  return variable.hasLocalLinkage() && llvm::isa<llvm::PoisonValue>(variable.getInitializer()) &&
+         variable.getAddressSpace() != kSharedAddressSpace;
+}
+
+void localizeGlobal(llvm::GlobalVariable& variable) {
+  llvm::convertUsersOfConstantsToInstructions(&variable);
+  llvm::DenseMap<llvm::Function*, llvm::Value*> homes;
+  for (llvm::Use& use : llvm::make_early_inc_range(variable.uses())) {
+    auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+    llvm::Value*& home = homes[user->getFunction()];
+    if (!home)
+      home = stackSpace(*user->getFunction(),
+                        user->getDataLayout().getTypeAllocSize(variable.getValueType()),
+                        variable.getAlign().valueOrOne(), variable.getName());
+    if (home->getType() == variable.getType())
+      use.set(home);
+    else
+      replaceAndErase(llvm::cast<llvm::AddrSpaceCastInst>(*user), home);
   }
 }
 
@@ -64,6 +91,8 @@ void localizeTask(llvm::CallInst& allocation, Context& context) {
 
 void localizeVariables(llvm::Module& module, Context& context) {
   localizeSharedAllocations(module);
+  for (llvm::GlobalVariable& variable : module.globals())
+    if (standsForLocal(variable)) localizeGlobal(variable);
   for (llvm::CallInst* allocation : runtimeCalls(module, "__kmpc_omp_task_alloc"))
     localizeTask(*allocation, context);
 }

@@ -83,6 +83,19 @@ static void each_team_has_its_own_team_memory(void) {
   for (int i = 0; i < 4 * 32; i++) CHECK(reversed[i / 32][i % 32] == i / 32 * 100 + 31 - i % 32);
 }
 
+static void allocate_clause_keeps_variables_private(void) {
+  int constant = 23, scratch, results[40];
+#pragma omp target parallel for map(from : results) firstprivate(constant) private(scratch) \
+    uses_allocators(omp_const_mem_alloc, omp_large_cap_mem_alloc)                           \
+    allocate(omp_const_mem_alloc : constant) allocate(omp_large_cap_mem_alloc : scratch)
+  for (int i = 0; i < 40; i++) {
+    scratch = i;
+#pragma omp flush
+    results[i] = scratch + constant;
+  }
+  for (int i = 0; i < 40; i++) CHECK(results[i] == i + 23);
+}
+
 static void string_functions(void) {
   char word[] = "ferry", text[32];
   int facts[7] = {};
@@ -108,5 +121,6 @@ int main(void) {
   calloc_realloc_and_alignment();
   allocators_honour_their_traits();
   each_team_has_its_own_team_memory();
+  allocate_clause_keeps_variables_private();
   string_functions();
 }
