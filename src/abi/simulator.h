@@ -23,17 +23,17 @@ struct Site {
 
 // Which addresses kernels may touch without asking, at one byte for every granule:
 //
-//   blank[leaf_offsets[min(address >> kLeafShift, kLeaves)] + (address >> kGranuleShift) %
+//   blank[leaf_offsets[(address >> kLeafShift) % kLeaves] + (address >> kGranuleShift) %
 //   kLeafSize]
 //
 // is nonzero. A table of zeros therefore allows nothing.
 struct AccessTable {
   static constexpr unsigned kGranuleShift = 8;
-  static constexpr unsigned kLeafShift = 30;
+  static constexpr unsigned kLeafShift = 32;
   static constexpr size_t kLeafSize = size_t{1} << (kLeafShift - kGranuleShift);
-  static constexpr size_t kLeaves = size_t{1} << (47 - kLeafShift);
+  static constexpr size_t kLeaves = size_t{1} << (48 - kLeafShift);
 
-  intptr_t leaf_offsets[kLeaves + 1];
+  intptr_t leaf_offsets[kLeaves];
   uint8_t blank[kLeafSize];
 };
 
@@ -83,9 +83,10 @@ enum class Stop : uint32_t { Exit, Trap, Unreachable, StackOverflow };
 // The simulator fills these in when it loads the image.
 struct Hooks {
   Team* (*team)();
-  // For an access that the table does not allow. Returns if it is allowed after all.
-  void (*access)(Team*, const Site*, const void* address, uint64_t bytes, uint32_t alignment,
-                 Access);
+  // For an access that the table does not allow. Returns if it is allowed after all. It saves
+  // the registers, so that the usual path need not.
+  __attribute__((preserve_most)) void (*access)(Team*, const Site*, const void* address,
+                                                uint64_t bytes, uint32_t alignment, Access);
   // `count` is 0 for the whole team. Returns how many threads gave a nonzero `vote`.
   uint32_t (*barrier)(Team*, const Site*, uint32_t id, uint32_t count, uint32_t vote);
   // Counts towards a barrier without waiting for it.

@@ -16,6 +16,12 @@ auto forward(abi::sim::Team* team, Arguments... arguments) {
   return (static_cast<Team*>(team)->*Method)(arguments...);
 }
 
+__attribute__((preserve_most)) void checkAccess(abi::sim::Team* team, const Site* site,
+                                                const void* address, uint64_t bytes,
+                                                uint32_t alignment, abi::sim::Access kind) {
+  static_cast<Team*>(team)->checkAccess(site, address, bytes, alignment, kind);
+}
+
 [[gnu::noinline]] void preemptBelow(Team* team, const Site* site, bool only_waits) {
   team->preempt(site, only_waits, static_cast<const char*>(__builtin_frame_address(0)));
 }
@@ -77,7 +83,7 @@ bool catchSignals() {
 
 constexpr abi::sim::Hooks kHooks = {
     .team = []() -> abi::sim::Team* { return Team::current(); },
-    .access = forward<&Team::checkAccess>,
+    .access = checkAccess,
     .barrier = forward<&Team::barrier>,
     .arrive = forward<&Team::arrive>,
     .exchange = forward<&Team::exchange>,

@@ -18,6 +18,16 @@ namespace {
 
 using Teams = std::vector<std::unique_ptr<Team>>;
 
+// What one host thread has of a launch.
+struct Worker {
+  Teams resident;
+  uint64_t next_team = 0;
+  uint64_t end_team = 0;
+};
+
+// In a large grid it claims neighbouring teams together, whose memory the processor prefetches.
+constexpr uint32_t kClaimsPerGrid = 2048;
+constexpr uint32_t kLargestClaim = 64;
 constexpr uint32_t kShuffledTeamsAtOnce = 4;
 constexpr uint32_t kMaxResidentThreads = 32768;
 // Rounds of spinning before a host thread takes on more teams.
@@ -80,39 +90,44 @@ class Launch {
  private:
   void work() {
     Watchdog::Watch watch(watchdog_);
-    Teams resident;
-    takeOn(resident, usualResidents());
-    while (!resident.empty() && !failed_) {
-      if (runPass(resident))
+    Worker worker;
+    takeOn(worker, usualResidents());
+    while (!worker.resident.empty() && !failed_) {
+      if (runPass(worker))
         watch.progressed();
       else
-        wait(resident, watch);
+        wait(worker, watch);
     }
   }
 
   uint32_t usualResidents() const { return random_ ? kShuffledTeamsAtOnce : 1; }
 
-  bool startNext(Team& team) {
-    uint64_t taken = teams_taken_.fetch_add(1, std::memory_order_relaxed);
-    if (taken >= grid_.shape.teams) return false;
-    if (random_)
-      team.start((*team_order_)[taken], random_->next());
-    else
-      team.start(taken, std::nullopt);
-    return true;
+  bool claimMore(Worker& worker) {
+    if (worker.next_team < worker.end_team) return true;
+    uint64_t count = std::clamp(grid_.shape.teams / kClaimsPerGrid, 1U, kLargestClaim);
+    worker.next_team = teams_claimed_.fetch_add(count, std::memory_order_relaxed);
+    worker.end_team = std::min<uint64_t>(worker.next_team + count, grid_.shape.teams);
+    return worker.next_team < worker.end_team;
   }
 
-  void takeOn(Teams& resident, size_t count) {
-    for (; count > 0 && teams_taken_ < grid_.shape.teams; count--) {
-      std::unique_ptr<Team> team = borrowTeam(grid_);
-      if (!startNext(*team)) return returnTeam(std::move(team));
-      resident.push_back(std::move(team));
+  void startNext(Worker& worker, Team& team) {
+    uint32_t next = worker.next_team++;
+    if (random_)
+      team.start((*team_order_)[next], random_->next());
+    else
+      team.start(next, std::nullopt);
+  }
+
+  void takeOn(Worker& worker, size_t count) {
+    for (; count > 0 && claimMore(worker); count--) {
+      startNext(worker, *worker.resident.emplace_back(borrowTeam(grid_)));
       resident_count_++;
     }
   }
 
   // Gives each team a round. Returns whether any of them got further.
-  bool runPass(Teams& resident) {
+  bool runPass(Worker& worker) {
+    Teams& resident = worker.resident;
     bool progressed = false;
     size_t staying = resident.size();
     for (std::unique_ptr<Team>& team : resident) {
@@ -121,7 +136,10 @@ class Launch {
       if (outcome == Team::Outcome::Faulted) throw describe(team->fault(), grid_);
       progressed |= outcome != Team::Outcome::Waited;
       if (outcome != Team::Outcome::Finished) continue;
-      if (staying <= usualResidents() && startNext(*team)) continue;
+      if (staying <= usualResidents() && claimMore(worker)) {
+        startNext(worker, *team);
+        continue;
+      }
       returnTeam(std::move(team));
       resident_count_--;
       staying--;
@@ -130,11 +148,12 @@ class Launch {
     return progressed;
   }
 
-  void wait(Teams& resident, Watchdog::Watch& watch) {
+  void wait(Worker& worker, Watchdog::Watch& watch) {
+    const Teams& resident = worker.resident;
     watch.idle();
     if (watch.idlePasses() > kRoundsBeforeMoreTeams / resident.size()) {
       uint32_t room = max_resident_ - std::min(max_resident_, resident_count_.load());
-      takeOn(resident, std::min<size_t>(resident.size(), room));
+      takeOn(worker, std::min<size_t>(resident.size(), room));
     }
     std::optional<std::chrono::seconds> patience = grid_.gpu.settings.patience;
     if (watch.waited() < patience.value_or(kPatience)) return;
@@ -152,7 +171,7 @@ class Launch {
   std::optional<Random> random_;
   std::optional<Permutation> team_order_;
 
-  std::atomic<uint64_t> teams_taken_ = 0;
+  std::atomic<uint64_t> teams_claimed_ = 0;
   std::atomic<uint32_t> resident_count_ = 0;
   Watchdog watchdog_;
   std::atomic<bool> failed_ = false;

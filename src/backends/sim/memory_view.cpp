@@ -11,7 +11,7 @@ using abi::sim::AccessTable;
 
 constexpr uintptr_t kGranuleBytes = uintptr_t{1} << AccessTable::kGranuleShift;
 constexpr uintptr_t kLeafBytes = uintptr_t{1} << AccessTable::kLeafShift;
-constexpr uintptr_t kEndOfMemory = AccessTable::kLeaves * kLeafBytes;
+constexpr uintptr_t kEndOfMemory = uintptr_t{1} << 47;
 // Linux maps nothing below this, so a field of a null pointer lands here.
 constexpr uintptr_t kNullBytes = 64 << 10;
 // How much of a region one miss enters into the table.
@@ -47,7 +47,7 @@ const AccessTable& MemoryView::emptyTable() {
 }
 
 uint8_t* MemoryView::entry(uintptr_t address) const {
-  intptr_t leaf = table_->leaf_offsets[std::min(address / kLeafBytes, AccessTable::kLeaves)];
+  intptr_t leaf = table_->leaf_offsets[address / kLeafBytes % AccessTable::kLeaves];
   return reinterpret_cast<uint8_t*>(reinterpret_cast<intptr_t>(table_->blank) + leaf) +
          address % kLeafBytes / kGranuleBytes;
 }

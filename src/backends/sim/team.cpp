@@ -35,7 +35,7 @@ bool isWithin(uintptr_t address, uint64_t bytes, const void* start, uint64_t siz
 Team::Team(const Grid& grid)
     : abi::sim::Team(),
       memory_(grid.shape.threads, grid.gpu.model.stack_bytes),
-      threads_(grid.shape.threads),
+      threads_(grid.shape.threads + 1),  // dispatch() looks one ahead
       histories_(grid.shape.threads) {}
 
 bool Team::fits(const Grid& grid) const {
@@ -83,85 +83,96 @@ Team::Outcome Team::runRound() {
   progressed = false;
   visited_ = 0;
   warp_ = nullptr;
-  if (uint32_t first = nextThreadOfRound(); first != kNoThread) {
+  if (chooseThread()) {
     running_team = this;
-    dispatch(first, &host_);
+    dispatch(&host_);
     running_team = nullptr;
   }
   return faulted_ ? Outcome::Faulted : endRound();
 }
 
-inline uint32_t Team::takeReadyThread() {
+// The usual choice, which costs a predictable branch and no search.
+[[gnu::always_inline]] inline bool Team::chooseNeighbour(Lanes among) {
+  Lanes next = lane_ << 1;
+  if ((warp_->ready & among & next) == 0 || shuffled_) return false;
+  warp_->ready ^= next;
+  lane_ = next, running_++, thread++;
+  return true;
+}
+
+// False when the round is over.
+bool Team::chooseThread() {
+  if ((!warp_ || warp_->ready == 0) && !chooseWarp()) return false;
   unsigned from = shuffled_ ? random_.below(lanes_) : 0;
-  unsigned lane = (std::countr_zero(std::rotr(warp_->ready, from)) + from) % 64;
-  warp_->ready &= ~(Lanes{1} << lane);
-  return warp_start_ + lane;
+  unsigned lane = (std::countr_zero(std::rotr(warp_->ready, static_cast<int>(from))) + from) % 64;
+  lane_ = Lanes{1} << lane;
+  warp_->ready ^= lane_;
+  running_ = warp_->threads + lane;
+  thread = running_ - threads_.data();
+  return true;
 }
 
-inline uint32_t Team::nextThread() {
-  return warp_->ready != 0 ? takeReadyThread() : nextThreadOfRound();
-}
-
-uint32_t Team::nextThreadOfRound() {
+bool Team::chooseWarp() {
   if (warp_) warp_->completeOperations(grid_->gpu.model.isa == abi::Isa::Amdgcn);
   while (!warp_ || warp_->ready == 0) {
-    if (visited_ == warp_count_) return kNoThread;
+    if (visited_ == warp_count_) return false;
     uint32_t next = order_[visited_++];
     if (shuffled_ && random_.below(2) == 0) continue;  // so that it falls behind
     warp_ = &warps_[next];
-    warp_start_ = next * lanes_;
     warp_->ready = std::exchange(warp_->deferred, 0);
   }
   progressed |= (warp_->ready & ~warp_->spinning) != 0;
-  return takeReadyThread();
+  return true;
 }
 
-inline void Team::dispatch(uint32_t next, Fiber* from) {
-  if (next == kNoThread) return switchFiber(from, host_);
-  thread = next;
-  if ((warp_->unstarted & laneOf(next)) == 0) {
-    stack_limit = threads_[next].stack_limit;
-    return switchFiber(from, threads_[next].fiber);
+// Runs the chosen thread.
+[[gnu::always_inline]] inline void Team::dispatch(Fiber* from) {
+  if ((warp_->unstarted & lane_) != 0) {
+    stack_limit = memory_.takeStack();
+    return startFiber(from, stack_limit + stack_bytes, runThreads, this);
   }
-  stack_limit = memory_.takeStack();
-  startFiber(from, stack_limit + stack_bytes, runThreads, this);
+  stack_limit = running_->stack_limit;
+  // Each stack is on a page of its own, and waiting for it would be most of a switch's cost.
+  const auto* upcoming = static_cast<const char*>(running_[1].fiber);
+  for (int line = 0; line < 3; line++) __builtin_prefetch(upcoming + 64 * line);
+  switchFiber(from, running_->fiber);
 }
 
 // The caller has recorded what the thread waits for.
-inline uint64_t Team::suspend(const Site* site) {
-  Thread& self = threads_[thread];
+[[gnu::always_inline]] inline uint64_t Team::suspend(const Site* site) {
+  Thread& self = *running_;
   self.site = site;
   self.stack_limit = stack_limit;
-  if (uint32_t next = nextThread(); next != thread) dispatch(next, &self.fiber);
+  if (!chooseNeighbour(~Lanes{0}) && !chooseThread())
+    switchFiber(&self.fiber, host_);
+  else if (running_ != &self)
+    dispatch(&self.fiber);
   return self.result;
-}
-
-inline uint32_t Team::retire() {
-  warp_->live &= ~laneOf(thread);
-  return nextThread();
 }
 
 void Team::runThreads(void* opaque) {
   Team& team = *static_cast<Team*>(opaque);
   auto* run = team.grid_->code.run;
-  uint32_t next = team.thread;
-  do {
-    team.thread = next;
-    team.warp_->unstarted &= ~team.laneOf(next);
+  for (;;) {
+    team.warp_->unstarted ^= team.lane_;
     team.budget = kBudget;
     run(&team);
-    next = team.retire();
-  } while (next != kNoThread && (team.warp_->unstarted & team.laneOf(next)) != 0);
-  team.memory_.returnStack(team.stack_limit);
-  Fiber ended = nullptr;
-  team.dispatch(next, &ended);
+    team.warp_->live ^= team.lane_;
+    if (team.chooseNeighbour(team.warp_->unstarted)) continue;
+    bool chosen = team.chooseThread();
+    if (!chosen || (team.warp_->unstarted & team.lane_) == 0) team.leaveStack(chosen);
+  }
 }
 
 void Team::exitThread() {
-  uint32_t next = retire();
+  warp_->live ^= lane_;
+  leaveStack(chooseThread());
+}
+
+void Team::leaveStack(bool chosen) {
   memory_.returnStack(stack_limit);
   Fiber ended = nullptr;
-  dispatch(next, &ended);
+  chosen ? dispatch(&ended) : switchFiber(&ended, host_);
   __builtin_unreachable();
 }
 
@@ -184,30 +195,30 @@ Team::Outcome Team::endRound() {
 
 void Team::arrive(const Site* site, uint32_t id, uint32_t count) {
   if (id >= Barriers::kCount) stop({Fault::Kind::NoSuchBarrier, site});
-  barriers_.arrive(id, count, warp_ - warps_.data(), laneOf(thread));
+  barriers_.arrive(id, count, warp_ - warps_.data(), lane_);
 }
 
 uint32_t Team::barrier(const Site* site, uint32_t id, uint32_t count, uint32_t vote) {
   arrive(site, id, count);
-  barriers_.wait(id, vote, warp_ - warps_.data(), laneOf(thread));
-  warp_->spinning &= ~laneOf(thread);
+  barriers_.wait(id, vote, warp_ - warps_.data(), lane_);
+  warp_->spinning &= ~lane_;
   return suspend(site);
 }
 
 uint64_t Team::exchange(const Site* site, abi::sim::WarpOp op, uint64_t value, uint32_t operand,
                         uint32_t mask) {
-  Thread& self = threads_[thread];
+  Thread& self = *running_;
   self.op = op, self.value = value, self.operand = operand, self.key = mask;
-  warp_->exchanging |= laneOf(thread);
+  warp_->exchanging |= lane_;
   return suspend(site);
 }
 
 uint64_t Team::converge(const Site* site, abi::sim::WarpOp op, uint64_t value, uint32_t operand,
                         uint32_t order) {
-  Thread& self = threads_[thread];
+  Thread& self = *running_;
   uint64_t room = static_cast<char*>(__builtin_frame_address(0)) - stack_limit;
   self.op = op, self.value = value, self.operand = operand, self.key = room << 32 | order;
-  warp_->converging |= laneOf(thread);
+  warp_->converging |= lane_;
   return suspend(site);
 }
 
@@ -218,13 +229,13 @@ void Team::preempt(const Site* site, bool only_waits, const char* state) {
   History& history = histories_[thread];
   history.polled = polled;
   if (std::ranges::find(history.states, hash) != history.states.end()) {
-    warp_->spinning |= laneOf(thread);
+    warp_->spinning |= lane_;
   } else {
     history.states[history.count++ % history.states.size()] = hash;
-    warp_->spinning &= ~laneOf(thread);
+    warp_->spinning &= ~lane_;
     progressed = true;
   }
-  warp_->deferred |= laneOf(thread);
+  warp_->deferred |= lane_;
   suspend(site);
   budget = kBudget + static_cast<int64_t>(state_bytes);  // which pays for the hash
 }
@@ -253,7 +264,7 @@ Fault Team::endlessWait() const {
 bool Team::mayWaitForHost() const {
   for (uint32_t id = 0; id < threads; id++) {
     const Warp& warp = warps_[id / lanes_];
-    if ((warp.spinning & warp.live & laneOf(id)) != 0 &&
+    if (((warp.spinning & warp.live) >> id % lanes_ & 1) != 0 &&
         grid_->gpu.memory.hostCanWrite(reinterpret_cast<uintptr_t>(histories_[id].polled)))
       return true;
   }
@@ -274,7 +285,7 @@ void Team::checkAccess(const Site* site, const void* address, uint64_t bytes, ui
     if (refused || !aligned) stop(attempt_);
   }
   if (preemption_odds_ != 0 && random_.below(preemption_odds_) == 0) {
-    warp_->deferred |= laneOf(thread);
+    warp_->deferred |= lane_;
     int64_t left = budget;
     suspend(site);
     budget = left;

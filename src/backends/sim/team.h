@@ -57,8 +57,6 @@ class Team : public abi::sim::Team {
   [[noreturn]] void stopOnBadAddress(const void* address);
 
  private:
-  static constexpr uint32_t kNoThread = UINT32_MAX;
-
   // What a thread looked like the last few times that it gave way.
   struct History {
     std::array<size_t, 8> states;
@@ -67,13 +65,12 @@ class Team : public abi::sim::Team {
   };
 
   static void runThreads(void* team);
-  Lanes laneOf(uint32_t id) const { return Lanes{1} << (id & (lanes_ - 1)); }
-  uint32_t takeReadyThread();
-  uint32_t nextThread();
-  uint32_t nextThreadOfRound();
-  void dispatch(uint32_t next, Fiber* from);
+  bool chooseNeighbour(Lanes among);
+  bool chooseThread();
+  bool chooseWarp();
+  void dispatch(Fiber* from);
   uint64_t suspend(const Site* site);
-  uint32_t retire();
+  [[noreturn]] void leaveStack(bool chosen);
   std::optional<Fault::Kind> refusal(uintptr_t address, uint64_t bytes, abi::sim::Access kind);
   Outcome endRound();
   Fault deadlock() const;
@@ -84,9 +81,11 @@ class Team : public abi::sim::Team {
   unsigned lanes_ = 0;
   uint32_t warp_count_ = 0;
 
-  Warp* warp_ = nullptr;     // whose turn it is
-  uint32_t warp_start_ = 0;  // its first thread
-  uint32_t visited_ = 0;     // of `order_`, in this round
+  // Whose turn it is.
+  Warp* warp_ = nullptr;
+  Thread* running_ = nullptr;
+  Lanes lane_ = 0;
+  uint32_t visited_ = 0;  // of `order_`, in this round
   bool shuffled_ = false;
   uint32_t preemption_odds_ = 0;  // one access in so many gives way; 0 for none
   Random random_;

@@ -25,10 +25,11 @@ Watchdog::Watch::~Watch() {
 
 void Watchdog::Watch::progressed() {
   idle_passes_ = 0;
-  dog_.epoch_.fetch_add(1, std::memory_order_relaxed);
+  if (dog_.anyone_idled_) dog_.epoch_.fetch_add(1, std::memory_order_relaxed);
 }
 
 void Watchdog::Watch::idle() {
+  dog_.anyone_idled_ = true;
   if (++idle_passes_ > kEagerPasses) std::this_thread::sleep_for(kNap);
   auto now = std::chrono::steady_clock::now();
   waited_ += std::min(now - last_idle_, kLongestPass);

@@ -39,7 +39,8 @@ class Watchdog {
   };
 
  private:
-  std::atomic<uint64_t> epoch_ = 1;  // advances with each step of progress
+  std::atomic<uint64_t> epoch_ = 1;         // advances with each step of progress
+  std::atomic<bool> anyone_idled_ = false;  // until then the epoch is not worth sharing
   std::mutex mutex_;
   unsigned watches_ = 0;
   unsigned given_up_ = 0;

@@ -52,6 +52,7 @@ void callThroughTable(llvm::Function& placeholder, Hook hook, llvm::GlobalVariab
     auto* call = llvm::cast<llvm::CallInst>(user);
     llvm::IRBuilder<> builder(call);
     llvm::Value* slot = builder.CreatePtrAdd(&table, builder.getInt64(static_cast<size_t>(hook)));
+    if (hook == Hook::Access) call->setCallingConv(llvm::CallingConv::PreserveMost);
     call->setCalledOperand(builder.CreateLoad(builder.getPtrTy(), slot));
   }
   placeholder.eraseFromParent();

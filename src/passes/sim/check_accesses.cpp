@@ -3,7 +3,9 @@
 // simulator when the table does not allow it.
 #include "passes/sim/check_accesses.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "passes/sim/builder.h"
@@ -35,15 +37,25 @@ bool comesFromHardware(const llvm::Value* pointer) {
 llvm::Value* tableForbids(Builder& builder, llvm::Value* address) {
   llvm::Type* word = builder.getInt64Ty();
   llvm::Value* table = builder.field(offsetof(Team, access), builder.getPtrTy());
-  llvm::Value* leaf = builder.CreateBinaryIntrinsic(
-      llvm::Intrinsic::umin, builder.CreateLShr(address, AccessTable::kLeafShift),
-      builder.getInt64(AccessTable::kLeaves));
+  llvm::Value* leaf = builder.CreateAnd(builder.CreateLShr(address, AccessTable::kLeafShift),
+                                        AccessTable::kLeaves - 1);
   llvm::Value* leaf_offset = builder.loadUnchecked(word, builder.CreateGEP(word, table, leaf));
   llvm::Value* granule = builder.CreateAnd(builder.CreateLShr(address, AccessTable::kGranuleShift),
                                            AccessTable::kLeafSize - 1);
   llvm::Value* entry = builder.CreatePtrAdd(builder.CreatePtrAdd(table, leaf_offset), granule);
   entry = builder.CreatePtrAdd(entry, builder.getInt64(offsetof(AccessTable, blank)));
   return builder.CreateIsNull(builder.loadUnchecked(builder.getInt8Ty(), entry));
+}
+
+// Later lanes use the bytes that follow. The processor cannot see that pattern through the strides
+// of the lanes before them.
+void prefetchForNextLanes(Builder& builder, llvm::Value* pointer) {
+  constexpr int64_t kBytesAhead = 128;
+  llvm::Value* ahead = builder.CreatePtrAdd(builder.flat(pointer), builder.getInt64(kBytesAhead));
+  llvm::Value *read = builder.getInt32(0), *outer_cache = builder.getInt32(2),
+              *data = builder.getInt32(1);
+  builder.CreateIntrinsic(llvm::Intrinsic::prefetch, {builder.getPtrTy()},
+                          {ahead, read, outer_cache, data});
 }
 
 void ask(Builder& builder, llvm::Value* pointer, llvm::Value* bytes, uint64_t alignment,
@@ -58,6 +70,18 @@ class Checker {
   Checker(const llvm::Module& module, const abi::Arch& arch)
       : layout_(module.getDataLayout()), faults_on_misalignment_(arch.isa == abi::Isa::Nvptx) {}
 
+  void check(llvm::Function& function) {
+    llvm::DominatorTree dominators(function);
+    llvm::LoopInfo loops(dominators);
+    std::vector<llvm::Instruction*> instructions = instructionsOf(function);
+    in_loops_.clear();
+    for (llvm::Instruction* instruction : instructions)
+      if (loops.getLoopFor(instruction->getParent())) in_loops_.insert(instruction);
+    for (llvm::Instruction* instruction : instructions)
+      if (!isSimulatorAccess(*instruction)) check(*instruction);
+  }
+
+ private:
   void check(llvm::Instruction& instruction) {
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
       checkScalar(*load, load->getType(), Access::Read);
@@ -71,7 +95,6 @@ class Checker {
       checkCall(*call);
   }
 
- private:
   template <typename Instruction>
   void checkScalar(Instruction& instruction, llvm::Type* type, Access access) {
     llvm::Value* pointer = instruction.getPointerOperand();
@@ -87,6 +110,7 @@ class Checker {
     // Shared and private memory belong to one team or thread, so the table never has them.
     unsigned space = pointer->getType()->getPointerAddressSpace();
     if (space != kSharedSpace && space != kPrivateSpace) {
+      if (in_loops_.contains(&instruction)) prefetchForNextLanes(builder, pointer);
       llvm::Value* address = builder.address(pointer);
       llvm::Value* doubtful = tableForbids(builder, address);
       if (alignment > 1)
@@ -122,6 +146,7 @@ class Checker {
 
   const llvm::DataLayout& layout_;
   bool faults_on_misalignment_;
+  llvm::DenseSet<const llvm::Instruction*> in_loops_;
 };
 
 }  // namespace
@@ -129,8 +154,7 @@ class Checker {
 void checkAccesses(llvm::Module& module, Context& context) {
   Checker checker(module, context.arch());
   for (llvm::Function& function : module)
-    for (llvm::Instruction* instruction : instructionsOf(function))
-      if (!isSimulatorAccess(*instruction)) checker.check(*instruction);
+    if (!function.isDeclaration()) checker.check(function);
 }
 
 }  // namespace ferry::passes::sim

@@ -39,7 +39,8 @@ void retargetInstruction(llvm::Instruction& instruction) {
     record.setExpression(withoutAddressSpace(record.getExpression()));
   auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   if (!call) return;
-  call->setCallingConv(llvm::CallingConv::C);
+  if (call->getCallingConv() != llvm::CallingConv::PreserveMost)
+    call->setCallingConv(llvm::CallingConv::C);
   call->setAttributes(keepHarmless(call->getAttributes(), call->getContext()));
   // The depth of the stack tells the simulator which lanes are inside a call.
   call->setTailCallKind(llvm::CallInst::TCK_None);
