@@ -89,6 +89,7 @@ void callTheRuntime(llvm::Module& module, Context& context) {
   for (const auto& [fork, concurrent] : forks) lowerFork(fork, concurrent);
   for (llvm::StringRef prefix : {kStaticInit, kDispatchNext})
     for (llvm::CallInst* call : runtimeCallsStartingWith(module, prefix)) passCopiesOfBounds(*call);
+  for (llvm::Function& function : module) forgetPrivateCopies(function);
   for (llvm::Function* kernel : context.kernelFunctions(module)) wrapKernel(*kernel);
 }
 

@@ -102,6 +102,16 @@ llvm::CallInst* callRegion(llvm::IRBuilder<>& builder, llvm::Function& region,
   return call;
 }
 
+void forgetPrivateCopies(llvm::Function& function) {
+  for (llvm::Instruction& call : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (externalCallee(call) != kBeginCombine) continue;
+    llvm::IRBuilder<> builder(&call);
+    callRuntime(builder, kBeginCombine, builder.getVoidTy(), {call.getOperand(0)})
+        ->setDoesNotThrow();
+    call.eraseFromParent();
+  }
+}
+
 unsigned firstSlotOperand(const llvm::CallInst& call) {
   return externalCallee(call).starts_with(kStaticInit) ? kStaticIsLast : kNextIsLast;
 }

@@ -48,9 +48,11 @@ llvm::CallInst* callRegion(llvm::IRBuilder<>& builder, llvm::Function& region,
                            llvm::ArrayRef<llvm::Value*> captures);
 
 // A reduction's combining step lies between these two calls. Both take a lock, and until
-// markReductions the first also takes the addresses of the private copies.
+// forgetPrivateCopies the first also takes the addresses of the private copies.
 inline constexpr llvm::StringLiteral kBeginCombine = "__ferry_begin_combine";
 inline constexpr llvm::StringLiteral kEndCombine = "__ferry_end_combine";
+void forgetPrivateCopies(llvm::Function& function);
+
 inline constexpr llvm::StringLiteral kBarrier = "__kmpc_barrier";
 
 // The names of these calls end in the type of the iteration variable: 4, 4u, 8 or 8u.

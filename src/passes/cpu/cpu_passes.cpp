@@ -3,16 +3,61 @@
 #include "passes/cpu/call_runtime.h"
 #include "passes/cpu/lower_constructs.h"
 #include "passes/cpu/lower_gpu_style.h"
+#include "passes/cpu/prepare_loops.h"
+#include "passes/cpu/spread_loops.h"
+#include "passes/cpu/uncollapse.h"
+#include "passes/cpu/use_lanes.h"
+#include "passes/cpu/vector_variants.h"
 #include "passes/pipeline.h"
 
 namespace ferry::passes {
+namespace {
 
-Passes cpuPasses(const Options& /*options*/) {
-  return {
-      {"lower-gpu-style", cpu::lowerGpuStyle}, {"lower-constructs", cpu::lowerConstructs},
-      {"call-runtime", cpu::callTheRuntime},   {"optimize", optimize},
-      {"bind-imports", cpu::bindImports},
+// The half of LLVM's pipeline that is the same for every vector unit, so that it runs only once.
+void simplifyFully(llvm::Module& module, Context& context) {
+  runLlvmPasses(module, context,
+                fmt::format("thinlto-pre-link<O{}>,globaldce", context.options().opt_level));
+}
+
+// The other half, without the unrolling that only makes code longer.
+void vectorize(llvm::Module& module, Context& context) {
+  runLlvmPasses(module, context,
+                "function(lower-constant-intrinsics,loop(loop-rotate,loop-deletion),loop-vectorize,"
+                "infer-alignment,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,"
+                "vector-combine,loop-unroll<O2;no-runtime;no-partial>,sroa,"
+                "instcombine<no-verify-fixpoint>,loop-mssa(licm),div-rem-pairs,tailcallelim,"
+                "simplifycfg),globaldce");
+}
+
+}  // namespace
+
+Passes cpuPasses(const Options& options) {
+  Passes passes = {
+      {"lower-gpu-style", cpu::lowerGpuStyle},
+      {"lower-constructs", cpu::lowerConstructs},
+      // From here on, both front ends' constructs have the form of constructs.h.
   };
+  auto append = [&](const Passes& more) { passes.insert(passes.end(), more.begin(), more.end()); };
+  // The checker needs every region to run as it is written.
+  if (options.opt_level == 0 || options.sanitize) {
+    append({{"call-runtime", cpu::callTheRuntime}, {"optimize", optimize}});
+  } else {
+    append({
+        {"prepare-loops", cpu::prepareLoops},
+        {"spread-loops", cpu::spreadLoops},
+        {"call-runtime", cpu::callTheRuntime},
+        // No fork is left, and a region that is only a loop calls the runtime only to combine.
+        {"uncollapse", cpu::uncollapseLoops},
+        {"simplify", simplifyFully},
+        {"vector-variants", cpu::addVectorVariants},
+        // Nothing is inlined from here on, so each variant stays with its own instructions.
+        {"use-lanes", cpu::useLanes},
+        {"vectorize", vectorize},
+        {"report-lanes", cpu::reportLanes},
+    });
+  }
+  passes.push_back({"bind-imports", cpu::bindImports});
+  return passes;
 }
 
 }  // namespace ferry::passes

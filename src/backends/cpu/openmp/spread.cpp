@@ -34,25 +34,38 @@ Range rangeOfPiece(uint64_t trips, uint32_t pieces, uint32_t index) {
   return {grains.begin * kGrain, index + 1 == pieces ? trips : grains.end * kGrain};
 }
 
+void runPiece(const abi::CpuLoop& loop, void* captures, const Piece& piece) {
+  loop.run(captures, &piece);
+  if (piece.streaming) __builtin_ia32_sfence();  // streaming stores are not ordered with others
+}
+
+// More pieces than threads even out the load, while each is long enough to fill the vector lanes.
+uint64_t piecesPerThread(const abi::CpuLoop& loop, uint64_t trips, uint64_t work) {
+  uint64_t worthwhile = work / kWorkWorthAPiece;
+  if (!(loop.flags & abi::kCpuLoopUneven)) worthwhile = std::min(worthwhile, trips / kGrain);
+  return std::clamp<uint64_t>(worthwhile, 1, kMostPiecesAThread);
+}
+
 void spread(const abi::CpuLoop& loop, void* captures, uint64_t trips, uint32_t cores,
             bool independent) {
+  if (trips == 0) return;
   // An iteration of unknown cost may be heavy, however few there are.
   uint64_t work = loop.cost == 0 ? UINT64_MAX : saturatingProduct(trips, loop.cost);
   uint64_t width = std::min({uint64_t{cores}, trips, work / kWorkWorthAThread});
   bool streaming = saturatingProduct(trips, loop.written_bytes) > machine().cache_bytes / 2;
   if (width <= 1) {
     Piece whole{{0, trips, independent, streaming}};
-    return loop.run(captures, &whole);
+    return runPiece(loop, captures, whole);
   }
   bool in_order = (loop.flags & abi::kCpuLoopReduces) && !(loop.flags & abi::kCpuLoopUneven);
-  uint64_t each = std::clamp<uint64_t>(work / width / kWorkWorthAPiece, 1, kMostPiecesAThread);
+  uint64_t each = piecesPerThread(loop, trips / width, work / width);
   auto pieces = static_cast<uint32_t>(std::min(trips, in_order ? width : width * each));
   Watched pieces_done;
   shareOut(pieces, width, [&](uint32_t index) {
     Range range = rangeOfPiece(trips, pieces, index);
     Piece piece{
         {range.begin, range.end, independent, streaming}, in_order ? &pieces_done : nullptr, index};
-    loop.run(captures, &piece);
+    runPiece(loop, captures, piece);
     if (!in_order) return;
     pieces_done.waitUntil([&] { return pieces_done.load() == index; });
     pieces_done.bump();

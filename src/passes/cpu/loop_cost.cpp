@@ -1,0 +1,71 @@
+#include "passes/cpu/loop_cost.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "passes/cpu/loop_analyses.h"
+#include "passes/gpu/runtime_calls.h"
+
+namespace ferry::passes::cpu {
+namespace {
+
+constexpr double kUnknown = INFINITY, kDivision = 8, kAtomic = 40, kMathCall = 100;
+
+double costOfCall(const llvm::CallBase& call) {
+  if (llvm::isAssumeLikeIntrinsic(&call)) return 0;
+  if (const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
+    const auto* length = llvm::dyn_cast<llvm::ConstantInt>(block->getLength());
+    return length ? 1 + static_cast<double>(length->getZExtValue()) / 4 : kUnknown;
+  }
+  llvm::StringRef name = externalCallee(call);
+  if (name.empty() || !call.doesNotAccessMemory()) return kUnknown;
+  for (const char* cheap : {"llvm.f", "llvm.max", "llvm.min", "llvm.smax", "llvm.smin", "llvm.abs"})
+    if (name.starts_with(cheap)) return 2;
+  return name.contains("sqrt") ? 2 * kDivision : kMathCall;
+}
+
+double costOf(const llvm::Instruction& instruction) {
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) return costOfCall(*call);
+  if (instruction.isAtomic()) return kAtomic;
+  if (instruction.getOpcode() == llvm::Instruction::FRem) return kMathCall;
+  return instruction.getOpcode() == llvm::Instruction::FDiv ? kDivision : 1;
+}
+
+// How often the block runs in one iteration of `outer`.
+double repeats(const llvm::BasicBlock& block, const llvm::Loop& outer, LoopAnalyses& analyses) {
+  double count = 1;
+  for (const llvm::Loop* loop = analyses.loops.getLoopFor(&block); loop != &outer;
+       loop = loop->getParentLoop()) {
+    unsigned trips = analyses.evolution.getSmallConstantMaxTripCount(loop);
+    count *= trips != 0 ? trips : kUnknown;
+  }
+  return count;
+}
+
+}  // namespace
+
+IterationCost iterationCost(llvm::Function& function) {
+  std::vector<llvm::BasicBlock*> headers = taggedHeaders(function, kIterationsTag);
+  if (headers.empty()) return {};
+  LoopAnalyses analyses(function);
+  const llvm::Loop& loop = *analyses.loops.getLoopFor(headers.front());
+  double instructions = 0, bytes = 0;
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    double block_cost = 1, count = repeats(*block, loop, analyses);
+    for (const llvm::Instruction& instruction : *block) {
+      block_cost += costOf(instruction);
+      const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+      if (store && analyses.loops.getLoopFor(block) == &loop &&
+          !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(store->getPointerOperand())))
+        bytes += function.getDataLayout().getTypeStoreSize(store->getAccessType()).getFixedValue();
+    }
+    instructions += count * block_cost;
+  }
+  return {instructions < UINT32_MAX ? static_cast<uint32_t>(instructions) : 0,
+          static_cast<uint32_t>(bytes)};
+}
+
+}  // namespace ferry::passes::cpu

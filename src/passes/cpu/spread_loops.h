@@ -1,0 +1,13 @@
+#pragma once
+
+#include "passes/context.h"
+
+namespace ferry::passes::cpu {
+
+// Marks a function whose second parameter is an abi::CpuPiece.
+inline constexpr llvm::StringLiteral kPieceAttribute = "ferry-piece";
+
+// Turns each region that is only a loop into an abi::CpuLoop.
+void spreadLoops(llvm::Module& module, Context& context);
+
+}  // namespace ferry::passes::cpu

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+#include "passes/cpu/lane_plan.h"
+
+namespace ferry::passes::cpu {
+
+// Puts copies of a loop in front of it, each running some of its iterations several at a time. The
+// loop itself then runs those that are left.
+class LoopWidener {
+ public:
+  explicit LoopWidener(const LanePlan& plan);
+
+  // For values that the stages depend on: they go before all of them.
+  llvm::IRBuilder<>& setup() { return builder_; }
+  llvm::Value* expand(const llvm::SCEV* value);
+  llvm::Value* trips() const { return trips_; }
+
+  // Runs whole groups of `lanes` iterations, for as long as no more than `limit` have run in all.
+  // Streaming stores bypass the caches, and each group's must be whole cache lines.
+  void addStage(unsigned lanes, llvm::Value* limit, bool streaming = false);
+  // After this the plan and its analyses are out of date.
+  void finish();
+
+ private:
+  friend class Stage;
+  // What a header phi holds when `done_` iterations have run.
+  llvm::Value* resumeValue(llvm::PHINode& phi);
+  llvm::Value* inductionAt(llvm::PHINode& phi, llvm::Value* iteration);
+
+  const LanePlan& plan_;
+  llvm::BasicBlock* preheader_;
+  llvm::IRBuilder<> builder_;
+  llvm::SCEVExpander expander_;
+  llvm::Value* trips_;
+  llvm::Value* done_;
+  llvm::DenseMap<llvm::PHINode*, llvm::Value*> steps_;     // of the inductions
+  llvm::DenseMap<llvm::PHINode*, llvm::Value*> partials_;  // of the reductions
+};
+
+inline constexpr unsigned kCacheLineBytes = 64;
+
+}  // namespace ferry::passes::cpu
