@@ -5,7 +5,9 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "abi/device_environment.h"
+#include "abi/device_services.h"
 #include "passes/cpu/constructs.h"
+#include "passes/gpu/lower_library_calls.h"
 #include "passes/gpu/runtime_calls.h"
 
 namespace ferry::passes::cpu {
@@ -163,6 +165,24 @@ void defineQuery(llvm::Module& module, llvm::StringRef name, std::optional<size_
   builder.CreateRet(builder.CreateSExtOrTrunc(answer, function->getReturnType()));
 }
 
+// A pointer that came from the host names the host's copy of an indirect function.
+void translateFunctionPointers(llvm::Module& module) {
+  llvm::IRBuilder<> builder(module.getContext());
+  auto* type = llvm::StructType::get(builder.getPtrTy(), builder.getInt64Ty());
+  llvm::GlobalVariable* table = module.getOrInsertGlobal(abi::kIndirectFunctionsSymbol, type);
+  table->setInitializer(llvm::Constant::getNullValue(type));
+  table->setVisibility(llvm::GlobalValue::ProtectedVisibility);
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (!call || !call->isIndirectCall()) continue;
+      builder.SetInsertPoint(call);
+      call->setCalledOperand(callRuntime(builder, "__ferry_device_function", builder.getPtrTy(),
+                                         {table, call->getCalledOperand()}));
+    }
+  }
+}
+
 }  // namespace
 
 void lowerConstructs(llvm::Module& module, Context& /*context*/) {
@@ -170,6 +190,7 @@ void lowerConstructs(llvm::Module& module, Context& /*context*/) {
   lowerReductions(module);
   removeIdleCalls(module);
   unifyFortranNames(module);
+  if (hasIndirectFunctions(module)) translateFunctionPointers(module);
   defineQuery(module, "omp_is_initial_device", std::nullopt);
   defineQuery(module, "omp_get_device_num", offsetof(abi::DeviceEnvironment, device_num));
   for (const char* name : {"omp_get_num_devices", "omp_get_initial_device"})

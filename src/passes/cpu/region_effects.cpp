@@ -1,6 +1,5 @@
 #include "passes/cpu/region_effects.h"
 
-#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
@@ -80,11 +79,20 @@ Effects effectsOf(const llvm::Function& function,
 
 bool isFinalBarrier(const llvm::Instruction& instruction) {
   if (externalCallee(instruction) != kBarrier) return false;
-  const llvm::BasicBlock* own = instruction.getParent();
-  if (!std::all_of(instruction.getIterator(), own->end(), doesNothing)) return false;
-  for (const llvm::BasicBlock* successor : llvm::successors(own))
-    for (const llvm::BasicBlock* block : llvm::depth_first(successor))
-      if (!llvm::all_of(*block, doesNothing)) return false;
+  // Each instruction that may follow, and whether it lies in a reduction's combining step.
+  llvm::SetVector<std::pair<const llvm::Instruction*, unsigned>> later;
+  later.insert({&instruction, false});
+  for (size_t index = 0; index < later.size(); index++) {
+    auto [current, combining] = later[index];
+    combining |= externalCallee(*current) == kBeginCombine;
+    if (!combining && !doesNothing(*current)) return false;
+    combining &= externalCallee(*current) != kEndCombine;
+    if (!current->isTerminator())
+      later.insert({current->getNextNode(), combining});
+    else
+      for (const llvm::BasicBlock* next : llvm::successors(current))
+        later.insert({&next->front(), combining});
+  }
   return true;
 }
 

@@ -176,6 +176,7 @@ class Spreader {
     llvm::Value* end = field(offsetof(abi::CpuPiece, end));
     if (Worksharing::in(piece, fork_.level()).front().isDynamic()) flags_ |= abi::kCpuLoopUneven;
     runRange(piece, fork_.level(), true, begin, end);
+    unlockPrivateCombines(piece);
     orderCombines(piece);
     return piece;
   }

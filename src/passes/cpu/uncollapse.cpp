@@ -110,26 +110,32 @@ class Rows {
   void closeRow() {
     llvm::Instruction* back = latch_->getTerminator();
     llvm::IRBuilder<> builder(back);
-    llvm::Value* done =
-        builder.CreateNUWAdd(countFrom(constant(*length_, 0), false), constant(*length_, 1));
+    llvm::Value* done = builder.CreateNUWAdd(countFrom(constant(*length_, 0), Range::Unsigned),
+                                             constant(*length_, 1));
     builder.CreateCondBr(builder.CreateICmpEQ(done, length_), back->getSuccessor(0), counted_.body)
         ->copyMetadata(*back, {llvm::LLVMContext::MD_loop});
     back->eraseFromParent();
     // A latch of its own keeps the row's tags off the loop over rows.
     llvm::BasicBlock* header = counted_.loop->getHeader();
     auto* next = llvm::BasicBlock::Create(header->getContext(), "next_row", header->getParent());
-    llvm::IRBuilder<>(next).CreateBr(header);
+    builder.SetInsertPoint(next);
+    llvm::Value* next_start = builder.CreateAdd(counted_.counter, length_);
+    builder.CreateBr(header);
     latch_->getTerminator()->replaceSuccessorWith(header, next);
     header->replacePhiUsesWith(latch_, next);
+    counted_.counter->setIncomingValueForBlock(next, next_start);
   }
 
-  // A new counter, which the row's length keeps from wrapping.
-  llvm::Value* countFrom(llvm::Value* start, bool no_signed_wrap) {
+  enum class Range { Unsigned, Signed, Both };
+
+  // A new counter, which is known to stay within the range for the length of the row.
+  llvm::Value* countFrom(llvm::Value* start, Range range) {
     llvm::IRBuilder<> builder(counted_.body, counted_.body->begin());
     llvm::PHINode* counter = builder.CreatePHI(start->getType(), 2, "column");
     builder.SetInsertPoint(latch_->getTerminator());
     counter->addIncoming(start, row_);
-    counter->addIncoming(builder.CreateAdd(counter, constant(*start, 1), "", true, no_signed_wrap),
+    counter->addIncoming(builder.CreateAdd(counter, constant(*start, 1), "", range != Range::Signed,
+                                           range != Range::Unsigned),
                          latch_);
     starts_[counter] = start;
     return counter;
@@ -163,9 +169,19 @@ class Rows {
     if (instruction.getOpcode() == llvm::Instruction::Add)
       starts_[&instruction] = setup_.CreateAdd(start, other);
     else if (instruction.getOpcode() == llvm::Instruction::Sub)
-      starts_[&instruction] = setup_.CreateSub(start, other);
+      simplifyDifference(instruction, setup_.CreateSub(start, other));
     else if (cutsRows(instruction))
       simplifyDivision(instruction, start, other);
+  }
+
+  // Clang's way to write a remainder. As a counter it keeps its promise not to wrap.
+  void simplifyDifference(llvm::Instruction& difference, llvm::Value* start) {
+    if (!difference.hasNoSignedWrap()) {
+      starts_[&difference] = start;
+      return;
+    }
+    difference.replaceAllUsesWith(countFrom(start, Range::Signed));
+    difference.eraseFromParent();
   }
 
   // Where an operand is negative or the dividend could wrap, each row is one iteration.
@@ -182,7 +198,7 @@ class Rows {
     bool quotient = division.getOpcode() == Op::SDiv || division.getOpcode() == Op::UDiv;
     division.replaceAllUsesWith(
         quotient ? setup_.CreateBinOp(is_signed ? Op::SDiv : Op::UDiv, start, divisor)
-                 : countFrom(remainder, true));
+                 : countFrom(remainder, Range::Both));
     division.eraseFromParent();
   }
 
@@ -190,7 +206,7 @@ class Rows {
   void simplifyNarrowing(llvm::Instruction& narrowing, llvm::Value* start) {
     llvm::Value* narrow = setup_.CreateTrunc(start, narrowing.getType());
     limitLength(setup_.CreateSub(setup_.getInt32(1U << 31), setup_.CreateAnd(narrow, INT32_MAX)));
-    narrowing.replaceAllUsesWith(countFrom(narrow, true));
+    narrowing.replaceAllUsesWith(countFrom(narrow, Range::Both));
     narrowing.eraseFromParent();
   }
 

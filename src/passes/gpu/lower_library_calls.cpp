@@ -63,18 +63,6 @@ void lowerFortranQueries(llvm::Module& module) {
   }
 }
 
-// The front ends list such a function as the variable !{i32 1, !"NAME", i32 8, ...}.
-bool hasIndirectFunctions(const llvm::Module& module) {
-  constexpr uint64_t kIndirectFlag = 8;
-  const llvm::NamedMDNode* entries = module.getNamedMetadata("omp_offload.info");
-  return entries && llvm::any_of(entries->operands(), [](const llvm::MDNode* entry) {
-           auto field = [&](unsigned index) {
-             return llvm::mdconst::extract<llvm::ConstantInt>(entry->getOperand(index));
-           };
-           return field(0)->isOne() && field(2)->getZExtValue() == kIndirectFlag;
-         });
-}
-
 void translateFunctionPointers(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
@@ -88,6 +76,18 @@ void translateFunctionPointers(llvm::Module& module) {
 }
 
 }  // namespace
+
+// The front ends list such a function as the variable !{i32 1, !"NAME", i32 8, ...}.
+bool hasIndirectFunctions(const llvm::Module& module) {
+  constexpr uint64_t kIndirectFlag = 8;
+  const llvm::NamedMDNode* entries = module.getNamedMetadata("omp_offload.info");
+  return entries && llvm::any_of(entries->operands(), [](const llvm::MDNode* entry) {
+           auto field = [&](unsigned index) {
+             return llvm::mdconst::extract<llvm::ConstantInt>(entry->getOperand(index));
+           };
+           return field(0)->isOne() && field(2)->getZExtValue() == kIndirectFlag;
+         });
+}
 
 void lowerLibraryCalls(llvm::Module& module, Context& /*context*/) {
   lowerPrints(module, "printf", false);

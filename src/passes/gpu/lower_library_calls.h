@@ -8,4 +8,7 @@ namespace ferry::passes {
 // Fortran's external names, and those through a pointer that may be a host function's.
 void lowerLibraryCalls(llvm::Module& module, Context& context);
 
+// Whether any function is 'declare target indirect'.
+bool hasIndirectFunctions(const llvm::Module& module);
+
 }  // namespace ferry::passes

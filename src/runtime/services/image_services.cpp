@@ -28,6 +28,8 @@ ImageServices::ImageServices(const LoadedImage& loaded, hal::Queue& queue) : loa
                                  .requirements = loaded.requirements,
                                  .compute_units = loaded.device.info().compute_units},
           queue);
+  if (auto symbol = loaded.module.variable(abi::kIndirectFunctionsSymbol))
+    provideIndirectFunctions(*symbol, queue);
   if (!loaded.image.arch.isGpu()) return;
   if (auto symbol = loaded.module.variable(abi::kMessagesSymbol))
     write(*symbol, abi::MessageRing{.buffer = &messages_.emplace(allocator).buffer()}, queue);
@@ -37,8 +39,7 @@ ImageServices::ImageServices(const LoadedImage& loaded, hal::Queue& queue) : loa
     heap_ = deviceHeap(loaded.device, queue);
     write(*symbol, abi::Heap{heap_->as<char>(), heap_->bytes()}, queue);
   }
-  if (auto symbol = loaded.module.variable(abi::kIndirectFunctionsSymbol))
-    provideIndirectFunctions(*symbol, queue);
+
   runIfPresent(abi::kConstructorKernel, queue);
 }
 

@@ -1,7 +1,9 @@
 // The omp_* routines that read or set a control variable.
 #include <algorithm>
 #include <chrono>
+#include <span>
 
+#include "abi/device_services.h"
 #include "backends/cpu/machine.h"
 #include "backends/cpu/openmp/entry_points.h"
 #include "backends/cpu/openmp/team.h"
@@ -64,6 +66,13 @@ double wallTime() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
+// Any pointer that is not in the table is a device function's already.
+uint64_t deviceFunction(const abi::IndirectTable* table, uint64_t pointer) {
+  std::span functions(table->functions, table->count);
+  auto found = std::ranges::lower_bound(functions, pointer, {}, &abi::IndirectFunction::host);
+  return found != functions.end() && found->host == pointer ? found->device : pointer;
+}
+
 }  // namespace
 
 EntryPoints queryEntryPoints() {
@@ -102,6 +111,7 @@ EntryPoints queryEntryPoints() {
       {"omp_in_explicit_task",
        +[]() -> int32_t { return currentThread().task->parent != nullptr; }},
       {"omp_get_max_task_priority", +[] { return settings().max_task_priority; }},
+      {"__ferry_device_function", deviceFunction},
       {"omp_get_wtime", wallTime},
       {"omp_get_wtick", +[] { return 1e-6; }},
   };
