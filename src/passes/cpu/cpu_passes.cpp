@@ -14,9 +14,11 @@ namespace ferry::passes {
 namespace {
 
 // The half of LLVM's pipeline that is the same for every vector unit, so that it runs only once.
+// What -O3 adds to it is copies of loops, and each would be compiled three times.
 void simplifyFully(llvm::Module& module, Context& context) {
-  runLlvmPasses(module, context,
-                fmt::format("thinlto-pre-link<O{}>,globaldce", context.options().opt_level));
+  runLlvmPasses(
+      module, context,
+      fmt::format("thinlto-pre-link<O{}>,globaldce", std::min(context.options().opt_level, 2U)));
 }
 
 // The other half, without the unrolling that only makes code longer.

@@ -1,0 +1,58 @@
+! Flang's loops give their serial result on cpu: strided and contiguous arrays, collapse, ordered.
+! ARCHS: cpu
+! DEVICES: cpu
+! ENV: OMP_NUM_THREADS=3
+program loop_shapes
+  implicit none
+  real(8) :: x(301, 301), z(301, 301)
+  integer :: i, j
+  x = reshape([(mod(i, 13), i = 1, size(x))], shape(x))
+  z = 0
+  call add(x, z)
+  if (any(z /= x)) error stop 'contiguous arrays'
+  !$omp target data map(to: x) map(z)
+  call add(x(1::2, :), z(1::2, :))
+  !$omp end target data
+  if (any(z(1::2, :) /= 2 * x(1::2, :)) .or. any(z(2::2, :) /= x(2::2, :))) error stop 'strided'
+  call reduce()
+  call in_order()
+contains
+  subroutine add(from, to)
+    real(8) :: from(:, :), to(:, :)
+    !$omp target teams distribute parallel do collapse(2)
+    do j = size(to, 2), 1, -1
+      do i = 1, size(to, 1)
+        to(i, j) = to(i, j) + from(i, j)
+      end do
+    end do
+  end subroutine
+
+  subroutine reduce()
+    real(8) :: total, most
+    integer :: counts(0:12)
+    total = 0; most = -1; counts = 0
+    !$omp target teams distribute parallel do collapse(2) reduction(+: total, counts) &
+    !$omp reduction(max: most)
+    do j = 1, 301
+      do i = 1, 301
+        total = total + x(i, j)
+        most = max(most, x(i, j))
+        counts(int(x(i, j))) = counts(int(x(i, j))) + 1
+      end do
+    end do
+    if (total /= sum(x) .or. most /= 12 .or. counts(5) /= count(x == 5)) error stop 'reductions'
+  end subroutine
+
+  subroutine in_order()
+    integer :: next, seen(100)
+    next = 0
+    !$omp target parallel do ordered num_threads(4) map(next, seen)
+    do i = 1, 100
+      !$omp ordered
+      next = next + 1
+      seen(next) = i
+      !$omp end ordered
+    end do
+    if (any(seen /= [(i, i = 1, 100)])) error stop 'ordered'
+  end subroutine
+end program
