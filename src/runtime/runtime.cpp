@@ -120,7 +120,13 @@ Device* Runtime::host(int64_t number) {
 // Target tasks that nothing waited for end while the vendors' libraries are still there.
 void Runtime::prepareForExit() {
   exiting_ = true;
-  if (!programFailed()) tasks::finishAll();
+  if (programFailed()) return;
+  tasks::finishAll();
+  // NVIDIA's driver is gone by the time that libraries unregister, too late to run destructors.
+  std::scoped_lock lock(mutex_);
+  for (const auto& device : devices_)
+    if (device->info().arch.isa == abi::Isa::Nvptx && !device->info().arch.simulated)
+      for (const auto& library : libraries_) device->images().finalize(*library);
 }
 
 void Runtime::announceEnd() {
