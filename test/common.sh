@@ -47,3 +47,9 @@ never_prints() {
 one_error() {
   [[ $(grep -c 'error:' output) == 1 ]] || { cat output; fail "should print exactly one error"; }
 }
+
+# Runs a command with `cuda` or `hsa` as its devices, on the stand-in for that vendor's library.
+# The program must be built for sm_90 or gfx942, and for sim too: see docs/backends.md.
+on_double() {
+  FERRY_DEVICES=$1 LD_LIBRARY_PATH=$FERRY_BUILD/test/doubles OMP_TARGET_OFFLOAD=mandatory "${@:2}"
+}

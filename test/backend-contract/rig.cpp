@@ -33,8 +33,8 @@ backends::VendorLibrary doubleOf(const std::string& library) {
 }  // namespace
 
 INSTANTIATE_TEST_SUITE_P(, Contract,
-                         testing::Values("sim_h100", "sim_mi300x", "sim_mi300a", "cuda_double",
-                                         "hsa_double", "cuda", "hsa"),
+                         testing::Values("cpu", "sim_h100", "sim_mi300x", "sim_mi300a",
+                                         "cuda_double", "hsa_double", "cuda", "hsa"),
                          [](const auto& info) { return info.param; });
 
 void Contract::SetUp() {
