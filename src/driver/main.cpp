@@ -3,6 +3,7 @@
 
 #include "driver/clang/compile.h"
 #include "driver/fortran/compile.h"
+#include "driver/fortran/mpi_module.h"
 #include "driver/help.h"
 #include "driver/interrupts.h"
 #include "driver/link/as_linker.h"
@@ -43,6 +44,7 @@ void runPlan(Plan plan, const Session& session) {
       link(std::move(job), session);
     } else if (job.has("-fc1") && line.openmp) {
       if (!job.valueJoinedTo("-fopenmp-version=")) job.add({"-fopenmp-version=51"});
+      provideMpiModule(job, session);
       compileFortran(std::move(job), session);
     } else {
       clang.run(std::move(job));

@@ -68,7 +68,7 @@ void ClangCompile::finish() { runDevices(); }
 void ClangCompile::queueDevice(Job job) {
   adaptDeviceJob(job, session_);
   trackLocations(job);
-  loadSelfMapsPlugin(job, session_);
+  loadPlugin(job, session_);
 
   // Under -save-temps one device has several jobs, each of which reads the output of the last.
   auto feeds_job = [&](const Job& earlier) { return earlier.output() == job.input(); };
@@ -95,7 +95,7 @@ void ClangCompile::runHost(Job job) {
     rejectPreprocessedRegions(job, session_.command_line);
     trackLocations(job);
     self_maps_marker_ = session_.temporary(".self-maps");
-    if (loadSelfMapsPlugin(job, session_, self_maps_marker_))
+    if (loadPlugin(job, session_, self_maps_marker_))
       embedding_.repair_host = revealSelfMaps;
   }
   if (auto file = job.valueAfter("-dependency-file")) {

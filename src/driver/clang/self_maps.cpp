@@ -8,10 +8,10 @@
 
 namespace ferry::driver {
 
-bool loadSelfMapsPlugin(Job& job, const Session& session,
+bool loadPlugin(Job& job, const Session& session,
                         const std::filesystem::path& marker_file) {
-  if (parseInteger(job.valueJoinedTo("-fopenmp-version=").value_or("")) < 60) return false;
   job.add({"-load", session.toolchain.resource_dir / "libferry-clang-plugin.so"});
+  if (parseInteger(job.valueJoinedTo("-fopenmp-version=").value_or("")) < 60) return false;
   if (!marker_file.empty()) job.add({"-plugin-arg-ferry", marker_file});
   return true;
 }

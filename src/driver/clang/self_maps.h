@@ -12,9 +12,9 @@ class Module;
 
 namespace ferry::driver {
 
-// Has the job load the plug-in, unless its OpenMP version has no self maps; returns whether it
-// will. The job then creates `marker_file` if the source says `requires self_maps`.
-bool loadSelfMapsPlugin(Job& job, const Session& session,
+// Has the job load the plug-in, and returns whether its OpenMP version has self maps. If so,
+// the job creates `marker_file` if the source says `requires self_maps`.
+bool loadPlugin(Job& job, const Session& session,
                         const std::filesystem::path& marker_file = {});
 
 // Gives the items that the plug-in disguised the map type that the runtime knows.

@@ -34,6 +34,7 @@ class SelfMaps : public ASTConsumer, DynamicRecursiveASTVisitor {
       : compiler_(compiler), marker_file_(std::move(marker_file)) {}
 
   bool HandleTopLevelDecl(DeclGroupRef declarations) override {
+    if (compiler_.getLangOpts().OpenMP < 60) return true;
     for (Decl* declaration : declarations) TraverseDecl(declaration);
     return true;
   }

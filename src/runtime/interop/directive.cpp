@@ -1,0 +1,54 @@
+// The `interop` directive. Its task is never deferred, even with `nowait`: it waits for its
+// dependences and then for the stream, so that later tasks see the effects of both.
+#include "abi/offload.h"
+#include "events/events.h"
+#include "runtime/export.h"
+#include "runtime/fatal.h"
+#include "runtime/interop/object.h"
+
+extern "C" void __kmpc_omp_taskwait_deps_51(const ferry::abi::Ident* where, int32_t thread,
+                                            int32_t count, void* dependences,
+                                            int32_t unaliased_count, void* unaliased,
+                                            int32_t nowait);
+
+namespace ferry::runtime::interop {
+namespace {
+
+template <typename Action>
+void afterDependences(const abi::Ident* where, int32_t thread, int32_t count, void* dependences,
+                      Action action) {
+  if (count > 0) __kmpc_omp_taskwait_deps_51(where, thread, count, dependences, 0, nullptr, 0);
+  try {
+    action();
+  } catch (const std::exception& error) {
+    events::Place place{where ? where->place : nullptr};
+    fatal(error, {std::string(place.file()), place.line(), place.column()});
+  }
+}
+
+}  // namespace
+
+FERRY_EXPORT void __tgt_interop_init(const abi::Ident* where, int32_t thread, Object** object,
+                                     int32_t /*type*/, int32_t device, int32_t count,
+                                     void* dependences, int32_t /*nowait*/) {
+  afterDependences(where, thread, count, dependences,
+                   [&] { *object = createObject(device).release(); });
+}
+
+FERRY_EXPORT void __tgt_interop_use(const abi::Ident* where, int32_t thread, Object** object,
+                                    int32_t /*device*/, int32_t count, void* dependences,
+                                    int32_t /*nowait*/) {
+  afterDependences(where, thread, count, dependences, [&] {
+    if (*object) (*object)->synchronize();
+  });
+}
+
+FERRY_EXPORT void __tgt_interop_destroy(const abi::Ident* where, int32_t thread, Object** object,
+                                        int32_t device, int32_t count, void* dependences,
+                                        int32_t nowait) {
+  __tgt_interop_use(where, thread, object, device, count, dependences, nowait);
+  delete *object;
+  *object = nullptr;
+}
+
+}  // namespace ferry::runtime::interop
