@@ -95,8 +95,7 @@ void ClangCompile::runHost(Job job) {
     rejectPreprocessedRegions(job, session_.command_line);
     trackLocations(job);
     self_maps_marker_ = session_.temporary(".self-maps");
-    if (loadPlugin(job, session_, self_maps_marker_))
-      embedding_.repair_host = revealSelfMaps;
+    if (loadPlugin(job, session_, self_maps_marker_)) embedding_.repair_host = revealSelfMaps;
   }
   if (auto file = job.valueAfter("-dependency-file")) {
     dependency_file_ = *file;

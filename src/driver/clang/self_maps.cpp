@@ -8,8 +8,7 @@
 
 namespace ferry::driver {
 
-bool loadPlugin(Job& job, const Session& session,
-                        const std::filesystem::path& marker_file) {
+bool loadPlugin(Job& job, const Session& session, const std::filesystem::path& marker_file) {
   job.add({"-load", session.toolchain.resource_dir / "libferry-clang-plugin.so"});
   if (parseInteger(job.valueJoinedTo("-fopenmp-version=").value_or("")) < 60) return false;
   if (!marker_file.empty()) job.add({"-plugin-arg-ferry", marker_file});
