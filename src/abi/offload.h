@@ -126,5 +126,7 @@ struct StridedDimension {
 
 // In place of a device number, for a directive with no `device` clause.
 inline constexpr int64_t kDefaultDevice = -1;
+// Ferry's own, for code that must name the host without knowing how many devices there are.
+inline constexpr int64_t kHostDevice = INT32_MIN;
 
 }  // namespace ferry::abi

@@ -37,6 +37,7 @@ void setDefaultDevice(int number) {
 }
 
 Device* deviceForDirective(int64_t argument) {
+  if (argument == abi::kHostDevice) return nullptr;
   return Runtime::get().device(argument == abi::kDefaultDevice ? defaultDevice() : argument);
 }
 

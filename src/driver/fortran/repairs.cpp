@@ -6,6 +6,7 @@
 #include "driver/fortran/repairs/complex_calls.h"
 #include "driver/fortran/repairs/concurrent_reduce.h"
 #include "driver/fortran/repairs/debug_file.h"
+#include "driver/fortran/repairs/device_addresses.h"
 #include "driver/fortran/repairs/mapped_assignments.h"
 #include "driver/fortran/repairs/self_map_bits.h"
 #include "driver/fortran/repairs/self_maps.h"
@@ -16,6 +17,7 @@ namespace ferry::driver {
 
 void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
   markSelfMaps(module, unit.scan);
+  repairDeviceAddresses(module);
   repairConcurrentReduce(module);
   repairSourceNames(module, unit.source);
 }

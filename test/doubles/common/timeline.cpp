@@ -6,6 +6,7 @@
 #include <list>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "doubles/common/referee.h"
 #include "support/clock.h"
@@ -14,11 +15,12 @@ namespace ferry::doubles::timeline {
 namespace {
 
 constexpr std::chrono::nanoseconds kPatience = std::chrono::milliseconds(300);
+constexpr int kThreads = 3;
 
-class Worker {
+class Workers {
  public:
-  Worker() {
-    std::thread([this] { work(); }).detach();
+  Workers() {
+    for (int i = 0; i < kThreads; i++) std::thread([this] { work(); }).detach();
   }
 
   void push(const std::shared_ptr<Lane>& lane, Step step) {
@@ -31,7 +33,8 @@ class Worker {
     auto mine = waits_.insert(waits_.end(), &condition);
     changed_.notify_all();
     while (!condition()) {
-      require(newestReady() != nullptr, "deadlock: a wait for work that can never finish");
+      require(newestReady() || !running_.empty(),
+              "deadlock: a wait for work that can never finish");
       changed_.wait(stateMutex());
     }
     waits_.erase(mine);
@@ -46,15 +49,21 @@ class Worker {
   std::shared_ptr<Lane> newestReady() const {
     std::shared_ptr<Lane> newest;
     for (const auto& lane : lanes_)
-      if (lane->front().ready() && (!newest || lane->front().pushed_at > newest->front().pushed_at))
+      if (!running_.contains(lane) && lane->front().ready() &&
+          (!newest || lane->front().pushed_at > newest->front().pushed_at))
         newest = lane;
     return newest;
   }
 
+  static bool isLongAgo(uint64_t time) {
+    return std::chrono::nanoseconds(monotonicNanoseconds() - time) > kPatience;
+  }
+
   bool isDue(const Step& step) {
+    if (!running_.empty() && !isLongAgo(last_start_)) return false;
     return std::exchange(nudged_, false) ||
            std::ranges::any_of(waits_, [](auto* condition) { return !(*condition)(); }) ||
-           std::chrono::nanoseconds(monotonicNanoseconds() - step.pushed_at) > kPatience;
+           isLongAgo(step.pushed_at);
   }
 
   [[noreturn]] void work() {
@@ -65,7 +74,10 @@ class Worker {
         changed_.wait_for(stateMutex(), kPatience / 4);
         continue;
       }
+      running_.insert(lane);
+      last_start_ = monotonicNanoseconds();
       lane->front().run();
+      running_.erase(lane);
       lane->pop_front();
       if (lane->empty()) lanes_.erase(lane);
       changed_.notify_all();
@@ -73,23 +85,25 @@ class Worker {
   }
 
   std::set<std::shared_ptr<Lane>> lanes_;  // none is empty
+  std::set<std::shared_ptr<Lane>> running_;
+  uint64_t last_start_ = 0;
   std::list<const std::function<bool()>*> waits_;
   std::condition_variable_any changed_;
   bool nudged_ = false;
 };
 
-Worker& worker() {
-  static auto* worker = new Worker;
-  return *worker;
+Workers& workers() {
+  static auto* workers = new Workers;
+  return *workers;
 }
 
 }  // namespace
 
-void push(const std::shared_ptr<Lane>& lane, Step step) { worker().push(lane, std::move(step)); }
+void push(const std::shared_ptr<Lane>& lane, Step step) { workers().push(lane, std::move(step)); }
 
-void runUntil(const std::function<bool()>& condition) { worker().runUntil(condition); }
+void runUntil(const std::function<bool()>& condition) { workers().runUntil(condition); }
 
-void nudge() { worker().nudge(); }
+void nudge() { workers().nudge(); }
 
 void unlocked(const std::function<void()>& work) {
   stateMutex().unlock();

@@ -1,7 +1,8 @@
 // Asynchronous work, done as late and as far out of order as its dependences allow, so that a
 // missing wait gives a wrong answer every time rather than now and then. A step runs only while
 // someone waits, after a poll, or once it has been left alone for a long time; and of the steps
-// that may run, the newest goes first.
+// that may run, the newest goes first. Steps run one at a time, unless one takes so long that
+// it may be waiting for another.
 //
 // Everything here is called with stateMutex() held, and steps run with it held.
 #pragma once
