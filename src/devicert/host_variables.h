@@ -8,9 +8,9 @@
 #include "devicert/primitives.h"
 
 extern "C" {
-extern FERRY_GLOBAL ferry::abi::DeviceEnvironment __ferry_device_environment;
-extern FERRY_GLOBAL ferry::abi::MessageRing __ferry_messages;
-extern FERRY_GLOBAL ferry::abi::FailureChannel __ferry_failure;
-extern FERRY_GLOBAL ferry::abi::Heap __ferry_heap;
-extern FERRY_GLOBAL ferry::abi::IndirectTable __ferry_indirect_functions;
+extern constinit FERRY_GLOBAL ferry::abi::DeviceEnvironment __ferry_device_environment;
+extern constinit FERRY_GLOBAL ferry::abi::MessageRing __ferry_messages;
+extern constinit FERRY_GLOBAL ferry::abi::FailureChannel __ferry_failure;
+extern constinit FERRY_GLOBAL ferry::abi::Heap __ferry_heap;
+extern constinit FERRY_GLOBAL ferry::abi::IndirectTable __ferry_indirect_functions;
 }
