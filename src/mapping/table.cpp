@@ -7,8 +7,7 @@ namespace ferry::mapping {
 namespace {
 
 constexpr size_t kFewestEntriesPerChunk = 64;
-constexpr size_t kMostEntriesPerChunk = 64 << 10;
-constexpr size_t kHintsPerEntry = 2;
+constexpr size_t kMostEntriesPerChunk = 32 << 10;  // one huge page
 
 }  // namespace
 
@@ -16,7 +15,7 @@ Entry* Table::search(Address begin, size_t bytes) {
   auto above = ordered_.upper_bound(begin);
   if (above != ordered_.begin()) {
     Entry* below = std::prev(above)->second;
-    if (below->contains(begin)) return hints_[hintSlot(begin)] = below;
+    if (below->contains(begin)) return hinted(begin, *below);
   }
   return above != ordered_.end() && above->first - begin < bytes ? above->second : nullptr;
 }
@@ -25,7 +24,7 @@ Entry* Table::searchExtended(Address pointer) {
   auto above = ordered_.upper_bound(pointer);
   if (above != ordered_.begin()) {
     Entry* below = std::prev(above)->second;
-    if (below->contains(pointer)) return hints_[hintSlot(pointer)] = below;
+    if (below->contains(pointer)) return hinted(pointer, *below);
     if (pointer <= below->base) return below;
   }
   return above != ordered_.end() && pointer >= above->second->base ? above->second : nullptr;
@@ -44,15 +43,18 @@ Entry& Table::insert(const Entry& entry) {
     slot = &storage_.back().emplace_back(entry).entry;
   }
   ordered_.emplace(entry.begin, slot);
-  if (size() * kHintsPerEntry > hints_.size()) growHints();
-  hints_[hintSlot(entry.begin)] = slot;
-  return *slot;
+  if (size() > hints_.capacity()) {
+    hints_.grow();
+    for (auto& [begin, other] : ordered_) hints_.remember(begin, *other);
+  }
+  return *hinted(entry.begin, *slot);
 }
 
 void Table::erase(Entry& entry) {
   if (entry.has_attachments)
     attachments_.erase(attachments_.lower_bound(entry.begin), attachments_.lower_bound(entry.end));
   ordered_.erase(entry.begin);
+  hints_.forget(entry.begin);
   entry = {};
   spare_.push_back(&entry);
 }
@@ -65,10 +67,9 @@ bool Table::attach(Entry& holder, Address pointer, Address value) {
   return true;
 }
 
-void Table::growHints() {
-  hint_bits_++;
-  hints_.assign(size_t{1} << hint_bits_, &nothing_);
-  for (auto& [begin, entry] : ordered_) hints_[hintSlot(begin)] = entry;
+Entry* Table::hinted(Address host, Entry& entry) {
+  hints_.remember(host, entry);
+  return &entry;
 }
 
 }  // namespace ferry::mapping

@@ -6,56 +6,28 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
+#include <memory_resource>
 #include <vector>
 
+#include "mapping/entry.h"
+#include "mapping/hints.h"
+
 namespace ferry::mapping {
-
-using Address = uintptr_t;
-
-inline void* pointer(Address address) { return reinterpret_cast<void*>(address); }
-
-enum class Origin : uint8_t {
-  Allocated,   // by a map; freed when its counts reach zero
-  InPlace,     // by a map that made no copy
-  Declared,    // a `declare target` variable
-  Associated,  // by omp_target_associate_ptr
-};
-
-struct Entry {
-  Address begin = 0;
-  Address end = 0;
-  Address base = 0;  // the value of the pointer that the section was taken from
-  Address device = 0;
-  const char* name = nullptr;
-  uint64_t counted_by = 0;  // the last directive to change a count
-  uint32_t count = 0;
-  uint32_t hold_count = 0;
-  Origin origin = Origin::Allocated;
-  bool fresh = false;  // `counted_by` also created it
-  bool has_attachments = false;
-
-  size_t bytes() const { return end - begin; }
-  bool contains(Address host) const { return host - begin < end - begin; }
-  bool contains(Address host, size_t length) const { return host >= begin && host + length <= end; }
-  bool permanent() const { return origin >= Origin::Declared; }
-  bool inPlace() const { return device == begin; }
-  bool unreferenced() const { return !permanent() && count == 0 && hold_count == 0; }
-  Address translate(Address host) const { return device + (host - begin); }
-};
 
 // Not thread-safe. An entry stays where it is until it is erased.
 class Table {
  public:
   // The lowest entry that shares a byte with the range.
   Entry* overlapping(Address begin, size_t bytes) {
-    Entry* hint = hints_[hintSlot(begin)];
-    return hint->contains(begin) ? hint : search(begin, bytes);
+    Entry* hint = hints_.find(begin);
+    return hint ? hint : search(begin, bytes);
   }
   // The entry that a pointer matches: the one it points into, or else one that was mapped as a
   // section of it, such as p[10:5] for p.
   Entry* matching(Address pointer) {
-    Entry* hint = hints_[hintSlot(pointer)];
-    return hint->contains(pointer) ? hint : searchExtended(pointer);
+    Entry* hint = hints_.find(pointer);
+    return hint ? hint : searchExtended(pointer);
   }
 
   // The range must be free.
@@ -79,22 +51,21 @@ class Table {
   struct alignas(64) CacheLine {
     Entry entry;
   };
-  static constexpr unsigned kFirstHintBits = 8;
+  template <typename Value>
+  using Tree = absl::btree_map<Address, Value, std::less<>,
+                               std::pmr::polymorphic_allocator<std::pair<const Address, Value>>>;
 
-  size_t hintSlot(Address host) const { return (host * 0x9e3779b97f4a7c15) >> (64 - hint_bits_); }
   Entry* search(Address begin, size_t bytes);
   Entry* searchExtended(Address pointer);
-  void growHints();
+  Entry* hinted(Address host, Entry& entry);
 
-  absl::btree_map<Address, Entry*> ordered_;
-  absl::btree_map<Address, Address> attachments_;
-  std::deque<std::vector<CacheLine>> storage_;
+  // Keeps the trees' nodes, so that mapping and unmapping in a loop allocates nothing.
+  std::pmr::unsynchronized_pool_resource nodes_{{.max_blocks_per_chunk = 256}};
+  Tree<Entry*> ordered_{&nodes_};
+  Tree<Address> attachments_{&nodes_};
+  std::deque<std::vector<CacheLine, HugePageAllocator<CacheLine>>> storage_;
   std::vector<Entry*> spare_;
-  // The last answer for each hash of an address, which spares most lookups the walk down the
-  // tree. A hint is checked before use, and an erased entry is empty, so none is ever removed.
-  Entry nothing_;
-  unsigned hint_bits_ = kFirstHintBits;
-  std::vector<Entry*> hints_ = std::vector<Entry*>(size_t{1} << kFirstHintBits, &nothing_);
+  Hints hints_;
   uint64_t directives_ = 0;
 };
 

@@ -1,8 +1,9 @@
 #include "runtime/controls.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <atomic>
-#include <limits>
 
 #include "runtime/host_openmp.h"
 #include "runtime/runtime.h"
@@ -14,26 +15,46 @@ extern "C" void omp_set_default_device(int number);
 namespace ferry::runtime {
 namespace {
 
-// libomp keeps the default device, since tasks inherit it, and starts it at 0. Under an MPI
-// launcher that 0 means "the rank's own", so a 0 that the program chose is stored as this.
-constexpr int kChosenZero = std::numeric_limits<int>::max();
+// libomp keeps the default device, since tasks inherit it. What it starts with is not always what
+// Ferry does, so a number that the program chooses is stored with this added, to tell it apart.
+constexpr int kChosen = 1 << 30;
 
+std::atomic<bool> default_device_chosen{false};
 std::atomic<uint32_t> default_teams{0};
 std::atomic<uint32_t> default_team_threads{0};
 
+int firstDefaultDevice() {
+  Runtime& runtime = Runtime::get();
+  const Settings& settings = runtime.settings();
+  return settings.default_device.value_or(settings.local_rank.value_or(0) %
+                                          std::max(runtime.deviceCount(), 1));
+}
+
+// Not when a program built without Ferry has loaded an OpenMP library ahead of it.
+bool callsComeHere() {
+  Dl_info ours{};
+  Dl_info first{};
+  return dladdr(&default_device_chosen, &ours) &&
+         dladdr(dlsym(RTLD_DEFAULT, "omp_set_default_device"), &first) &&
+         ours.dli_fbase == first.dli_fbase;
+}
+
 }  // namespace
 
+// Until the program chooses a device, libomp is not asked, and so need not even start.
 int defaultDevice() {
+  static const int first = firstDefaultDevice();
+  static const bool sees_every_choice = callsComeHere();
+  if (sees_every_choice && !default_device_chosen.load(std::memory_order_relaxed)) return first;
   int stored = FERRY_ORIGINAL(omp_get_default_device)();
-  if (stored != 0) return stored == kChosenZero ? 0 : stored;
-  Runtime& runtime = Runtime::get();
-  const std::optional<int>& rank = runtime.settings().local_rank;
-  return rank ? *rank % std::max(runtime.deviceCount(), 1) : 0;
+  if (stored >= kChosen / 2) return stored - kChosen;
+  return sees_every_choice || (stored == 0 && Runtime::get().settings().local_rank) ? first
+                                                                                    : stored;
 }
 
 void setDefaultDevice(int number) {
-  bool ranked = Runtime::get().settings().local_rank.has_value();
-  FERRY_ORIGINAL(omp_set_default_device)(number == 0 && ranked ? kChosenZero : number);
+  default_device_chosen.store(true, std::memory_order_relaxed);
+  FERRY_ORIGINAL(omp_set_default_device)(kChosen + std::clamp(number, -kChosen / 2, kChosen / 2));
 }
 
 Device* deviceForDirective(int64_t argument) {

@@ -17,7 +17,7 @@ namespace ferry::runtime {
 class Runtime {
  public:
   static Runtime& get() {
-    static Runtime& runtime = *new Runtime;
+    static Runtime& runtime = create();
     return runtime;
   }
 
@@ -59,6 +59,7 @@ class Runtime {
 
  private:
   Runtime();
+  [[gnu::noinline]] static Runtime& create() { return *new Runtime; }
   void selectDevices();
   void loadImages(Device& device);
   Device* host(int64_t number);

@@ -21,8 +21,14 @@ OffloadPolicy readOffloadPolicy() {
        value, nearest(value, words));
 }
 
+std::optional<int> readDefaultDevice() {
+  std::optional<int64_t> number = integerSetting("OMP_DEFAULT_DEVICE");
+  if (!number) return std::nullopt;
+  return std::clamp<int64_t>(*number, std::numeric_limits<int>::min(),
+                             std::numeric_limits<int>::max());
+}
+
 std::optional<int> readLocalRank() {
-  if (setting("OMP_DEFAULT_DEVICE")) return std::nullopt;
   // Slurm's is last: mpirun inside an allocation hands each rank the daemon's value.
   for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PMI_LOCAL_RANK",
                            "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"})
@@ -50,6 +56,7 @@ Settings readSettings() {
   return {.offload = readOffloadPolicy(),
           .apu_maps = booleanSetting("OMPX_APU_MAPS").value_or(false),
           .eager_zero_copy = booleanSetting("OMPX_EAGER_ZERO_COPY_MAPS").value_or(false),
+          .default_device = readDefaultDevice(),
           .local_rank = readLocalRank()};
 }
 

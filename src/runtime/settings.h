@@ -12,8 +12,8 @@ struct Settings {
   OffloadPolicy offload = OffloadPolicy::Default;
   bool apu_maps = false;
   bool eager_zero_copy = false;
-  // This process's place among those that an MPI launcher started on this node, when
-  // OMP_DEFAULT_DEVICE does not choose a device.
+  std::optional<int> default_device;
+  // This process's place among those that an MPI launcher started  on this node.
   std::optional<int> local_rank;
 };
 

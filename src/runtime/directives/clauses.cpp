@@ -37,18 +37,20 @@ void requireLength(const Clause& clause) {
 void expandItems(const abi::Items& items, std::vector<Clause>& clauses) {
   clauses.clear();
   for (uint32_t index = 0; index < items.count; index++) {
-    Clause clause{.base = reinterpret_cast<Address>(items.bases[index]),
-                  .begin = reinterpret_cast<Address>(items.begins[index]),
-                  .bytes = static_cast<size_t>(items.sizes[index]),
-                  .type = items.types[index],
-                  .name = items.names ? items.names[index] : nullptr};
+    Clause& clause = clauses.emplace_back();
+    clause.base = reinterpret_cast<Address>(items.bases[index]);
+    clause.begin = reinterpret_cast<Address>(items.begins[index]);
+    clause.bytes = items.sizes[index];
+    clause.type = items.types[index];
+    clause.name = items.names ? items.names[index] : nullptr;
     if (clause.has(kStrided)) [[unlikely]] {
       bool more_members = index + 1 < items.count && (items.types[index + 1] & kMemberOf);
-      expandStrided(clause, more_members, clauses);
+      Clause section = clause;
+      clauses.pop_back();
+      expandStrided(section, more_members, clauses);
       continue;
     }
     requireLength(clause);
-    clauses.push_back(clause);
     if (items.mappers && items.mappers[index] && clause.mapsStorage()) [[unlikely]] {
       size_t first = clauses.size();
       runMapper(items.mappers[index], clauses);
