@@ -1,8 +1,9 @@
 #include "mapping/planner.h"
 
 #include <gtest/gtest.h>
-#include <malloc.h>
+#include <unistd.h>
 
+#include <fstream>
 #include <utility>
 #include <vector>
 
@@ -91,16 +92,23 @@ TEST(Planner, PassesOverAnAbsentOptionalArgument) {
   EXPECT_EQ(planning.table.size(), 0U);
 }
 
+size_t residentBytes() {
+  size_t mapped = 0;
+  size_t resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
 TEST(Table, TakesUnder200BytesAnEntry) {
   constexpr size_t kEntries = 140000;  // just after the hints have doubled
-  auto heap = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
-  size_t before = heap();
+
+  size_t before = residentBytes();
   Table table;
   for (size_t index = 0; index < kEntries; index++) {
     Address begin = 0x1000 + index * 7919 % kEntries * 64;
     table.insert({.begin = begin, .end = begin + 32, .base = begin});
   }
-  EXPECT_LT((heap() - before) / kEntries, 200U);
+  EXPECT_LT((residentBytes() - before) / kEntries, 200U);
   EXPECT_EQ(table.overlapping(0x1000 + 64 * 999 + 31, 1)->begin, 0x1000U + 64 * 999);
   EXPECT_EQ(table.overlapping(0x1000 + 64 * 999 + 32, 32), nullptr);
 }
