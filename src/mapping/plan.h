@@ -23,6 +23,10 @@ struct Clause {
   // Set on entry: what the item's base is on the device. For an item whose base is the address of
   // a pointer, what that pointer's value is there.
   Address translated = 0;
+  // For the data of a Fortran array with gaps, whose descriptor is at `base`: `begin` and `bytes`
+  // span these elements.
+  size_t first_element = 0;
+  size_t elements = 0;
 
   bool has(uint64_t bits) const { return (type & bits) != 0; }
   // Whether it names storage to map, rather than a value, a private copy or an attachment.

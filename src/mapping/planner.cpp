@@ -12,6 +12,8 @@
 #include <cstring>
 #include <limits>
 
+#include "mapping/fortran_array.h"
+
 namespace ferry::mapping {
 namespace {
 
@@ -130,6 +132,7 @@ void Planner::exit(std::span<const Clause> clauses, Construct construct, Plan& p
 
 void Planner::update(std::span<const Clause> clauses, Plan& plan) {
   plan.clear();
+  directive_ = table_.newDirective();
   for (const Clause& clause : clauses) {
     if (!clause.mapsStorage() || !clause.has(kTo | kFrom | kPresent)) continue;
     Entry* entry = findExisting(clause, plan);
@@ -289,14 +292,21 @@ void Planner::attach(const Clause& clause, const Entry* pointee, Plan& plan) {
 void Planner::copy(const Entry& entry, const Clause& clause, std::vector<Copy>& copies,
                    Plan& plan) {
   if (entry.inPlace()) return;
-  Address begin = std::max(clause.begin, entry.begin);
-  Address end = std::min(clause.begin + clause.bytes, entry.end);
-  table_.forEachUnattachedPart(entry, begin, end, [&](Address part, size_t bytes) {
+  auto add = [&](Address part, size_t bytes) {
     // A mapper names a whole structure twice.
     if (!copies.empty() && copies.back().host == part && copies.back().bytes == bytes) return;
     copies.push_back(copyOf(entry, part, bytes, clause.name));
     plan.copied_bytes += bytes;
-  });
+  };
+  auto add_run = [&](Address begin, Address end) {
+    table_.forEachUnattachedPart(entry, std::max(begin, entry.begin), std::min(end, entry.end),
+                                 add);
+  };
+  // Nothing on the device can be lost by filling the gaps of a new mapping too.
+  if (clause.elements == 0 || (&copies == &plan.to_device && isFresh(entry)))
+    return add_run(clause.begin, clause.begin + clause.bytes);
+  static_cast<const FortranArray*>(pointer(clause.base))
+      ->forEachRun(clause.first_element, clause.elements, add_run);
 }
 
 }  // namespace ferry::mapping

@@ -1,6 +1,10 @@
 #include "runtime/directives/clauses.h"
 
+#include <algorithm>
+#include <span>
+
 #include "events/events.h"
+#include "mapping/fortran_array.h"
 #include "runtime/directives/strided.h"
 #include "support/error.h"
 
@@ -23,6 +27,26 @@ void runMapper(abi::Mapper mapper, std::vector<Clause>& clauses) {
   if (item.begin != 0)
     mapper(&run, reinterpret_cast<void*>(item.base), reinterpret_cast<void*>(item.begin),
            static_cast<int64_t>(item.bytes), item.type, item.name);
+}
+
+// If the last clause is the data of a Fortran array with gaps, makes it span the elements.
+void spanFortranArray(std::span<Clause> clauses) {
+  constexpr size_t kItemsPerDescriptor = 5;
+  Clause& data = clauses.back();
+  if (!data.has(kPointerAndObject) || !data.mapsStorage() || data.bytes == 0) return;
+  size_t readable = 0;
+  for (const Clause& other : clauses.last(std::min(clauses.size(), kItemsPerDescriptor)))
+    if (other.mapsStorage() && data.base - other.begin < other.bytes)
+      readable = std::max(readable, other.begin + other.bytes - data.base);
+  const auto* array = mapping::FortranArray::at(data.base, readable);
+  if (!array || data.begin < array->data || !array->hasGaps()) return;
+  data.first_element = (data.begin - array->data) / array->element_bytes;
+  data.elements = data.bytes / array->element_bytes;
+  auto [begin, end] = array->spanOf(data.first_element, data.elements);
+  data.begin = begin;
+  data.bytes = end - begin;
+  // What is present of the span may be another array's elements, so a part will not do.
+  data.type &= ~kImplicit;
 }
 
 void requireLength(const Clause& clause) {
@@ -55,6 +79,8 @@ void expandItems(const abi::Items& items, std::vector<Clause>& clauses) {
       size_t first = clauses.size();
       runMapper(items.mappers[index], clauses);
       for (size_t added = first; added < clauses.size(); added++) requireLength(clauses[added]);
+    } else if (clause.has(kPointerAndObject)) {
+      spanFortranArray(clauses);
     }
   }
 }
@@ -69,6 +95,7 @@ void addMapperComponent(void* handle, const Clause& component) {
   // An uninitialised length is no fault while its pointer is null.
   if (clause.begin == 0) clause.bytes = 0;
   run.clauses.push_back(clause);
+  spanFortranArray(run.clauses);
 }
 
 }  // namespace ferry::runtime

@@ -17,12 +17,14 @@
 
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <utility>
 #include <vector>
 
 #include "runtime/controls.h"
 #include "runtime/host_openmp.h"
 #include "runtime/runtime.h"
+#include "runtime/tasks/kept_descriptors.h"
 #include "runtime/tasks/scheduler.h"
 #include "support/error.h"
 
@@ -186,7 +188,12 @@ TaskFrame* createTargetTask(const abi::Ident* ident, int32_t thread, const TaskL
   size_t shared_line = 1 + linesFor(layout.frame_bytes);
   size_t lines = shared_line + linesFor(layout.shared_bytes);
   if (task.memory.size() < lines) task.memory.resize(lines);
+  // Clang's target tasks are tied, and Flang's are not.
+  task.frame_words = layout.flags & TaskFrame::kTied
+                         ? 0
+                         : (lines - 1) * sizeof(Task::CacheLine) / sizeof(uintptr_t);
   TaskFrame* frame = task.frame();
+  std::memset(frame, 0, task.frame_words * sizeof(uintptr_t));
   frame->shared = task.memory.data() + shared_line;
   frame->routine = targetTaskMark;
   frame->part = 0;
@@ -198,6 +205,7 @@ bool isTargetTask(const TaskFrame& frame) { return frame.routine == targetTaskMa
 
 void submitTargetTask(int32_t thread, TaskFrame& frame, std::span<const Dependence> dependences) {
   Task& task = *Task::ownerOf(&frame);
+  if (task.frame_words != 0) keepDescriptors(task);
   bool gated = !dependences.empty() && host_parents.mayContain(task.parent);
   Scheduler::get().submit(task, dependences, gated);
   if (gated) startGate(thread, task, dependences);

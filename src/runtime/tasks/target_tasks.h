@@ -10,7 +10,7 @@
 namespace ferry::runtime::tasks {
 
 struct TaskLayout {
-  int32_t flags = 0;
+  int32_t flags = TaskFrame::kTied;
   size_t frame_bytes = sizeof(TaskFrame);
   size_t shared_bytes = 0;
   TaskRoutine routine = nullptr;

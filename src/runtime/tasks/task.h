@@ -26,6 +26,9 @@ struct Task {
   Parent parent = nullptr;
   std::vector<CacheLine> memory;  // a line that points back here, the frame, then what is shared
 
+  size_t frame_words = 0;  // of Flang's tasks, which may point to temporary descriptors
+  std::vector<std::vector<uintptr_t>> descriptors;
+
   // The scheduler's, under its lock.
   uint64_t serial = 0;  // goes up when it finishes
   uint32_t waiting_for = 0;

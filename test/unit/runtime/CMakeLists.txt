@@ -6,6 +6,7 @@ file(GLOB core CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/mapping/*.cpp" "${ru
 list(REMOVE_ITEM core "${runtime}/listeners.cpp")
 list(APPEND core "${runtime}/entry/directives.cpp" "${runtime}/entry/tasks.cpp"
      "${PROJECT_SOURCE_DIR}/src/backends/device_list.cpp")
+find_package(absl REQUIRED)  # its trees check their iterators under AddressSanitizer
 file(GLOB tests CONFIGURE_DEPENDS *.cpp)
 
 foreach(sanitizer IN ITEMS thread address)
@@ -15,7 +16,8 @@ foreach(sanitizer IN ITEMS thread address)
                                            RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   target_compile_options(${name} PRIVATE -O0 -gline-tables-only -fsanitize=${sanitizer})
   target_link_options(${name} PRIVATE -fsanitize=${sanitizer})
-  target_link_libraries(${name} PRIVATE ferry_events GTest::gtest_main "${FERRY_OPENMP_LIBRARY}")
+  target_link_libraries(${name} PRIVATE ferry_events absl::btree GTest::gtest_main
+                                        "${FERRY_OPENMP_LIBRARY}")
   add_dependencies(${name} ferry_runtime)
   ferry_add_test(unit/runtime/${sanitizer}_sanitizer ${name})
 endforeach()

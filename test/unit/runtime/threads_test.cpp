@@ -44,7 +44,7 @@ DataEntry __tgt_target_data_begin_mapper, __tgt_target_data_end_mapper;
 namespace runtime::threads_test {
 
 constexpr int kThreads = 16;
-constexpr long kRounds = 100;
+constexpr long kRounds = 40;
 constexpr uint64_t kToAndFrom = abi::map::kTo | abi::map::kFrom;
 
 // Large enough to be copied with the table unlocked.

@@ -1,0 +1,30 @@
+! Deferred target tasks on strided dummy arguments, whose procedure has returned before they run.
+program assumed_shape
+  implicit none
+  integer :: m(8, 6), expected(8, 6), row
+  m = 0
+  expected = 0
+  !$omp target data map(m)
+  do row = 1, 7, 2
+    call add_later(m(row, 6:1:-2), row)
+    expected(row, 6:1:-2) = row * [1, 2, 3]
+  end do
+  !$omp taskwait
+  !$omp end target data
+  call add_later(m(2, :), 1)
+  m(4, :) = -1  ! in the gaps of what is mapped
+  !$omp taskwait
+  expected(2, :) = [1, 2, 3, 4, 5, 6]
+  expected(4, :) = -1
+  if (any(m /= expected)) error stop 'wrong values'
+contains
+  subroutine add_later(v, factor)
+    integer, intent(inout) :: v(:)
+    integer, value :: factor
+    integer :: i
+    !$omp target teams distribute parallel do nowait
+    do i = 1, size(v)
+      v(i) = v(i) + factor * i
+    end do
+  end subroutine
+end program
