@@ -19,27 +19,33 @@ bool isDescriptor(const std::string& type) {
   return type.starts_with("!fir.box<") || type.starts_with("!fir.class<");
 }
 
-// `returned` is what the runtime gave back for the data. Where the construct runs on the host, it
-// is still the descriptor's address.
-Value describeDeviceData(const fir::Builder& builder, Op data_map, Value returned) {
-  Value original = data_map.segment(fir::kMapVariable).front();
+Value addressField(const fir::Builder& builder, Value descriptor, Op data_map) {
+  return builder
+      .create("fir.box_offset", {descriptor}, {data_map.result().type()}, {{"field", "0 : i32"}})
+      .result();
+}
+
+// The same section of the same data, named by its bare address as an explicit-shape array is.
+Value withoutDescriptor(Op directive, Op data_map) {
+  fir::Builder builder(directive);
+  Value address = builder.load(addressField(builder, data_map.operand(0), data_map));
+  fir::Builder::Attributes attributes;
+  for (const char* name : {"map_capture_type", "map_type", "partial_map", "var_type"})
+    attributes.emplace_back(name, data_map.attribute(name));
+  return builder
+      .createSegmented("omp.map.info", {{address}, {}, {}, data_map.segment(fir::kMapBounds)},
+                       {address.type()}, attributes)
+      .result();
+}
+
+Value describe(const fir::Builder& builder, Op data_map, Value device_address) {
+  Value original = data_map.operand(0);
   Value copy = builder
                    .createSegmented("fir.alloca", {{}, {}}, {original.type()},
                                     {{"in_type", fir::pointee(original.type())}})
                    .result();
   builder.create("fir.store", {builder.load(original), copy});
-  Value field =
-      builder.create("fir.box_offset", {copy}, {returned.type()}, {{"field", "0 : i32"}}).result();
-  Value on_host = builder
-                      .create("arith.cmpi",
-                              {builder.convert(returned, "i64"), builder.convert(original, "i64")},
-                              {"i1"}, {{"predicate", "0 : i64"}})
-                      .result();
-  std::string address = fir::pointee(returned.type());
-  Op chosen =
-      builder.create("arith.select",
-                     {on_host, builder.load(field), builder.convert(returned, address)}, {address});
-  builder.create("fir.store", {chosen.result(), field});
+  builder.create("fir.store", {device_address, addressField(builder, copy, data_map)});
   return copy;
 }
 
@@ -56,20 +62,43 @@ void turnIfIntoDevice(Op directive) {
   directive.setSegment(kDevice, {chosen.result()});
 }
 
-void replaceDescriptors(Op directive) {
+// Takes an item out of the clause, and its argument out of the body.
+void removeItem(Op directive, Value item, Value replacement = {}) {
   fir::Values items = directive.segment(kUseDeviceAddr);
-  fir::Values arguments = directive.body().arguments();
+  auto found = std::ranges::find(items, item);
+  if (found == items.end()) return;
+  if (replacement) directive.body().arguments()[found - items.begin()].replaceWith(replacement);
+  directive.body().eraseArgument(found - items.begin());
+  items.erase(found);
+  directive.setSegment(kUseDeviceAddr, items);
+}
+
+void replaceDescriptor(Op directive, Op map) {
+  Op data_map = map.segment(fir::kMapMembers).front().definition();
+  fir::Values items = directive.segment(kUseDeviceAddr);
+  Value argument =
+      directive.body().arguments()[std::ranges::find(items, map.result()) - items.begin()];
+  items.push_back(withoutDescriptor(directive, data_map));
+  items.back().definition().setAttribute("name", map.attribute("name"));
+  directive.setSegment(kUseDeviceAddr, items);
+
   fir::Builder builder(directive.body().ops().front());
-  for (size_t i = 0; i < items.size(); i++) {
-    Op map = items[i].definition();
-    fir::Values members = map.segment(fir::kMapMembers);
-    if (members.empty() || !isDescriptor(fir::pointee(map.operand(0).type()))) continue;
-    size_t data = std::ranges::find(items, members.front()) - items.begin();
-    if (data == items.size()) continue;
-    Value descriptor = describeDeviceData(builder, members.front().definition(), arguments[data]);
-    arguments[i].replaceWith(isDescriptor(arguments[i].type()) ? builder.load(descriptor)
-                                                               : descriptor);
-  }
+  Value descriptor = describe(
+      builder, data_map, directive.body().insertArgument(items.size() - 1, items.back().type()));
+  removeItem(directive, map.result(),
+             isDescriptor(argument.type()) ? builder.load(descriptor) : descriptor);
+  removeItem(directive, data_map.result());
+  for (Op unused : {map, data_map})
+    if (unused.result().users().empty()) unused.erase();
+}
+
+void replaceDescriptors(Op directive) {
+  std::vector<Op> maps;
+  for (Value item : directive.segment(kUseDeviceAddr))
+    if (Op map = item.definition();
+        !map.segment(fir::kMapMembers).empty() && isDescriptor(fir::pointee(map.operand(0).type())))
+      maps.push_back(map);
+  for (Op map : maps) replaceDescriptor(directive, map);
 }
 
 }  // namespace
