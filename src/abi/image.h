@@ -35,6 +35,8 @@ enum class KernelMode : uint32_t {
 // "generic", "spmd", "generic-spmd", "no-loop", "grid-stride", "cross-team-reduction".
 std::string_view modeName(KernelMode mode);
 
+inline constexpr std::string_view kStridedSuffix = "_strided";
+
 // Every kernel parameter is one 8-byte word. The first is the address of the queue's scratch
 // memory; the region's arguments follow.
 struct KernelInfo {
@@ -47,6 +49,9 @@ struct KernelInfo {
   uint32_t max_teams = 0;    // 0 for none
   // Each thread acts as a team of one, so a limit on the threads of a team does not bound a block.
   bool threads_are_teams = false;
+  // A no-loop kernel whose trip count may be too large for a grid has a grid-stride twin, which is
+  // a kernel of the image too: its name ends in kStridedSuffix.
+  bool has_strided_twin = false;
   // Scratch memory is zero before its first use, and holds at least
   // scratch_bytes + teams * scratch_bytes_per_team.
   uint64_t scratch_bytes = 0;

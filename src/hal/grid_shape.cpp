@@ -76,6 +76,13 @@ uint32_t defaultThreads(const abi::Arch& /*arch*/, const abi::KernelInfo& kernel
   return kernel.max_threads != 0 ? std::min(kernel.max_threads, kUsual) : kUsual;
 }
 
+// The limit is well below the largest grid: for a loop with no iterations Clang may pass a count
+// that has wrapped around, and the twin's grid stays small.
+bool needsStridedTwin(const LaunchRequest& request) {
+  constexpr uint64_t kMostThreads = 1 << 28;
+  return request.teams != 0 || request.trip_count == 0 || request.trip_count > kMostThreads;
+}
+
 LaunchShape gridShape(const DeviceInfo& device, const abi::KernelInfo& kernel,
                       const LaunchRequest& request) {
   uint32_t threads = blockThreads(device, kernel, request);

@@ -14,6 +14,9 @@ double occupancy(const abi::Arch& arch, const abi::KernelInfo& kernel, uint32_t 
 // The team size when neither the directive nor the environment asks for one.
 uint32_t defaultThreads(const abi::Arch& arch, const abi::KernelInfo& kernel);
 
+// Whether this launch of a kernel that has a grid-stride twin should go to the twin.
+bool needsStridedTwin(const LaunchRequest& request);
+
 LaunchShape gridShape(const DeviceInfo& device, const abi::KernelInfo& kernel,
                       const LaunchRequest& request);
 

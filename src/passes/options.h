@@ -12,9 +12,10 @@ namespace ferry::passes {
 struct Options {
   abi::Arch arch;
   unsigned opt_level = 2;
-  bool sanitize = false;        // -fsanitize=offload
-  bool remarks = false;         // -Rpass=ferry
-  bool missed_remarks = false;  // -Rpass-missed=ferry
+  bool sanitize = false;           // -fsanitize=offload
+  bool remarks = false;            // -Rpass=ferry
+  bool missed_remarks = false;     // -Rpass-missed=ferry
+  bool unsafe_fp_atomics = false;  // -munsafe-fp-atomics
   bool time_passes = false;
   std::filesystem::path dump_dir;      // where the IR goes after each pass; empty for nowhere
   std::filesystem::path resource_dir;  // Ferry's bitcode and libraries

@@ -90,6 +90,11 @@ int listKernels(const KernelsOptions& options) {
   } catch (const Error& error) {
     throw Error(error.what(), {options.file});
   }
+  // One row for each region.
+  for (abi::Image& image : images)
+    std::erase_if(image.kernels, [](const abi::KernelInfo& kernel) {
+      return kernel.name.ends_with(abi::kStridedSuffix);
+    });
   if (!options.extract_to.empty()) extract(images, options.file, options.extract_to);
   fmt::print("{}", options.json ? asJson(images) : asTable(images));
   return 0;

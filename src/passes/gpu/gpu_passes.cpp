@@ -22,6 +22,7 @@
 #include "passes/gpu/start_kernels.h"
 #include "passes/gpu/take_turns.h"
 #include "passes/gpu/tuning/set_launch_bounds.h"
+#include "passes/gpu/tuning/tune_kernels.h"
 #include "passes/pipeline.h"
 
 namespace ferry::passes {
@@ -55,6 +56,7 @@ Passes gpuPasses(const Options& /*options*/) {
       {"link-math", linkMath},
       {"optimize", optimize},
       {"guard-stack-atomics", guardStackAtomics},
+      {"tune-kernels", tuneKernels},
       {"define-host-variables", defineHostVariables},
       {"check-gpu-support", checkGpuSupport},
   };

@@ -146,6 +146,9 @@ KernelHandle Images::kernel(const void* region) {
         "and check that no #if hides the region from the device",
         loaded->image->arch.name());
   handle = {&loaded->module->kernel(*info), info, loaded->services.get()};
+  if (info->has_strided_twin)
+    handle.strided_twin = &loaded->module->kernel(
+        *loaded->image->kernel(info->name + std::string(abi::kStridedSuffix)));
   return handle;
 }
 

@@ -22,6 +22,7 @@ struct KernelHandle {
   hal::Kernel* kernel = nullptr;
   const abi::KernelInfo* info = nullptr;
   services::ImageServices* services = nullptr;
+  hal::Kernel* strided_twin = nullptr;
 };
 
 // The runtime's lock is held around load, finalize and unload.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "hal/grid_shape.h"
 #include "runtime/directives/clauses.h"
 #include "runtime/directives/private_arguments.h"
 #include "runtime/host_openmp.h"
@@ -128,6 +129,8 @@ void runRegion(Device& device, const CallSite& site, const void* address, const 
                const hal::LaunchRequest& request, Backlog* backlog) {
   Operation operation(events::DirectiveKind::Target, device, site);
   KernelHandle kernel = operation.stream.kernel(address);
+  if (kernel.strided_twin && hal::needsStridedTwin(request))
+    kernel = {kernel.strided_twin, &kernel.strided_twin->info(), kernel.services};
   operation.run(items, kernel.info,
                 [&] { Region(operation, kernel, request).run(items, backlog); });
 }

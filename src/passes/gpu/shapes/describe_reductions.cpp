@@ -53,17 +53,40 @@ ReductionItem describeItem(llvm::IRBuilder<>& builder, llvm::Value* address,
   return item;
 }
 
-void describe(llvm::CallInst& call, const EntryPoint& entry) {
+// Flang passes the size of one element for an array whose shape it does not know.
+bool hasUnknownShape(const ReductionItem& item, llvm::AllocaInst& model) {
+  return item.descriptor &&
+         llvm::cast<llvm::StructType>(item.descriptor->getType())->elements().back()->isArrayTy() &&
+         !localStoredAt(*model.getFunction(), &model, 0)->getAllocatedType()->isArrayTy();
+}
+
+// Flang allocates a private array on the heap, which could not hold one for every thread.
+void keepPrivateCopiesOnStack(llvm::Function& function) {
+  for (llvm::CallInst* call : callsIn(function, "malloc")) {
+    auto* bytes = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
+    if (!bytes || !call->getParent()->getName().starts_with("omp.reduction.neutral")) continue;
+    replaceAndErase(*call, stackSpace(function, bytes->getZExtValue(), llvm::Align(16), "copy"));
+  }
+  for (llvm::CallInst* call : callsIn(function, "free"))
+    if (call->getParent()->getName().starts_with("omp.reduction.cleanup")) call->eraseFromParent();
+}
+
+void describe(llvm::CallInst& call, const EntryPoint& entry, Context& context) {
   llvm::Value* list = call.getArgOperand(entry.list_operand);
   auto& shuffler =
       *llvm::cast<llvm::Function>(call.getArgOperand(entry.list_operand + 1)->stripPointerCasts());
   llvm::CallInst& combine = combinerCall(shuffler);
 
+  keepPrivateCopiesOnStack(*call.getFunction());
   llvm::IRBuilder<> builder(&call);
   std::vector<ReductionItem> items;
   while (auto* model = localStoredAt(shuffler, combine.getArgOperand(1), 8 * items.size())) {
     llvm::Value* slot = builder.CreateConstInBoundsGEP1_64(builder.getPtrTy(), list, items.size());
     items.push_back(describeItem(builder, builder.CreateLoad(builder.getPtrTy(), slot), *model));
+    if (hasUnknownShape(items.back(), *model))
+      context.error(locationOf(call),
+                    "a GPU cannot reduce an array whose shape is known only at run time; give it "
+                    "a constant shape, or update it with 'omp atomic'");
   }
   if (items.empty()) internalError("a reduction has no items");
   replaceAndErase(
@@ -75,7 +98,7 @@ void describe(llvm::CallInst& call, const EntryPoint& entry) {
 
 void describeReductions(llvm::Module& module, Context& context) {
   for (const EntryPoint& entry : kEntryPoints)
-    for (llvm::CallInst* call : runtimeCalls(module, entry.name)) describe(*call, entry);
+    for (llvm::CallInst* call : runtimeCalls(module, entry.name)) describe(*call, entry, context);
   for (llvm::CallInst* call : runtimeCalls(module, "__kmpc_reduction_get_fixed_buffer"))
     replaceAndErase(*call, llvm::PoisonValue::get(call->getType()));
   runLlvmPasses(module, context, "globaldce");

@@ -11,6 +11,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "passes/common/optimize.h"
@@ -53,10 +54,20 @@ void unrollIfShort(const StridedLoop& strided) {
     llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kCopies);
 }
 
+void finishLoops(llvm::Function& kernel, bool unroll) {
+  for (const StridedLoop& loop : StridedLoop::allIn(kernel)) {
+    narrowDivisions(loop.index());
+    if (unroll) unrollIfShort(loop);
+    loop.finish();
+  }
+}
+
 class Shaper {
  public:
   Shaper(llvm::Function& kernel, abi::KernelInfo& info, const KernelFacts& facts, Context& context)
       : kernel_(kernel), info_(info), facts_(facts), context_(context) {}
+
+  llvm::Function* stridedTwin() const { return strided_twin_; }
 
   Obstacle run() {
     inlineOutlined(kernel_, facts_.forking);
@@ -102,7 +113,7 @@ class Shaper {
       missed(
           "the kernel is not a grid-stride loop, because it has a schedule or dist_schedule "
           "clause");
-    finishLoops(/*unroll=*/true);
+    finishLoops(kernel_, /*unroll=*/true);
     return {};
   }
 
@@ -130,7 +141,7 @@ class Shaper {
     if (!placeTeamVariables(kernel_, context_))
       return "the variables that a team's threads share do not fit in shared memory";
     guardSequentialCode(kernel_);
-    finishLoops(/*unroll=*/true);
+    finishLoops(kernel_, /*unroll=*/true);
     info_.mode = KernelMode::GenericMadeSpmd;
     return {};
   }
@@ -234,7 +245,8 @@ class Shaper {
     if (!whole_blocks) return "it has an if or num_threads clause";
     if (facts_.has_num_teams) return "it has a num_teams clause";
     if (!facts_.sees_launch_shape.empty()) return facts_.sees_launch_shape;
-    if (!loop.countFitsInt()) return "its trip count may not fit in an int";
+    if (llvm::isa<llvm::Constant>(loop.end()) && !loop.countFitsInt())
+      return "it has more iterations than a grid has threads";
     if (!hostKnows(loop.end())) return "its bounds are read from device memory";
     return {};
   }
@@ -247,44 +259,44 @@ class Shaper {
     bool reduces = !ReductionCall::allIn(kernel_).empty();
     info_.mode = reduces ? KernelMode::CrossTeamReduction : KernelMode::GridStride;
     std::vector<StridedLoop> loops = StridedLoop::allIn(kernel_);
-    if (reduces) {
-      finishLoops(/*unroll=*/true);
-      for (const ReductionCall& reduction : ReductionCall::allIn(kernel_))
-        if (reduction.crossesTeams()) shareTables(reduction, context_);
-    } else if (loops.size() == 1) {
-      Obstacle obstacle = whyALoopIsNeeded(loops.front(), whole_blocks);
-      if (obstacle.empty()) {
-        narrowDivisions(loops.front().index());
-        loops.front().finishWithoutLoop();
-        info_.mode = KernelMode::NoLoop;
-      } else {
-        missed("the kernel keeps its grid-stride loop, because " + obstacle);
-      }
-    }
-    finishLoops(/*unroll=*/false);
+    if (loops.size() == 1 && !reduces) return dropLoopIfPossible(loops.front(), whole_blocks);
+    for (const ReductionCall& reduction : ReductionCall::allIn(kernel_))
+      if (loops.size() == 1 && reduction.crossesTeams())
+        shareTables(reduction, loops.front(), context_);
+    finishLoops(kernel_, /*unroll=*/true);
   }
 
-  void finishLoops(bool unroll) {
-    for (const StridedLoop& loop : StridedLoop::allIn(kernel_)) {
-      narrowDivisions(loop.index());
-      if (unroll) unrollIfShort(loop);
-      loop.finish();
+  void dropLoopIfPossible(const StridedLoop& loop, bool whole_blocks) {
+    if (Obstacle obstacle = whyALoopIsNeeded(loop, whole_blocks); !obstacle.empty()) {
+      missed("the kernel keeps its grid-stride loop, because " + obstacle);
+      return finishLoops(kernel_, /*unroll=*/false);
     }
+    if (!loop.countFitsInt()) {
+      llvm::ValueToValueMapTy values;
+      strided_twin_ = llvm::CloneFunction(&kernel_, values);
+      finishLoops(*strided_twin_, /*unroll=*/false);
+      lowerRegionMarkers(*strided_twin_);
+    }
+    narrowDivisions(loop.index());
+    loop.finishWithoutLoop();
+    info_.mode = KernelMode::NoLoop;
   }
 
   llvm::Function& kernel_;
   abi::KernelInfo& info_;
   const KernelFacts& facts_;
   Context& context_;
+  llvm::Function* strided_twin_ = nullptr;
 };
 
 }  // namespace
 
-Obstacle reshape(llvm::Function& kernel, abi::KernelInfo& info, const KernelFacts& facts,
+Reshaped reshape(llvm::Function& kernel, abi::KernelInfo& info, const KernelFacts& facts,
                  Context& context) {
-  Obstacle obstacle = Shaper(kernel, info, facts, context).run();
+  Shaper shaper(kernel, info, facts, context);
+  Obstacle obstacle = shaper.run();
   if (obstacle.empty()) lowerRegionMarkers(kernel);
-  return obstacle;
+  return {obstacle, shaper.stridedTwin()};
 }
 
 }  // namespace ferry::passes

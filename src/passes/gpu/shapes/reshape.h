@@ -13,9 +13,13 @@ inline constexpr uint32_t kUsualThreads = 256;
 // Why a kernel cannot have a shape, as a remark would say it; empty when it can.
 using Obstacle = std::string;
 
-// For a kernel with a parallel region or a distribute loop. After an obstacle, `kernel` and `info`
-// are unusable.
-Obstacle reshape(llvm::Function& kernel, abi::KernelInfo& info, const KernelFacts& facts,
+struct Reshaped {
+  Obstacle obstacle;  // after one, the kernel and its description are unusable
+  llvm::Function* strided_twin = nullptr;
+};
+
+// For a kernel with a parallel region or a distribute loop.
+Reshaped reshape(llvm::Function& kernel, abi::KernelInfo& info, const KernelFacts& facts,
                  Context& context);
 
 }  // namespace ferry::passes

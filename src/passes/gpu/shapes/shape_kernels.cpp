@@ -2,6 +2,8 @@
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <utility>
+
 #include "passes/common/optimize.h"
 #include "passes/gpu/shapes/reshape.h"
 
@@ -31,16 +33,27 @@ Obstacle tryToReshape(llvm::Function& kernel, const KernelFacts& facts, Context&
   llvm::ValueToValueMapTy values;
   llvm::Function* copy = llvm::CloneFunction(&kernel, values);
   abi::KernelInfo info = context.info(kernel);
-  Obstacle obstacle = reshape(*copy, info, facts, context);
+  auto [obstacle, twin] = reshape(*copy, info, facts, context);
   if (!obstacle.empty()) {
     copy->eraseFromParent();
     return obstacle;
   }
+  info.has_strided_twin = twin != nullptr;
   context.info(kernel) = info;
   copy->takeName(&kernel);
   kernel.replaceAllUsesWith(copy);
   kernel.eraseFromParent();
+  if (twin) twin->setName(info.name + std::string(abi::kStridedSuffix));
   return {};
+}
+
+void describeStridedTwins(std::vector<abi::KernelInfo>& kernels) {
+  for (abi::KernelInfo twin : std::vector(kernels)) {
+    if (!std::exchange(twin.has_strided_twin, false)) continue;
+    twin.name += abi::kStridedSuffix;
+    twin.mode = KernelMode::GridStride;
+    kernels.push_back(std::move(twin));
+  }
 }
 
 void shapeKernel(llvm::Function& kernel, const KernelFacts& facts, Context& context) {
@@ -69,6 +82,7 @@ void shapeKernels(llvm::Module& module, Context& context) {
   for (llvm::Function* kernel : context.kernelFunctions(module))
     kernels.emplace_back(kernel, findKernelFacts(*kernel, graph));
   for (auto& [kernel, facts] : kernels) shapeKernel(*kernel, facts, context);
+  describeStridedTwins(context.kernels());
   runLlvmPasses(module, context, "globaldce");
 }
 

@@ -132,6 +132,7 @@ struct Table {
   Update final_merge;
   std::vector<Update> updates;
   std::vector<llvm::StoreInst*> needless;
+  bool only_counts = false;
 
   abi::TableOperation operation() const { return *tableOperation(*final_merge.operation); }
   llvm::Type* element() const { return final_merge.operation->getType(); }
@@ -221,8 +222,9 @@ void build(const Table& table, llvm::Value* original, uint64_t bytes, llvm::Inst
     builder.SetInsertPoint(update.store);
     bool subtracts = update.operation->getOpcode() == llvm::Instruction::Sub;
     llvm::Value* operand = subtracts ? builder.CreateNeg(update.operand) : update.operand;
-    call("__ferry_table_update", {offsetInCopy(builder, update.address()),
-                                  builder.CreateZExt(operand, builder.getInt64Ty())});
+    call("__ferry_table_update",
+         {offsetInCopy(builder, update.address()),
+          builder.CreateZExt(operand, builder.getInt64Ty()), builder.getInt32(!table.only_counts)});
     update.store->eraseFromParent();
   }
   builder.SetInsertPoint(&end);
@@ -250,12 +252,24 @@ bool isLargeOrIndexed(const ReductionItem& item, const Table& table) {
          });
 }
 
-bool shareTable(const ReductionItem& item, llvm::CallInst& reduction) {
+// Whether an entry grows by at most one in an iteration, and so cannot outgrow 32 bits.
+bool onlyCounts(const Table& table, const StridedLoop& loop) {
+  if (table.updates.size() != 1 || !loop.countFitsInt()) return false;
+  const Update& update = table.updates.front();
+  llvm::DominatorTree dominators(*loop.step->getFunction());
+  llvm::LoopInfo loops(dominators);
+  auto* amount = llvm::dyn_cast<llvm::ConstantInt>(update.operand);
+  return amount && amount->isOne() && update.operation->getOpcode() == llvm::Instruction::Add &&
+         loops.getLoopFor(update.store->getParent()) == loops.getLoopFor(loop.step->getParent());
+}
+
+bool shareTable(const ReductionItem& item, llvm::CallInst& reduction, const StridedLoop& loop) {
   auto* array = llvm::dyn_cast<llvm::AllocaInst>(item.data->stripPointerCasts());
   std::optional<Copy> copy = array ? accessesOf(*array) : std::nullopt;
   if (!copy) return false;
   Table table{.final_merge = copy->merges.front()};
   if (!table.add(*array, *copy) || !isLargeOrIndexed(item, table)) return false;
+  table.only_counts = onlyCounts(table, loop);
   llvm::Instruction& start = startOf(table, reduction);
   llvm::Value* original = findOriginal(table.final_merge, start);
   if (original) build(table, original, item.bytes, start, reduction);
@@ -264,10 +278,10 @@ bool shareTable(const ReductionItem& item, llvm::CallInst& reduction) {
 
 }  // namespace
 
-void shareTables(const ReductionCall& reduction, Context& context) {
+void shareTables(const ReductionCall& reduction, const StridedLoop& loop, Context& context) {
   llvm::CallInst& call = reduction.call();
   for (auto [index, item] : llvm::enumerate(reduction.items())) {
-    if (shareTable(item, call)) {
+    if (shareTable(item, call, loop)) {
       reduction.dropItem(index);
       context.remark(locationOf(call), fmt::format("the threads of a team share one table for an "
                                                    "array reduction of {} bytes",

@@ -1,0 +1,28 @@
+#include "passes/gpu/tuning/tune_kernels.h"
+
+#include "passes/common/optimize.h"
+#include "passes/gpu/tuning/global_pointers.h"
+#include "passes/gpu/tuning/hardware_atomics.h"
+#include "passes/gpu/tuning/invariant_descriptors.h"
+
+namespace ferry::passes {
+
+void tuneKernels(llvm::Module& module, Context& context) {
+  FunctionSet changed;
+  for (llvm::Function& function : module)
+    if (useHardwareAtomics(function, context)) changed.insert(&function);
+  if (context.options().opt_level == 0) return;
+
+  CallGraph graph(module);
+  for (llvm::Function* kernel : context.kernelFunctions(module)) {
+    FunctionSet functions = graph.reachable({kernel}, {});
+    if (markDescriptorsInvariant(*kernel, functions)) changed.insert(kernel);
+    if (inferGlobalPointers(*kernel, functions)) changed.insert(kernel);
+  }
+  for (llvm::Function* function : changed)
+    runLlvmPasses(*function, context,
+                  "infer-address-spaces,early-cse<memssa>,simplifycfg,loop-mssa(licm),"
+                  "instcombine<no-verify-fixpoint>");
+}
+
+}  // namespace ferry::passes
