@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,7 @@ struct Embedding {
   std::filesystem::path host_bitcode;
   std::vector<DeviceBitcode> devices;
   bool self_maps = false;  // the source says `requires self_maps`, and was compiled as for USM
-  void (*repair_host)(llvm::Module&) = nullptr;
+  std::function<void(llvm::Module&)> repair_host;  // optional
 };
 
 // Returns a new bitcode file: the host's, with the device code inside. Whatever the front end then

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "driver/clang/deferred_privates.h"
 #include "driver/clang/dependencies.h"
 #include "driver/clang/device_job.h"
 #include "driver/clang/self_maps.h"
@@ -95,7 +96,11 @@ void ClangCompile::runHost(Job job) {
     rejectPreprocessedRegions(job, session_.command_line);
     trackLocations(job);
     self_maps_marker_ = session_.temporary(".self-maps");
-    if (loadPlugin(job, session_, self_maps_marker_)) embedding_.repair_host = revealSelfMaps;
+    bool has_self_maps = loadPlugin(job, session_, self_maps_marker_);
+    embedding_.repair_host = [has_self_maps](llvm::Module& host) {
+      if (has_self_maps) revealSelfMaps(host);
+      launchWithTaskCopies(host);
+    };
   }
   if (auto file = job.valueAfter("-dependency-file")) {
     dependency_file_ = *file;

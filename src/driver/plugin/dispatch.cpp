@@ -11,17 +11,16 @@
 //   }
 //
 // without the parts that its clauses do not need. runtime/interop/dispatch.cpp has the functions.
-#include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclOpenMP.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtOpenMP.h>
-#include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Sema/Sema.h>
 
 #include <vector>
+
+#include "driver/plugin/code_visitor.h"
+#include "driver/plugin/repairs.h"
 
 namespace ferry::driver {
 namespace {
@@ -232,29 +231,11 @@ class Rewrite {
   bool appends_ = false;
 };
 
-class Dispatches : public ASTConsumer, DynamicRecursiveASTVisitor {
+class Dispatches : public CodeVisitor {
  public:
-  explicit Dispatches(CompilerInstance& compiler) : compiler_(compiler) {}
-
-  bool HandleTopLevelDecl(DeclGroupRef declarations) override {
-    if (compiler_.getDiagnostics().hasErrorOccurred()) return true;
-    for (Decl* declaration : declarations) TraverseDecl(declaration);
-    return true;
-  }
+  explicit Dispatches(CompilerInstance& compiler) : CodeVisitor(compiler, SystemHeaders::Skip) {}
 
  private:
-  // Instances of a template arrive by themselves.
-  bool TraverseDecl(Decl* declaration) override {
-    if (!declaration || declaration->isTemplated() ||
-        compiler_.getSourceManager().isInSystemHeader(declaration->getLocation()))
-      return true;
-    return DynamicRecursiveASTVisitor::TraverseDecl(declaration);
-  }
-
-  bool TraverseLambdaExpr(LambdaExpr* lambda) override {
-    return lambda->isGenericLambda() || DynamicRecursiveASTVisitor::TraverseLambdaExpr(lambda);
-  }
-
   bool TraverseStmt(Stmt* statement) override {
     if (!statement) return true;
     size_t outer_traits = traits_.size();
@@ -287,25 +268,13 @@ class Dispatches : public ASTConsumer, DynamicRecursiveASTVisitor {
     return directive != nullptr;
   }
 
-  CompilerInstance& compiler_;
   Traits traits_;
 };
 
-class DispatchAction : public PluginASTAction {
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
-                                                 llvm::StringRef /*file*/) override {
-    return std::make_unique<Dispatches>(compiler);
-  }
-
-  bool ParseArgs(const CompilerInstance& /*compiler*/,
-                 const std::vector<std::string>& /*arguments*/) override {
-    return true;
-  }
-
-  ActionType getActionType() override { return AddBeforeMainAction; }
-};
-
-const FrontendPluginRegistry::Add<DispatchAction> registered("ferry-dispatch", "OpenMP dispatch");
-
 }  // namespace
+
+Consumer compileDispatch(CompilerInstance& compiler) {
+  return std::make_unique<Dispatches>(compiler);
+}
+
 }  // namespace ferry::driver

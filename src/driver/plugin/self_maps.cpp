@@ -1,18 +1,17 @@
-// A Clang plug-in for OpenMP 6.0's self maps, which Clang 22 parses and then ignores. It sees each
-// declaration just before code generation does, and restates them in terms that Clang acts on:
+// Clang 22 parses OpenMP 6.0's self maps and then ignores them. This restates them in terms that it
+// acts on:
 //
 //   requires self_maps   also declares unified_shared_memory, and creates the file that the
 //                        plug-in's argument names, which tells the driver;
 //   map(self, TYPE: x)   becomes map(close, delete: x). No construct that maps can say `delete`,
 //                        so clang/self_maps.cpp can find these items in the host's IR.
-#include <clang/AST/ASTConsumer.h>
 #include <clang/AST/DeclOpenMP.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/StmtOpenMP.h>
-#include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendPluginRegistry.h>
 
 #include <fstream>
+
+#include "driver/plugin/code_visitor.h"
+#include "driver/plugin/repairs.h"
 
 namespace ferry::driver {
 namespace {
@@ -28,28 +27,12 @@ void replaceModifier(OMPMapClause& clause, OpenMPMapModifierKind from, OpenMPMap
     if (modifier == from) modifier = to;
 }
 
-class SelfMaps : public ASTConsumer, DynamicRecursiveASTVisitor {
+class SelfMaps : public CodeVisitor {
  public:
   SelfMaps(CompilerInstance& compiler, std::string marker_file)
-      : compiler_(compiler), marker_file_(std::move(marker_file)) {}
-
-  bool HandleTopLevelDecl(DeclGroupRef declarations) override {
-    if (compiler_.getLangOpts().OpenMP < 60) return true;
-    for (Decl* declaration : declarations) TraverseDecl(declaration);
-    return true;
-  }
+      : CodeVisitor(compiler, SystemHeaders::Visit), marker_file_(std::move(marker_file)) {}
 
  private:
-  // Instances of a template arrive by themselves, and Clang checks them against the original.
-  bool TraverseDecl(Decl* declaration) override {
-    if (!declaration || declaration->isTemplated()) return true;
-    return DynamicRecursiveASTVisitor::TraverseDecl(declaration);
-  }
-
-  bool TraverseLambdaExpr(LambdaExpr* lambda) override {
-    return lambda->isGenericLambda() || DynamicRecursiveASTVisitor::TraverseLambdaExpr(lambda);
-  }
-
   bool VisitOMPRequiresDecl(OMPRequiresDecl* requirement) override {
     if (llvm::none_of(requirement->clauselists(), llvm::IsaPred<OMPSelfMapsClause>)) return true;
     ASTContext& context = compiler_.getASTContext();
@@ -86,34 +69,13 @@ class SelfMaps : public ASTConsumer, DynamicRecursiveASTVisitor {
     return true;
   }
 
-  void reject(SourceLocation where, llvm::StringRef message) {
-    DiagnosticsEngine& diagnostics = compiler_.getDiagnostics();
-    diagnostics.Report(where, diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0"))
-        << message;
-  }
-
-  CompilerInstance& compiler_;
   std::string marker_file_;
 };
-
-class SelfMapsAction : public PluginASTAction {
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
-                                                 llvm::StringRef /*file*/) override {
-    return std::make_unique<SelfMaps>(compiler, marker_file_);
-  }
-
-  bool ParseArgs(const CompilerInstance& /*compiler*/,
-                 const std::vector<std::string>& arguments) override {
-    if (!arguments.empty()) marker_file_ = arguments.front();
-    return true;
-  }
-
-  ActionType getActionType() override { return AddBeforeMainAction; }
-
-  std::string marker_file_;
-};
-
-const FrontendPluginRegistry::Add<SelfMapsAction> registered("ferry", "OpenMP 6.0 self maps");
 
 }  // namespace
+
+Consumer restateSelfMaps(CompilerInstance& compiler, std::string marker_file) {
+  return std::make_unique<SelfMaps>(compiler, std::move(marker_file));
+}
+
 }  // namespace ferry::driver

@@ -1,0 +1,38 @@
+// The plug-in that every C and C++ compile loads. Its one argument is restateSelfMaps's file.
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+
+#include <vector>
+
+#include "driver/plugin/repairs.h"
+
+namespace ferry::driver {
+namespace {
+
+class Plugin : public clang::PluginASTAction {
+  Consumer CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef /*file*/) override {
+    unsigned version = compiler.getLangOpts().OpenMP;
+    if (version >= 50) addImpliedMaps(compiler);
+    std::vector<Consumer> consumers;
+    consumers.push_back(refuseLostLinearSteps(compiler));
+    if (version >= 51) consumers.push_back(compileDispatch(compiler));
+    if (version >= 60) consumers.push_back(restateSelfMaps(compiler, marker_file_));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  bool ParseArgs(const clang::CompilerInstance& /*compiler*/,
+                 const std::vector<std::string>& arguments) override {
+    if (!arguments.empty()) marker_file_ = arguments.front();
+    return true;
+  }
+
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  std::string marker_file_;
+};
+
+const clang::FrontendPluginRegistry::Add<Plugin> registered("ferry",
+                                                            "Repairs to OpenMP offloading");
+
+}  // namespace
+}  // namespace ferry::driver

@@ -1,0 +1,21 @@
+// What Ferry's Clang plug-in does. Each has a file of its own, to delete once Clang needs it no
+// more.
+#pragma once
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Frontend/CompilerInstance.h>
+
+#include <memory>
+#include <string>
+
+namespace ferry::driver {
+
+using Consumer = std::unique_ptr<clang::ASTConsumer>;
+
+void addImpliedMaps(clang::CompilerInstance& compiler);
+Consumer compileDispatch(clang::CompilerInstance& compiler);
+Consumer refuseLostLinearSteps(clang::CompilerInstance& compiler);
+// Creates `marker_file`, unless that is empty, if the source says `requires self_maps`.
+Consumer restateSelfMaps(clang::CompilerInstance& compiler, std::string marker_file);
+
+}  // namespace ferry::driver
