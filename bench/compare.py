@@ -84,7 +84,7 @@ def suite(rounds: int) -> None:
 def profiler(rounds: int) -> None:
     for source, unit in ("overheads.c", "nanoseconds"), ("kernels.c", "microseconds"):
         plain = with_ferry("no profiler", "cpu", "cpu", BENCH / source)
-        command = [BIN / "ferry", "profile", "--", *plain.command]
+        command: list[str | Path] = [BIN / "ferry", "profile", "--", *plain.command]
         profiled = Program("profiled", command, plain.variables)
         compare(f"{source} under ferry profile, {unit}", plain, [profiled], rounds)
 

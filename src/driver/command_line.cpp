@@ -41,11 +41,24 @@ class Parser {
         result_.forwarded.push_back(words_[next_++]);
     }
     result_.archs_given = !request_.empty();
+    if (result_.sanitize && request_.empty()) request_.add("cpu");
     result_.archs = request_.resolve();
+    if (result_.sanitize) prepareForChecker();
     return std::move(result_);
   }
 
  private:
+  void prepareForChecker() {
+    auto is_hardware = [](const abi::Arch& arch) { return arch.isGpu() && !arch.simulated; };
+    if (std::ranges::all_of(result_.archs, is_hardware))
+      fail(
+          "-fsanitize=offload checks programs on cpu and sim, not on {}; add one of them to "
+          "--offload-arch",
+          archList(result_.archs));
+    // First, so that the user's own -g wins.
+    result_.forwarded.insert(result_.forwarded.begin(), "-gline-tables-only");
+  }
+
   std::string_view peek() const {
     return next_ < words_.size() ? std::string_view(words_[next_]) : "";
   }

@@ -14,6 +14,7 @@
 #include "driver/local_symbols.h"
 #include "driver/offload_entries.h"
 #include "driver/unit.h"
+#include "passes/checker/instrument_host.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -95,11 +96,13 @@ std::filesystem::path embedDeviceCode(const Embedding& embedding, const Session&
   devices.reserve(embedding.devices.size());
   for (const DeviceBitcode& device : embedding.devices)
     devices.push_back(load(bitcodes.emplace_back(readFile(device.file)), context));
-  if (!callsRuntime(*host) && std::ranges::none_of(devices, holdsDeviceCode))
+  bool sanitize = session.command_line.sanitize;
+  if (!sanitize && !callsRuntime(*host) && std::ranges::none_of(devices, holdsDeviceCode))
     return embedding.host_bitcode;
 
   check(host->materializeAll());
   if (embedding.repair_host) embedding.repair_host(*host);
+  if (sanitize) passes::checker::instrumentHost(*host);
   Unit unit = describe(embedding, *host, session.command_line);
   unit.renames = nameLocalSymbols(*host, devices, llvm::xxh3_64bits(host_bitcode));
   for (size_t index = 0; index < devices.size(); index++)

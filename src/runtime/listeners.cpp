@@ -1,6 +1,8 @@
 // Where the runtime meets the listeners to its events.
 #include "runtime/listeners.h"
 
+#include "events/checker_link.h"
+#include "events/stream.h"
 #include "listeners/listeners.h"
 #include "runtime/export.h"
 #include "runtime/fatal.h"
@@ -8,9 +10,34 @@
 #include "runtime/runtime.h"
 
 namespace ferry::runtime {
+namespace {
+
+void startDevices() {
+  guarded([] {
+    for (int number = 0; number < Runtime::get().deviceCount(); number++)
+      Runtime::get().device(number);
+  });
+}
+
+// The cpu device can always reach host memory, but stands for a discrete GPU when maps copy.
+bool followsHostPointers(int number) {
+  const Device& device = *Runtime::get().devices()[number];
+  return device.setup().mode != mapping::MemoryMode::Copy ||
+         (device.info().arch.isGpu() && device.info().reachesHostMemory());
+}
+
+}  // namespace
 
 void installListeners() {
   listeners::install({[] { return Runtime::get().deviceCount(); }, mappingsOf});
+}
+
+FERRY_EXPORT const events::CheckedRuntime* __ferry_attach_checker(events::Listener* listener) {
+  static constexpr events::CheckedRuntime kRuntime = {startDevices, mappingsOf, followsHostPointers,
+                                                      endProgram};
+  Pool::guardBlocks();
+  events::subscribe(*listener);
+  return &kRuntime;
 }
 
 // Both start the devices first, which installs the listeners and reads LIBOMPTARGET_INFO.

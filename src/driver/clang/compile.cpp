@@ -28,7 +28,11 @@ std::string sourceName(const Job& job) { return job.input() == "-" ? "<stdin>" :
 
 // Asking for remarks, even from no pass, makes Clang track source lines without -g. The user's own
 // -Rpass comes later, and wins.
-void trackLocations(Job& job) { job.words.insert(job.words.begin() + 2, "-Rpass=^$"); }
+void trackLocations(Job& job, const Session& session) {
+  job.words.insert(job.words.begin() + 2, "-Rpass=^$");
+  // The checker names variables after values.
+  if (session.command_line.sanitize) job.remove("-discard-value-names");
+}
 
 // Clang plans no device compile for these, so their regions would quietly run on the host.
 void rejectPreprocessedRegions(const Job& job, const CommandLine& line) {
@@ -68,7 +72,7 @@ void ClangCompile::finish() { runDevices(); }
 
 void ClangCompile::queueDevice(Job job) {
   adaptDeviceJob(job, session_);
-  trackLocations(job);
+  trackLocations(job, session_);
   loadPlugin(job, session_);
 
   // Under -save-temps one device has several jobs, each of which reads the output of the last.
@@ -94,7 +98,7 @@ void ClangCompile::runHost(Job job) {
   if (readsSource(job)) embedding_ = {.source = sourceName(job)};
   if (readsSource(job) && job.has("-cc1") && job.has("-fopenmp")) {
     rejectPreprocessedRegions(job, session_.command_line);
-    trackLocations(job);
+    trackLocations(job, session_);
     self_maps_marker_ = session_.temporary(".self-maps");
     bool has_self_maps = loadPlugin(job, session_, self_maps_marker_);
     embedding_.repair_host = [has_self_maps](llvm::Module& host) {

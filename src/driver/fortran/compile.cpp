@@ -92,7 +92,8 @@ void compileFortran(Job job, const Session& session) {
     return runJob(job, unit.source, session);
 
   unit.scan = scan(job, unit.source, session);
-  if (!needsDeviceCode(job, unit.scan)) return runJob(job, unit.source, session);
+  if (!needsDeviceCode(job, unit.scan) && !session.command_line.sanitize)
+    return runJob(job, unit.source, session);
 
   // Flang ignores self_maps, and a `requires` in a file that has only a module.
   if (unit.scan.demands("self_maps") || unit.scan.demands("unified_shared_memory"))

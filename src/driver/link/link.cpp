@@ -63,6 +63,10 @@ Units unitsOfHostLink(const LinkInputs& inputs, const Job& link, const Session& 
   return units;
 }
 
+bool isChecked(const Units& units, const Session& session) {
+  return session.command_line.sanitize || std::ranges::any_of(units, &FoundUnit::sanitize);
+}
+
 passes::Options optionsFor(const abi::Arch& arch, const Units& units, const LinkInputs& inputs,
                            const Session& session) {
   const CommandLine& line = session.command_line;
@@ -72,7 +76,7 @@ passes::Options optionsFor(const abi::Arch& arch, const Units& units, const Link
       .arch = arch,
       // The functions of a file that was compiled at -O0 are marked, and stay as they are.
       .opt_level = std::ranges::max(units, {}, &FoundUnit::opt_level)->opt_level,
-      .sanitize = line.sanitize || std::ranges::any_of(units, &FoundUnit::sanitize),
+      .sanitize = isChecked(units, session),
       .remarks = line.remarks || std::ranges::any_of(units, &FoundUnit::remarks),
       .missed_remarks =
           line.missed_remarks || std::ranges::any_of(units, &FoundUnit::missed_remarks),
@@ -163,6 +167,8 @@ void link(Job host_link, const Session& session) {
     fs::path object = session.temporary("-images.o");
     writeFile(object, codegen::registrationObject(buildImages(units, inputs, session)));
     addEarly(host_link, {object});
+    if (isChecked(units, session))
+      addEarly(host_link, {"--push-state", "--no-as-needed", "-lferry-check", "--pop-state"});
   }
   runJob(host_link, host_link.output(), session);
   checkNothingMissed(host_link, units);

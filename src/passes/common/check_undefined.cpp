@@ -5,6 +5,8 @@
 
 #include <optional>
 
+#include "abi/checker.h"
+
 namespace ferry::passes {
 namespace {
 
@@ -38,6 +40,7 @@ void checkUndefined(llvm::Module& module, Context& context,
   for (const llvm::GlobalObject& symbol : module.global_objects()) {
     if (!symbol.isDeclaration() || symbol.hasExternalWeakLinkage()) continue;
     if (symbol.getName().starts_with("llvm.")) continue;
+    if (symbol.getName().starts_with(abi::check::kHookPrefix)) continue;
     std::optional<SourceLocation> place = placeOfUse(symbol);
     if (!place || supplied(symbol)) continue;
     context.error(*place, fmt::format("undefined device {} '{}' for {}; {}",

@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "abi/checker.h"
+
 namespace ferry::runtime {
 namespace {
 
@@ -37,6 +39,8 @@ size_t Pool::roundedSize(size_t bytes) {
 
 Pool::Address Pool::allocate(size_t bytes) {
   if (bytes > static_cast<size_t>(std::numeric_limits<ptrdiff_t>::max())) return 0;
+  if (guarding) [[unlikely]]
+    bytes += abi::check::guardBytes(bytes);
   Address block =
       bytes > kLargestSmallBlock ? allocateLarge(roundedSize(bytes)) : allocateSmall(bytes);
   if (watched_ && block != 0)
@@ -59,6 +63,23 @@ Pool::Address Pool::allocateSmall(size_t bytes) {
 }
 
 void Pool::release(Address block, size_t bytes) {
+  if (guarding) [[unlikely]]
+    return releaseGuarded({block, bytes + abi::check::guardBytes(bytes)});
+  reuse({block, bytes});
+}
+
+void Pool::releaseGuarded(Block block) {
+  quarantine_.push_back(block);
+  quarantined_bytes_ += block.bytes;
+  while (quarantine_.size() > 1 && quarantined_bytes_ > abi::check::kQuarantineBytes) {
+    quarantined_bytes_ -= quarantine_.front().bytes;
+    reuse(quarantine_.front());
+    quarantine_.pop_front();
+  }
+}
+
+void Pool::reuse(Block unused) {
+  auto [block, bytes] = unused;
   size_t rounded = roundedSize(bytes);
   if (watched_) device_.allocator().markInUse(reinterpret_cast<void*>(block), rounded, false);
   if (bytes <= kLargestSmallBlock) {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <deque>
 #include <vector>
 
 #include "hal/hal.h"
@@ -32,6 +33,9 @@ class Pool final : public mapping::Storage {
   // Gives all that is unused back to the driver.
   void trim();
 
+  // For the checker, before any pool is used: blocks get a gap after them, and are not reused soon.
+  static void guardBlocks() { guarding = true; }
+
   size_t bytesInUse() const { return small_in_use_ + large_in_use_; }
   // How much a request really gets.
   static size_t roundedSize(size_t bytes);
@@ -48,6 +52,10 @@ class Pool final : public mapping::Storage {
   };
   static constexpr size_t kSizeClasses = 36;
 
+  static inline constinit bool guarding = false;
+
+  void reuse(Block unused);
+  void releaseGuarded(Block block);
   Address allocateSmall(size_t bytes);
   Address cutFromSlab(size_t bytes);
   Address allocateLarge(size_t bytes);
@@ -61,6 +69,8 @@ class Pool final : public mapping::Storage {
   std::array<std::vector<Address>, kSizeClasses> unused_small_;
   std::vector<Slab> slabs_;          // new blocks come from the last
   std::vector<Block> unused_large_;  // oldest first
+  std::deque<Block> quarantine_;
+  size_t quarantined_bytes_ = 0;
   size_t small_in_use_ = 0;
   size_t large_in_use_ = 0;
   size_t large_unused_bytes_ = 0;

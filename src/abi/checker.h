@@ -1,0 +1,92 @@
+// What code built with -fsanitize=offload shares with the checker's library. The calls that it
+// makes are in sanitizer/hooks.cpp. Users keep such code, so a change here needs a new version.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace ferry::abi::check {
+
+inline constexpr uint32_t kVersion = 1;
+inline constexpr char kHookPrefix[] = "__ferry_check_";
+
+// A place in the source where memory is accessed or allocated.
+struct Site {
+  static constexpr uint32_t kWrites = 1;
+  static constexpr uint32_t kAtomic = 2;
+  static constexpr uint32_t kBulk = 4;  // copies bytes without using them, padding included
+
+  const char* file;
+  const char* function;
+  const char* variable;  // empty when unknown
+  uint32_t line;
+  uint32_t column;
+  uint32_t flags;
+
+  bool writes() const { return (flags & kWrites) != 0; }
+};
+
+struct GlobalVariable {
+  const void* address;
+  uint64_t bytes;
+  const Site* site;
+};
+
+// Every byte of memory has a byte of shadow. An access for which these bits are as they should be
+// needs no call; the other bits are the library's own.
+inline constexpr uint8_t kHostReadCalls = 1;
+inline constexpr uint8_t kHostWriteCalls = 2;
+inline constexpr uint8_t kDeviceMayRead = 4;
+inline constexpr uint8_t kDeviceMayWrite = 8;
+
+inline constexpr unsigned kChunkShift = 16;
+inline constexpr uint64_t kChunkBytes = uint64_t{1} << kChunkShift;
+inline constexpr uint64_t kChunkCount = uint64_t{1} << (47 - kChunkShift);
+
+// The variable __ferry_check_state. The shadow of address A is at
+// chunks + table[A / kChunkBytes % kChunkCount] * kChunkBytes + A % kChunkBytes.
+struct State {
+  uint32_t* table;
+  uint8_t* chunks;
+  // While these are not zero, every access of that side calls, for the race checks.
+  uint32_t host_always_calls;
+  uint32_t device_always_calls;
+};
+
+// How a thread of a kernel moves through OpenMP's constructs. A and B are the step's two operands.
+enum class Step : uint32_t {
+  TeamBegins,         // A: team number; B: kAsksForTeam and kAsksForThread
+  TeamIteration,      // A: iteration of `distribute`
+  ThreadIteration,    // A: iteration of a worksharing loop
+  CombinedIteration,  // A: iteration of a loop that is both
+  TeamLoopEnds,
+  ThreadLoopEnds,
+  LimitThreads,  // A: what the next parallel region asks for
+  Fork,
+  Join,
+  ThreadBegins,  // A: team number; B: thread number, plus the nesting level times 2^32
+  ThreadEnds,
+  Barrier,
+  Lock,
+  Unlock,
+  Acquire,  // may be ordered after another thread, in a way that the checker does not follow
+  Suspend,  // code that the OpenMP runtime orders: reductions and tasks
+  Resume,
+  TeamVariable,    // A: address; B: bytes. A local that the threads of a team share
+  KernelVariable,  // the same, shared by all teams
+  VariableEnds,
+};
+
+// The kernel asks for its team's or thread's number, so its iterations may rightly share data.
+inline constexpr uint64_t kAsksForTeam = 1;
+inline constexpr uint64_t kAsksForThread = 2;
+
+// Under the checker this much is left unused after each device allocation,
+inline constexpr size_t guardBytes(size_t bytes) {
+  return std::clamp<size_t>(bytes, 256, 64 << 10);
+}
+// and this much that was freed last is not reused.
+inline constexpr size_t kQuarantineBytes = 64 << 20;
+
+}  // namespace ferry::abi::check

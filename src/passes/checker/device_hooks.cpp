@@ -1,0 +1,36 @@
+#include "passes/checker/device_hooks.h"
+
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/Module.h>
+
+namespace ferry::passes::checker {
+
+llvm::Value* DeviceHooks::lane(llvm::IRBuilder<>& builder) const {
+  if (onCpu()) return builder.getInt32(0);
+  if (isa_ == abi::Isa::Nvptx)
+    return builder.CreateIntrinsic(llvm::Intrinsic::nvvm_read_ptx_sreg_tid_x, {});
+  return builder.CreateIntrinsic(llvm::Intrinsic::amdgcn_workitem_id_x, {});
+}
+
+void DeviceHooks::step(llvm::Instruction* before, abi::check::Step step, llvm::Value* first,
+                       llvm::Value* second) {
+  BuilderAt builder(before);
+  auto word = [&](llvm::Value* value) -> llvm::Value* {
+    if (!value) return builder.getInt64(0);
+    if (!value->getType()->isPointerTy())
+      return builder.CreateZExtOrTrunc(value, builder.getInt64Ty());
+    return builder.CreatePtrToInt(builder.CreateAddrSpaceCast(value, builder.getPtrTy()),
+                                  builder.getInt64Ty());
+  };
+  call(builder, "step",
+       {builder.getInt32(static_cast<uint32_t>(step)), word(first), word(second), lane(builder)});
+}
+
+llvm::Value* DeviceHooks::ask(llvm::IRBuilder<>& builder, llvm::StringRef routine) {
+  return builder.CreateZExt(
+      builder.CreateCall(module().getOrInsertFunction(routine, builder.getInt32Ty())),
+      builder.getInt64Ty());
+}
+
+}  // namespace ferry::passes::checker

@@ -1,0 +1,169 @@
+#include "passes/checker/instrument_device.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "passes/checker/constructs.h"
+#include "passes/checker/inline_check.h"
+#include "passes/checker/library_calls.h"
+
+namespace ferry::passes::checker {
+namespace {
+
+using abi::check::Site;
+using abi::check::Step;
+using Locals = llvm::SetVector<llvm::AllocaInst*>;
+
+bool holdsOnlyPointers(llvm::Type* type) {
+  return type->isAggregateType() &&
+         llvm::all_of(type->subtypes(), [](llvm::Type* part) { return part->isPointerTy(); });
+}
+
+// The locals that a function may share with the regions that it starts. The lists that carry their
+// addresses there, and the runtime's own variables, are left out.
+Locals sharedLocals(llvm::Function& function) {
+  Locals locals;
+  for (llvm::Instruction& instruction : function.getEntryBlock()) {
+    auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (!local || !local->isStaticAlloca() || holdsOnlyPointers(local->getAllocatedType()))
+      continue;
+    llvm::StringRef name = local->getName();
+    bool runtimes = name.starts_with(".") || name.contains("tid") ||
+                    name.starts_with("zero.addr") || name.starts_with("p.");
+    if (!runtimes && llvm::PointerMayBeCaptured(local, true)) locals.insert(local);
+  }
+  return locals;
+}
+
+void announceLocals(llvm::Function& function, const Locals& locals, Step sharing,
+                    DeviceHooks& hooks) {
+  llvm::Instruction* start = usersStart(function);
+  std::vector<llvm::Instruction*> exits = usersExits(function);
+  for (llvm::AllocaInst* local : locals) {
+    for (llvm::User* user : llvm::make_early_inc_range(local->users()))
+      if (auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user)) {
+        if (marker == start) start = start->getNextNode();
+        marker->eraseFromParent();
+      }
+    llvm::Value* bytes =
+        BuilderAt(start).getInt64(*local->getAllocationSize(function.getDataLayout()));
+    hooks.step(start, sharing, local, bytes);
+    for (llvm::Instruction* exit : exits) hooks.step(exit, Step::VariableEnds, local, bytes);
+  }
+}
+
+// For a GPU, Clang itself picks out the locals that are shared.
+void announceSharedAllocation(llvm::CallBase& call, DeviceHooks& hooks) {
+  if (calleeName(call) == "__kmpc_alloc_shared")
+    hooks.step(after(call), Step::TeamVariable, &call, call.getArgOperand(0));
+  if (calleeName(call) == "__kmpc_free_shared")
+    hooks.step(&call, Step::VariableEnds, call.getArgOperand(0), call.getArgOperand(1));
+}
+
+// On a combined directive a scalar with no clause is the kernel's own, and shared by its threads.
+// Clang hands each thread a copy instead, so the writes to such copies are checked against a
+// stand-in for the one variable.
+void checkCopiedScalars(llvm::Function& region, DeviceHooks& hooks) {
+  for (llvm::Argument& parameter : region.args()) {
+    bool by_value = !parameter.getType()->isPointerTy() || !parameter.hasNonNullAttr();
+    if (!by_value || !parameter.hasOneUse() || !parameter.hasName() ||
+        parameter.getName().starts_with("."))
+      continue;
+    auto* first_store = llvm::dyn_cast<llvm::StoreInst>(parameter.user_back());
+    if (!first_store) continue;
+    llvm::Value* stand_in = nullptr;
+    for (llvm::User* user : first_store->getPointerOperand()->users()) {
+      auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+      if (!store || store == first_store || store->isAtomic() ||
+          store->getPointerOperand() != first_store->getPointerOperand())
+        continue;
+      BuilderAt builder(store);
+      if (!stand_in) stand_in = hooks.constant(builder.getInt64(0));
+      hooks.call(
+          builder, "copied_scalar",
+          {stand_in, hooks.site(*store, parameter.getName(), Site::kWrites), hooks.lane(builder)});
+    }
+  }
+}
+
+// The regions of a combined directive all start on its line.
+void checkCombinedRegions(llvm::Function& function, uint32_t line, DeviceHooks& hooks) {
+  llvm::SetVector<llvm::Function*> regions;
+  for (llvm::CallBase* call : callsIn(function)) {
+    llvm::Function* region = teamsRegionOf(*call);
+    if (!region) region = parallelRegionOf(*call);
+    if (!region && calleeName(*call).ends_with("_debug__")) region = call->getCalledFunction();
+    if (region && call->getDebugLoc() && call->getDebugLoc().getLine() == line)
+      regions.insert(region);
+  }
+  for (llvm::Function* region : regions) {
+    if (region->getName().contains("omp_outlined")) checkCopiedScalars(*region, hooks);
+    checkCombinedRegions(*region, line, hooks);
+  }
+}
+
+// Only the host knows the exported variables.
+bool isDeclareTarget(const llvm::Value& object) {
+  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&object);
+  return global && !global->hasLocalLinkage() && !global->isConstant() &&
+         !global->getName().ends_with("_decl_tgt_ref_ptr");
+}
+
+struct Plan {
+  llvm::Function* function;
+  std::vector<Access> accesses;
+};
+
+std::vector<Access> prepare(llvm::Function& function, DeviceHooks& hooks) {
+  std::vector<llvm::CallBase*> calls = callsIn(function);
+  bool starts_teams =
+      llvm::any_of(calls, [](llvm::CallBase* call) { return teamsRegionOf(*call); });
+  bool starts_threads =
+      llvm::any_of(calls, [](llvm::CallBase* call) { return parallelRegionOf(*call); });
+  startOf(function);
+  Locals locals = starts_teams || starts_threads ? sharedLocals(function) : Locals();
+  std::vector<Access> accesses = findAccesses(function, [&](const llvm::Value& object) {
+    return isDeclareTarget(object) || llvm::is_contained(locals, &object);
+  });
+  for (llvm::CallBase* call : calls) {
+    noteDeviceCall(*call, hooks);
+    announceSharedAllocation(*call, hooks);
+  }
+  announceLocals(function, locals, starts_teams ? Step::KernelVariable : Step::TeamVariable, hooks);
+  return accesses;
+}
+
+// A simulated kernel may not read the shadow, which is host memory, so it always calls.
+void checkAccesses(const Plan& plan, DeviceHooks& hooks) {
+  InlineCheck check(*plan.function, true);
+  for (const Access& access : plan.accesses) {
+    BuilderAt builder(hooks.onCpu() ? check.guard(access) : access.instruction);
+    hooks.call(builder, "device",
+               {access.pointer, builder.CreateZExtOrTrunc(access.bytes, builder.getInt64Ty()),
+                llvm::getUnderlyingObject(access.pointer, 0),
+                hooks.site(*access.instruction, variableName(*access.pointer), access.flags),
+                hooks.lane(builder)});
+  }
+  plan.function->removeFnAttr(llvm::Attribute::Memory);
+}
+
+}  // namespace
+
+void instrumentDevice(llvm::Module& module, Context& context) {
+  DeviceHooks hooks(module, context.arch().isa);
+  std::vector<llvm::Function*> kernels = context.kernelFunctions(module);
+  std::vector<Plan> plans;
+  for (llvm::Function& function : module)
+    if (isUsersCode(function)) plans.push_back({&function, prepare(function, hooks)});
+  for (llvm::Function* kernel : kernels)
+    checkCombinedRegions(*kernel, context.info(*kernel).line, hooks);
+  announceConstructs(kernels, hooks);
+  // Last, since it splits blocks.
+  for (const Plan& plan : plans) checkAccesses(plan, hooks);
+}
+
+}  // namespace ferry::passes::checker

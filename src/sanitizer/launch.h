@@ -1,0 +1,40 @@
+// The kernel that is running. Under the checker only one does at a time, so that any thread of any
+// back end can tell whose it is.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "events/checker_link.h"
+#include "sanitizer/memory/device_data.h"
+
+namespace ferry::sanitizer {
+
+class Footprint;
+
+struct Launch {
+  const events::Directive* directive = nullptr;  // null between kernels
+  int device = 0;
+  bool follows_host_pointers = false;
+  bool one_team = false;
+  bool one_thread = false;
+  Address launcher_frame = 0;
+  Footprint* footprint = nullptr;  // where its accesses are noted, if a task may race with it
+
+  // The block of an array section whose element 0, outside the section, is at this device address.
+  const Block* blockWithBase(Address base) const;
+  bool isImplicitScalar(std::string_view name) const;
+};
+
+namespace detail {
+inline constinit Launch launch;
+inline constinit const events::CheckedRuntime* runtime = nullptr;
+}  // namespace detail
+
+inline Launch& currentLaunch() { return detail::launch; }
+
+inline const events::CheckedRuntime& runtime() { return *detail::runtime; }
+
+inline bool followsHostPointers(int device) { return runtime().followsHostPointers(device); }
+
+}  // namespace ferry::sanitizer

@@ -1,0 +1,41 @@
+// The checker starts before the program's constructors, and has the last word on its exit status.
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "sanitizer/launch.h"
+#include "sanitizer/listener.h"
+#include "sanitizer/options.h"
+#include "sanitizer/races/cells.h"
+#include "sanitizer/races/tasks.h"
+#include "sanitizer/report/report.h"
+
+namespace ferry::sanitizer {
+namespace {
+
+// Registered first, so it runs after the program's exit handlers and destructors.
+void atExit(int status, void* /*unused*/) {
+  finishTasks();
+  if (options().detect_leaks) reportLeaks();
+  if (!foundErrors() || status != 0) return;
+  std::fflush(nullptr);
+  _exit(options().exitcode);
+}
+
+[[gnu::constructor]] void start() {
+  detail::runtime = __ferry_attach_checker(&listener());
+  try {
+    shadow::start();
+    if (options().detect_races) startCells();
+    __ferry_check_state.device_always_calls = options().detect_races;
+    startReporting(runtime().endProgram);
+  } catch (const Error& error) {
+    printError(error);
+    _exit(1);
+  }
+  on_exit(atExit, nullptr);
+}
+
+}  // namespace
+}  // namespace ferry::sanitizer

@@ -1,0 +1,132 @@
+#include "sanitizer/memory/accesses.h"
+
+#include <sys/mman.h>
+
+#include <optional>
+
+#include "sanitizer/launch.h"
+#include "sanitizer/memory/coherence.h"
+#include "sanitizer/memory/host_objects.h"
+#include "sanitizer/races/tasks.h"
+#include "sanitizer/report/explain.h"
+
+namespace ferry::sanitizer {
+namespace {
+
+using namespace shadow;
+
+constexpr size_t kPage = 4096;
+
+struct Invalid {
+  Range range;
+  uint8_t state;
+};
+
+// Padding is never written, and is copied along with its structure. So unwritten bytes count only
+// when they are all that is read, or too many to be padding.
+std::optional<Invalid> invalidPart(Range range) {
+  constexpr size_t kMostPadding = 64;
+  std::optional<Invalid> found;
+  forEachRun(range, [&](Range run, uint8_t state) {
+    bool unwritten =
+        state == kUninitialized && (run.bytes == range.bytes || run.bytes > kMostPadding);
+    if (!found && (unwritten || isStale(state))) found = {run, state};
+  });
+  return found;
+}
+
+void readOnHost(const Access& access) {
+  std::optional<Invalid> invalid = invalidPart(access.range);
+  if (!invalid) return;
+  const Mapping* culprit = deviceData().culprits.find(invalid->range.begin);
+  if (!culprit) return;
+  // An element may have been given the value that it had; its neighbours tell too.
+  constexpr size_t kNeighbours = 256;
+  Range near = Range{invalid->range.begin, kNeighbours}.within(culprit->host);
+  near.bytes = runLength(near);
+  if (culprit->hostChanged(near) || culprit->hostChanged(invalid->range))
+    return forgiveHostBytes({near.begin, std::max(near.bytes, invalid->range.bytes)});
+  if (isFirstFault(access.site))
+    submitAfterRaces(explainHostRead(access, invalid->range, invalid->state, *culprit));
+}
+
+void accessBlock(const Access& access, const Block& block) {
+  bool inside = block.range.within(access.range).bytes == access.range.bytes;
+  if (block.freed || !inside) {
+    if (isFirstFault(access.site)) submit(explainStrayAccess(access, block));
+  } else if (access.site->writes()) {
+    writeOnDevice(access.range, access.site);
+  } else if (std::optional<Invalid> invalid = invalidPart(access.range)) {
+    if (isFirstFault(access.site))
+      submitAfterRaces(explainDeviceRead(access, invalid->range, invalid->state, block));
+  }
+}
+
+bool isUnmappedPage(Address address) {
+  thread_local Address last_mapped = UINTPTR_MAX;
+  Address page = address / kPage * kPage;
+  unsigned char resident = 0;
+  if (page == last_mapped) return false;
+  if (mincore(reinterpret_cast<void*>(page), kPage, &resident) != 0) return true;
+  last_mapped = page;
+  return false;
+}
+
+bool isOwnStack(Address address) {
+  constexpr size_t kNear = 256 << 10;
+  Address frame = addressOf(__builtin_frame_address(0)), launcher = currentLaunch().launcher_frame;
+  return address - frame < kNear && !(launcher > frame && address > launcher);
+}
+
+// An index can overshoot by more than the guard, or fall before the block.
+const Block* blockMeantBy(Address address, Address base) {
+  const Block* meant = deviceData().blocks.find(base);
+  if (!meant) meant = currentLaunch().blockWithBase(base);
+  return meant && !meant->freed && !meant->range.contains(address) ? meant : nullptr;
+}
+
+}  // namespace
+
+void checkHostAccess(const Access& access) {
+  if (at(access.range.begin) == kUntracked && runLength(access.range) == access.range.bytes) return;
+  if (const Block* block = deviceData().blocks.find(access.range.begin)) {
+    if (followsHostPointers(block->origin->device)) return accessBlock(access, *block);
+    if (isFirstFault(access.site)) submit(explainHostOnDevice(access, *block));
+  } else if (access.site->writes()) {
+    writeOnHost(access.range, access.site);
+  } else {
+    readOnHost(access);
+  }
+}
+
+bool checkDeviceAccess(const Access& access, Address base) {
+  Address address = access.range.begin;
+  uint8_t state = at(address);
+  if (state == kTeamVariable || state == kKernelVariable) return true;
+  if (state == kUntracked && isOwnStack(address)) return false;
+
+  const Launch& launch = currentLaunch();
+  const Block* block = state == kUntracked ? nullptr : deviceData().blocks.find(address);
+  if (block && !block->freed && block->range.contains(address)) {
+    if (block->origin->device != launch.device && !launch.follows_host_pointers &&
+        isFirstFault(access.site))
+      submit(explainOtherDevice(access, *block, launch.device));
+    accessBlock(access, *block);
+    return true;
+  }
+  bool on_host = !block && (state != kUntracked || isHostMemory(address, launch.launcher_frame));
+  if (on_host && launch.follows_host_pointers) {
+    if (state != kUntracked) checkHostAccess(access);
+    return true;
+  }
+  if (const Block* meant = base != address ? blockMeantBy(address, base) : nullptr) {
+    accessBlock(access, *meant);
+  } else if (block = deviceData().blocks.find(address); block) {
+    accessBlock(access, *block);
+  } else if ((on_host || isUnmappedPage(address)) && isFirstFault(access.site)) {
+    submit(explainHostPointer(access, on_host));
+  }
+  return false;
+}
+
+}  // namespace ferry::sanitizer

@@ -1,0 +1,113 @@
+#include "sanitizer/memory/shadow.h"
+
+#include <sys/mman.h>
+
+#include <bitset>
+#include <cerrno>
+#include <cstring>
+#include <mutex>
+#include <vector>
+
+ferry::abi::check::State __ferry_check_state;
+
+namespace ferry::sanitizer::shadow {
+namespace {
+
+// Chunk N, for N below this, is shared and holds only the state N.
+constexpr uint32_t kUniformChunks = 256;
+constexpr uint32_t kMostChunks = 1 << 24;  // a tebibyte of memory in mixed states
+
+struct Chunks {
+  std::mutex mutex;
+  std::bitset<kUniformChunks> filled = 1;
+  uint32_t used = kUniformChunks;
+  std::vector<uint32_t> unused;
+};
+
+size_t leftInChunk(Address address) { return kChunkBytes - address % kChunkBytes; }
+
+void makeUniform(Address address, uint8_t state) {
+  auto& chunks = lasting<Chunks>();
+  std::scoped_lock lock(chunks.mutex);
+  if (!chunks.filled[state]) std::memset(bytesAt(state, 0), state, kChunkBytes);
+  chunks.filled[state] = true;
+  if (uint32_t old = tableEntry(address).exchange(state); old >= kUniformChunks)
+    chunks.unused.push_back(old);
+}
+
+[[gnu::noinline]] uint32_t makeOwn(Address address) {
+  auto& chunks = lasting<Chunks>();
+  std::scoped_lock lock(chunks.mutex);
+  uint32_t old = tableEntry(address), own = chunks.used;
+  if (old >= kUniformChunks) return old;
+  if (chunks.unused.empty()) {
+    if (++chunks.used > kMostChunks) fail("the checker follows at most 1 TiB of mapped memory");
+  } else {
+    own = chunks.unused.back();
+    chunks.unused.pop_back();
+  }
+  std::memset(bytesAt(own, 0), static_cast<int>(old), kChunkBytes);
+  tableEntry(address) = own;
+  return own;
+}
+
+size_t equalPrefix(const uint8_t* bytes, size_t size, uint8_t state) {
+  size_t done = 0;
+  for (uint64_t word, wanted = state * 0x0101010101010101; done + sizeof word <= size;
+       done += sizeof word) {
+    std::memcpy(&word, bytes + done, sizeof word);
+    if (word != wanted) break;
+  }
+  while (done < size && bytes[done] == state) done++;
+  return done;
+}
+
+}  // namespace
+
+void* reserve(size_t bytes) {
+  void* space = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (space == MAP_FAILED)
+    fail("the checker cannot reserve address space: {}; lift `ulimit -v`, or allow overcommit",
+         std::strerror(errno));
+  madvise(space, bytes, MADV_DONTDUMP);
+  return space;
+}
+
+void start() {
+  __ferry_check_state.table = static_cast<uint32_t*>(reserve(kChunkCount * sizeof(uint32_t)));
+  __ferry_check_state.chunks = static_cast<uint8_t*>(reserve(kMostChunks * kChunkBytes));
+  madvise(__ferry_check_state.table, kChunkCount * sizeof(uint32_t), MADV_NOHUGEPAGE);
+  madvise(__ferry_check_state.chunks, kUniformChunks * kChunkBytes, MADV_NOHUGEPAGE);
+}
+
+size_t runLength(Range range) {
+  uint8_t state = at(range.begin);
+  size_t done = 0;
+  while (done < range.bytes) {
+    Address address = range.begin + done;
+    size_t size = std::min(range.bytes - done, leftInChunk(address));
+    uint32_t chunk = tableEntry(address).load(std::memory_order_acquire);
+    size_t equal = chunk >= kUniformChunks ? equalPrefix(bytesAt(chunk, address), size, state)
+                   : chunk == state        ? size
+                                           : 0;
+    done += equal;
+    if (equal < size) break;
+  }
+  return std::max<size_t>(done, 1);  // another thread may have changed the first byte
+}
+
+void fill(Range range, uint8_t state) {
+  for (Address address = range.begin; address != range.end();) {
+    size_t size = std::min(range.end() - address, leftInChunk(address));
+    uint32_t chunk = tableEntry(address).load(std::memory_order_acquire);
+    if (chunk != state && size == kChunkBytes)
+      makeUniform(address, state);
+    else if (chunk != state)
+      std::memset(bytesAt(chunk >= kUniformChunks ? chunk : makeOwn(address), address), state,
+                  size);
+    address += size;
+  }
+}
+
+}  // namespace ferry::sanitizer::shadow

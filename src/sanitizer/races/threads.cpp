@@ -1,0 +1,137 @@
+#include "sanitizer/races/threads.h"
+
+#include <array>
+#include <utility>
+
+#include "sanitizer/launch.h"
+#include "sanitizer/memory/shadow.h"
+#include "sanitizer/races/cells.h"
+
+namespace ferry::sanitizer {
+namespace {
+
+using abi::check::Step;
+
+uint32_t iterationUnit(uint64_t iteration) {
+  return static_cast<uint32_t>(iteration) | Thread::kIteration;
+}
+
+// What the thread that forks hands to workers, and they to it. Few teams run at once.
+struct alignas(64) TeamSlot {
+  Thread at_fork;
+  uint32_t last_phase = 0;
+};
+
+TeamSlot& slotOf(uint32_t team) {
+  static constinit std::array<TeamSlot, 4096> slots{};
+  return slots[team % slots.size()];
+}
+
+// What an iteration acquires does not order the next, which another thread might have run.
+void beginIteration(Thread& thread) {
+  if (!std::exchange(thread.in_loop, true)) {
+    thread.acquired_before_loop = thread.after_acquire;
+    thread.locked_before_loop = thread.after_lock;
+  }
+  thread.after_acquire = thread.acquired_before_loop;
+  thread.after_lock = thread.locked_before_loop;
+}
+
+void teamIteration(Thread& thread, uint64_t iteration) {
+  if (thread.depth > 0 || currentLaunch().one_team || (thread.asks & abi::check::kAsksForTeam))
+    return;
+  thread.team_unit = iterationUnit(iteration);
+}
+
+void threadIteration(Thread& thread, uint64_t iteration, bool combined) {
+  if (thread.depth != 1 || (thread.asks & abi::check::kAsksForThread)) {
+    if (thread.depth == 1 && combined) thread.team_unit = thread.team;
+    return;
+  }
+  beginIteration(thread);
+  if (!thread.alone) thread.thread_unit = iterationUnit(iteration);
+  if (combined && !currentLaunch().one_team && thread.asks == 0)
+    thread.team_unit = iterationUnit(iteration);
+}
+
+void fork(Thread& thread) {
+  thread.forking = true;
+  if (thread.depth > 0) return;
+  thread.phase++;
+  thread.alone = thread.requested_threads == 1 || currentLaunch().one_thread;
+  thread.team_unit_at_fork = thread.team_unit;
+  thread.in_loop = thread.after_lock = false;
+  slotOf(thread.team) = {thread, thread.phase};
+}
+
+void join(Thread& thread) {
+  thread.forking = false;
+  if (thread.depth > 0) return;
+  thread.requested_threads = 0;
+  thread.phase = std::max(thread.phase, slotOf(thread.team).last_phase) + 1;
+}
+
+void beginThread(Thread& thread, uint32_t team, uint32_t number, uint32_t level) {
+  if (!std::exchange(thread.forking, false)) {
+    thread = slotOf(team).at_fork;
+    thread.forking = false;
+    // The workers of a nested region are not followed.
+    if (level > 1) thread.suspensions++;
+  }
+  if (++thread.depth == 1) thread.thread_unit = thread.own_thread_unit = number + 1;
+}
+
+void endThread(Thread& thread) {
+  if (--thread.depth > 0) return;
+  if (thread.own_thread_unit == 1) slotOf(thread.team).last_phase = thread.phase;
+  thread.thread_unit = thread.own_thread_unit = Thread::kSerial;
+  thread.team_unit = thread.team_unit_at_fork;
+}
+
+void markVariable(Range range, uint8_t state) {
+  shadow::fill(range, state);
+  if (state != shadow::kUntracked) forgetAccesses(range);
+}
+
+}  // namespace
+
+void takeStep(Thread& thread, Step step, uint64_t first, uint64_t second) {
+  switch (step) {
+    case Step::TeamBegins:
+      thread = {.team = static_cast<uint32_t>(first),
+                .team_unit = static_cast<uint32_t>(first),
+                .asks = second};
+      return;
+    case Step::TeamIteration: return teamIteration(thread, first);
+    case Step::ThreadIteration: return threadIteration(thread, first, false);
+    case Step::CombinedIteration: return threadIteration(thread, first, true);
+    case Step::TeamLoopEnds:
+      if (thread.depth == 0) thread.team_unit = thread.team;
+      return;
+    case Step::ThreadLoopEnds:
+      if (thread.depth != 1) return;
+      thread.in_loop = false;
+      thread.thread_unit = thread.own_thread_unit;
+      thread.team_unit = thread.team_unit_at_fork;
+      return;
+    case Step::LimitThreads: thread.requested_threads = first; return;
+    case Step::Fork: return fork(thread);
+    case Step::Join: return join(thread);
+    case Step::ThreadBegins:
+      return beginThread(thread, first, static_cast<uint32_t>(second), second >> 32);
+    case Step::ThreadEnds: return endThread(thread);
+    case Step::Barrier:
+      if (thread.depth == 1) thread.phase++, thread.after_lock = false;
+      return;
+    case Step::Lock: thread.locks++; return;
+    case Step::Unlock: thread.locks -= thread.locks > 0, thread.after_lock = true; return;
+    case Step::Acquire: thread.after_acquire = true; return;
+    case Step::Suspend: thread.suspensions++; return;
+    case Step::Resume: thread.suspensions--; return;
+    case Step::TeamVariable: return markVariable({first, second}, shadow::kTeamVariable);
+    case Step::KernelVariable: return markVariable({first, second}, shadow::kKernelVariable);
+    case Step::VariableEnds: return markVariable({first, second}, shadow::kUntracked);
+  }
+}
+
+}  // namespace ferry::sanitizer

@@ -1,0 +1,57 @@
+// Where each thread of a kernel is in OpenMP's constructs. That, and never timing, says which
+// accesses are unordered:
+//
+//   - those of different team units: teams, or iterations of `distribute`;
+//   - those of different thread units (threads, or iterations of a worksharing loop) in one team
+//     unit and one phase. A phase ends at each barrier, and where a parallel region begins or ends.
+//
+// An iteration is a unit of its own, whichever thread happens to run it, unless the kernel asks
+// for its team's or thread's number and so may give each its own data.
+#pragma once
+
+#include "sanitizer/types.h"
+
+namespace ferry::sanitizer {
+
+struct Thread {
+  static constexpr uint32_t kSerial = 0;            // the thread unit of a team's own code
+  static constexpr uint32_t kIteration = 1U << 31;  // in a unit that is one
+
+  uint32_t team = 0;
+  uint32_t team_unit = 0;
+  uint32_t thread_unit = kSerial;
+  uint32_t phase = 0;
+  uint32_t locks = 0;
+  uint32_t suspensions = 0;
+  // It may have been ordered after others by a lock, within its team, or by atomics, anywhere.
+  bool after_lock = false;
+  bool after_acquire = false;
+
+  bool inIteration() const { return ((team_unit | thread_unit) & kIteration) != 0; }
+
+  // Only threads.cpp looks at the rest.
+  uint32_t own_thread_unit = kSerial;
+  uint32_t team_unit_at_fork = 0;
+  uint32_t depth = 0;
+  uint32_t requested_threads = 0;
+  uint64_t asks = 0;
+  bool forking = false;
+  bool alone = false;
+  bool acquired_before_loop = false;
+  bool locked_before_loop = false;
+  bool in_loop = false;
+};
+
+inline constexpr uint32_t kMostLanes = 1024;
+
+// `lane` tells apart the simulated threads that share a host thread.
+inline Thread& threadAt(uint32_t lane) {
+  static constinit thread_local Thread* lanes = nullptr;
+  if (!lanes) [[unlikely]]
+    lanes = new Thread[kMostLanes];
+  return lanes[lane % kMostLanes];
+}
+
+void takeStep(Thread& thread, abi::check::Step step, uint64_t first, uint64_t second);
+
+}  // namespace ferry::sanitizer
