@@ -54,6 +54,10 @@ struct State {
   uint32_t device_always_calls;
 };
 
+// A host thread takes turns at many simulated ones, so each call from a kernel says which it is:
+// its team's number shifted by this much, plus its thread's. On cpu that is always 0.
+inline constexpr unsigned kLaneBits = 10;
+
 // How a thread of a kernel moves through OpenMP's constructs. A and B are the step's two operands.
 enum class Step : uint32_t {
   TeamBegins,         // A: team number; B: kAsksForTeam and kAsksForThread

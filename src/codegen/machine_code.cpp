@@ -41,6 +41,8 @@ std::string linkSharedObject(std::string_view object, const passes::Context& con
   std::vector<std::string> command = {context.options().llvm_bin_dir / "ld.lld", "-shared", "-o",
                                       output, input};
   command.insert(command.end(), arguments.begin(), arguments.end());
+  if (context.options().sanitize)
+    command.push_back(context.options().resource_dir / "libferry-check.so");
   ProcessResult result = runProcess(command, Capture::Both);
   if (result.status != 0)
     fail("cannot link the image for {}:\n{}", context.arch().name(), result.output);

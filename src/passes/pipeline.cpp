@@ -23,8 +23,7 @@ Passes passesFor(const Options& options) {
   auto append = [&](const Passes& more) { passes.insert(passes.end(), more.begin(), more.end()); };
   if (options.arch.isGpu()) passes.push_back({"debug-references", describeMappedAsReferences});
   append(fortranPasses());
-  bool runs_on_host = options.arch.simulated || !options.arch.isGpu();
-  if (options.sanitize && runs_on_host) append({{"instrument", checker::instrumentDevice}});
+  if (options.sanitize) append({{"instrument", checker::instrumentDevice}});
   append(options.arch.isGpu() ? gpuPasses(options) : cpuPasses(options));
   if (options.arch.simulated) append(simPasses(options));
   return passes;

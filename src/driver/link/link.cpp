@@ -76,7 +76,7 @@ passes::Options optionsFor(const abi::Arch& arch, const Units& units, const Link
       .arch = arch,
       // The functions of a file that was compiled at -O0 are marked, and stay as they are.
       .opt_level = std::ranges::max(units, {}, &FoundUnit::opt_level)->opt_level,
-      .sanitize = isChecked(units, session),
+      .sanitize = isChecked(units, session) && (arch.simulated || !arch.isGpu()),
       .remarks = line.remarks || std::ranges::any_of(units, &FoundUnit::remarks),
       .missed_remarks =
           line.missed_remarks || std::ranges::any_of(units, &FoundUnit::missed_remarks),

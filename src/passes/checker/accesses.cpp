@@ -134,6 +134,12 @@ std::vector<Access> findAccesses(llvm::Function& function,
   return std::move(finder.found);
 }
 
+void keepApart(llvm::ArrayRef<llvm::AllocaInst*> locals) {
+  for (llvm::AllocaInst* local : locals)
+    for (llvm::User* user : llvm::make_early_inc_range(local->users()))
+      if (auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user)) marker->eraseFromParent();
+}
+
 std::string variableName(const llvm::Value& pointer) {
   if (llvm::isa<llvm::GlobalValue>(pointer))
     return abi::sourceName(pointer.getName().substr(pointer.getName().rfind('.') + 1));

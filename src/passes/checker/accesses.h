@@ -25,6 +25,9 @@ bool isUsersCode(const llvm::Function& function);
 std::vector<Access> findAccesses(llvm::Function& function,
                                  llvm::function_ref<bool(const llvm::Value&)> matters);
 
+// Drops the lifetime markers of locals, so that no two of them share an address.
+void keepApart(llvm::ArrayRef<llvm::AllocaInst*> locals);
+
 // "v" or "m.area", from the names that Clang gives to values. Empty when there are none.
 std::string variableName(const llvm::Value& pointer);
 

@@ -41,14 +41,10 @@ Locals sharedLocals(llvm::Function& function) {
 
 void announceLocals(llvm::Function& function, const Locals& locals, Step sharing,
                     DeviceHooks& hooks) {
+  keepApart(locals.getArrayRef());
   llvm::Instruction* start = usersStart(function);
   std::vector<llvm::Instruction*> exits = usersExits(function);
   for (llvm::AllocaInst* local : locals) {
-    for (llvm::User* user : llvm::make_early_inc_range(local->users()))
-      if (auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user)) {
-        if (marker == start) start = start->getNextNode();
-        marker->eraseFromParent();
-      }
     llvm::Value* bytes =
         BuilderAt(start).getInt64(*local->getAllocationSize(function.getDataLayout()));
     hooks.step(start, sharing, local, bytes);
@@ -127,7 +123,8 @@ std::vector<Access> prepare(llvm::Function& function, DeviceHooks& hooks) {
   startOf(function);
   Locals locals = starts_teams || starts_threads ? sharedLocals(function) : Locals();
   std::vector<Access> accesses = findAccesses(function, [&](const llvm::Value& object) {
-    return isDeclareTarget(object) || llvm::is_contained(locals, &object);
+    // Around `teams` a kernel only sets up its variables, which is ordered with everything.
+    return isDeclareTarget(object) || (!starts_teams && llvm::is_contained(locals, &object));
   });
   for (llvm::CallBase* call : calls) {
     noteDeviceCall(*call, hooks);

@@ -37,12 +37,10 @@ Locals mappableLocals(llvm::Function& function) {
 
 void announceLocals(llvm::Function& function, const Locals& locals, Hooks& hooks) {
   if (locals.empty()) return;
+  keepApart(locals.getArrayRef());
   BuilderAt entry(startOf(function));
   llvm::Value* mark = hooks.call(entry, "enter", {}, entry.getInt64Ty());
   for (llvm::AllocaInst* local : locals) {
-    // Without these, no two locals share an address.
-    for (llvm::User* user : llvm::make_early_inc_range(local->users()))
-      if (auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user)) marker->eraseFromParent();
     BuilderAt builder(local->isStaticAlloca() ? &*entry.GetInsertPoint() : local->getNextNode());
     uint64_t element = function.getDataLayout().getTypeAllocSize(local->getAllocatedType());
     llvm::Value* count = builder.CreateZExtOrTrunc(local->getArraySize(), builder.getInt64Ty());

@@ -80,8 +80,8 @@ bool isOwnStack(Address address) {
 
 // An index can overshoot by more than the guard, or fall before the block.
 const Block* blockMeantBy(Address address, Address base) {
-  const Block* meant = deviceData().blocks.find(base);
-  if (!meant) meant = currentLaunch().blockWithBase(base);
+  const Block* meant = currentLaunch().blockWithBase(base);
+  if (!meant) meant = deviceData().blocks.find(base);
   return meant && !meant->freed && !meant->range.contains(address) ? meant : nullptr;
 }
 
@@ -119,7 +119,7 @@ bool checkDeviceAccess(const Access& access, Address base) {
     if (state != kUntracked) checkHostAccess(access);
     return true;
   }
-  if (const Block* meant = base != address ? blockMeantBy(address, base) : nullptr) {
+  if (const Block* meant = block || base != address ? blockMeantBy(address, base) : nullptr) {
     accessBlock(access, *meant);
   } else if (block = deviceData().blocks.find(address); block) {
     accessBlock(access, *block);

@@ -104,12 +104,17 @@ std::string fixFor(const Access& access, const Site& other, const Naming& naming
     return fmt::format(
         "use `atomic` or `reduction(+: {})`: a `critical` or a lock holds only within one team",
         name);
-  if (naming.part == name || naming.variable.empty() ||
-      (access.site->line == other.line && other.writes() && access.site->writes()))
+  // `a[i] += x` reads and writes at one place.
+  bool updates = access.site->line == other.line && access.site->column == other.column &&
+                 access.site->writes() != other.writes();
+  if (updates) return fmt::format("add `reduction(+: {})`, or use `atomic`", name);
+  if (naming.part == name || naming.variable.empty())
     return fmt::format(
         "add `private({0})` if it is a temporary, `reduction(+: {0})` if it is a total, or use "
         "`atomic`",
         name);
+  if (access.site->writes() && other.writes())
+    return "give each iteration or thread elements of its own, or use `atomic`";
   return "write to another array than the one that is read, use `atomic`, or order the accesses "
          "with a barrier or a new kernel";
 }

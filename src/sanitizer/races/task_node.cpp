@@ -74,6 +74,11 @@ std::optional<Meeting> meet(const TaskNode& a, const TaskNode& b) {
   return meeting ? meeting : flipped(oneWay(b, a));
 }
 
+std::string_view verb(const Site& site, const TaskNode& node) {
+  if (&site == node.site) return "copies";
+  return site.writes() ? "writes" : "reads";
+}
+
 Naming nameOf(const Meeting& meeting, const TaskNode& earlier, const TaskNode& later) {
   for (const TaskNode* node : {&earlier, &later})
     for (const auto& [range, origin] : node->variables)
@@ -95,11 +100,10 @@ std::optional<Report> findConflict(const TaskNode& earlier, const TaskNode& late
   Naming naming = nameOf(*meeting, earlier, later);
   Report report = reportAt(kDataRace, *meeting->theirs);
   report.variable = naming.variable;
-  report.message = fmt::format("{} {} {}, and nothing orders that with {} which {} it",
-                               later.is_target ? "this directive" : "the host",
-                               meeting->theirs->writes() ? "writes" : "reads", naming.part,
-                               earlier.is_target ? "a `nowait` directive" : "a host task",
-                               meeting->ours->writes() ? "writes" : "reads");
+  report.message = fmt::format(
+      "{} {} {}, and nothing orders that with {} which {} it",
+      later.is_target ? "this directive" : "the host", verb(*meeting->theirs, later), naming.part,
+      earlier.is_target ? "a `nowait` directive" : "a host task", verb(*meeting->ours, earlier));
   report.notes.push_back({locationOf(*meeting->ours), "the other access is here"});
   if (earlier.site && earlier.site->line != meeting->ours->line)
     report.notes.push_back({locationOf(*earlier.site), "in the task that starts here"});

@@ -193,8 +193,7 @@ Footprint* beginDirective(const events::Directive& directive) {
     auto& [file, site] = entry->second;
     if (fresh) {
       file = directive.place.file();
-      site = {file.c_str(), "", "", directive.place.line(), directive.place.column(),
-              Site::kWrites};
+      site = {file.c_str(), "", "", directive.place.line(), directive.place.column(), 0};
     }
     node.site = &site;
   });

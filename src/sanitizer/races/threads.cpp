@@ -56,7 +56,7 @@ void threadIteration(Thread& thread, uint64_t iteration, bool combined) {
 
 void fork(Thread& thread) {
   thread.forking = true;
-  if (thread.depth > 0) return;
+  if (thread.depth > 0 || thread.suspensions >= Thread::kLost / 2) return;
   thread.phase++;
   thread.alone = thread.requested_threads == 1 || currentLaunch().one_thread;
   thread.team_unit_at_fork = thread.team_unit;
@@ -73,10 +73,12 @@ void join(Thread& thread) {
 
 void beginThread(Thread& thread, uint32_t team, uint32_t number, uint32_t level) {
   if (!std::exchange(thread.forking, false)) {
+    uint32_t lane = thread.lane;
     thread = slotOf(team).at_fork;
+    thread.lane = lane;
     thread.forking = false;
     // The workers of a nested region are not followed.
-    if (level > 1) thread.suspensions++;
+    if (level > 1 || thread.team != team) thread.suspensions = Thread::kLost;
   }
   if (++thread.depth == 1) thread.thread_unit = thread.own_thread_unit = number + 1;
 }
@@ -98,7 +100,7 @@ void markVariable(Range range, uint8_t state) {
 void takeStep(Thread& thread, Step step, uint64_t first, uint64_t second) {
   switch (step) {
     case Step::TeamBegins:
-      thread = {.team = static_cast<uint32_t>(first),
+      thread = {.lane = thread.lane, .team = static_cast<uint32_t>(first),
                 .team_unit = static_cast<uint32_t>(first),
                 .asks = second};
       return;

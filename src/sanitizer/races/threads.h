@@ -9,6 +9,8 @@
 // for its team's or thread's number and so may give each its own data.
 #pragma once
 
+#include <cstdlib>
+
 #include "sanitizer/types.h"
 
 namespace ferry::sanitizer {
@@ -16,7 +18,9 @@ namespace ferry::sanitizer {
 struct Thread {
   static constexpr uint32_t kSerial = 0;            // the thread unit of a team's own code
   static constexpr uint32_t kIteration = 1U << 31;  // in a unit that is one
+  static constexpr uint32_t kLost = 1U << 30;  // as a count of suspensions
 
+  uint32_t lane = 0;
   uint32_t team = 0;
   uint32_t team_unit = 0;
   uint32_t thread_unit = kSerial;
@@ -42,14 +46,17 @@ struct Thread {
   bool in_loop = false;
 };
 
-inline constexpr uint32_t kMostLanes = 1024;
-
-// `lane` tells apart the simulated threads that share a host thread.
+// Lanes share these slots. One that finds another's state there starts afresh, and is not checked
+// for races until its next team or parallel region begins.
 inline Thread& threadAt(uint32_t lane) {
-  static constinit thread_local Thread* lanes = nullptr;
-  if (!lanes) [[unlikely]]
-    lanes = new Thread[kMostLanes];
-  return lanes[lane % kMostLanes];
+  constexpr uint32_t kSlots = 16 << abi::check::kLaneBits;
+  static constinit thread_local Thread* slots = nullptr;
+  if (!slots) [[unlikely]]
+    slots = static_cast<Thread*>(std::calloc(kSlots, sizeof(Thread)));
+  Thread& thread = slots[lane % kSlots];
+  if (thread.lane != lane) [[unlikely]]
+    thread = {.lane = lane, .suspensions = Thread::kLost};
+  return thread;
 }
 
 void takeStep(Thread& thread, abi::check::Step step, uint64_t first, uint64_t second);

@@ -78,6 +78,8 @@ std::string bringBack(const Origin& origin, bool still_mapped) {
 std::string partText(std::string_view name, int64_t offset, size_t bytes, const Site& site) {
   auto size = static_cast<int64_t>(bytes);
   std::string span = fmt::format("bytes {} to {}", offset, offset + size - 1);
+  if (std::string_view member = site.variable; member.starts_with(std::string(name) + '.'))
+    return fmt::format("{} ({} of {})", member, span, name);
   if ((site.flags & Site::kBulk) || offset % size != 0) return fmt::format("{} of {}", span, name);
   if (isFortran(site)) return fmt::format("element {} of {} ({})", offset / size + 1, name, span);
   return fmt::format("{}[{}] ({})", name, offset / size, span);

@@ -61,7 +61,9 @@ void shapeKernel(llvm::Function& kernel, const KernelFacts& facts, Context& cont
   if (context.arch().isa == abi::Isa::Nvptx && info.max_threads == kFrontEndsDefaultThreads)
     info.max_threads = kUsualThreads;
   if (facts.forks || facts.distributes) {
-    bool optimised = context.options().opt_level != 0 && !kernel.hasOptNone();
+    // The checker follows the constructs as the front end wrote them.
+    bool optimised =
+        context.options().opt_level != 0 && !kernel.hasOptNone() && !context.options().sanitize;
     Obstacle obstacle = optimised ? tryToReshape(kernel, facts, context) : "it is not optimised";
     if (!obstacle.empty())
       context.missed(locationOf(info), "the kernel uses the general runtime, because " + obstacle);
