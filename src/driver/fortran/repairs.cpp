@@ -7,6 +7,7 @@
 #include "driver/fortran/repairs/concurrent_reduce.h"
 #include "driver/fortran/repairs/debug_file.h"
 #include "driver/fortran/repairs/device_addresses.h"
+#include "driver/fortran/repairs/line_tables.h"
 #include "driver/fortran/repairs/mapped_assignments.h"
 #include "driver/fortran/repairs/self_map_bits.h"
 #include "driver/fortran/repairs/self_maps.h"
@@ -34,6 +35,7 @@ void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& uni
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module = readBitcode(file, context);
   repairDebugFile(*module, unit.source);
+  repairLineTables(*module);
   if (hasSelfMapClause(unit.scan)) setSelfMapBits(*module);
   repairComplexAtomics(*module);
   writeBitcode(*module, file);
@@ -44,6 +46,7 @@ void repairDeviceBitcode(const std::filesystem::path& input, const std::filesyst
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module = readBitcode(input, context);
   repairDebugFile(*module, unit.source);
+  repairLineTables(*module);
   repairSharedVariables(*module);
   repairComplexAtomics(*module);
   if (arch.isGpu()) repairComplexCalls(*module, arch.isa);

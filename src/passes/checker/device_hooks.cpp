@@ -10,9 +10,12 @@ llvm::Value* DeviceHooks::lane(llvm::IRBuilder<>& builder) const {
   if (onCpu()) return builder.getInt32(0);
   using namespace llvm::Intrinsic;
   bool nvidia = isa_ == abi::Isa::Nvptx;
-  auto read = [&](ID on_nvidia, ID on_amd) { return builder.CreateIntrinsic(nvidia ? on_nvidia : on_amd, {}); };
+  auto read = [&](ID on_nvidia, ID on_amd) {
+    return builder.CreateIntrinsic(nvidia ? on_nvidia : on_amd, {});
+  };
   llvm::Value* team = read(nvvm_read_ptx_sreg_ctaid_x, amdgcn_workgroup_id_x);
-  return builder.CreateOr(builder.CreateShl(team, abi::check::kLaneBits), read(nvvm_read_ptx_sreg_tid_x, amdgcn_workitem_id_x));
+  return builder.CreateOr(builder.CreateShl(team, abi::check::kLaneBits),
+                          read(nvvm_read_ptx_sreg_tid_x, amdgcn_workitem_id_x));
 }
 
 void DeviceHooks::step(llvm::Instruction* before, abi::check::Step step, llvm::Value* first,

@@ -100,7 +100,8 @@ void markVariable(Range range, uint8_t state) {
 void takeStep(Thread& thread, Step step, uint64_t first, uint64_t second) {
   switch (step) {
     case Step::TeamBegins:
-      thread = {.lane = thread.lane, .team = static_cast<uint32_t>(first),
+      thread = {.lane = thread.lane,
+                .team = static_cast<uint32_t>(first),
                 .team_unit = static_cast<uint32_t>(first),
                 .asks = second};
       return;

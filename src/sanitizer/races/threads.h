@@ -18,7 +18,7 @@ namespace ferry::sanitizer {
 struct Thread {
   static constexpr uint32_t kSerial = 0;            // the thread unit of a team's own code
   static constexpr uint32_t kIteration = 1U << 31;  // in a unit that is one
-  static constexpr uint32_t kLost = 1U << 30;  // as a count of suspensions
+  static constexpr uint32_t kLost = 1U << 30;       // as a count of suspensions
 
   uint32_t lane = 0;
   uint32_t team = 0;
