@@ -28,7 +28,6 @@ struct CpuLinkage {
   CpuImport* imports;
   VectorLevel* vector_level;  // set by the loader; null when the image has only one variant
   void (*construct)();        // the constructors of the image's variables
-  void (*destruct)();
 };
 
 using CpuKernel = void (*)(const uint64_t* arguments);

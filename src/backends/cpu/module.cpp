@@ -38,10 +38,7 @@ abi::CpuLinkage& bind(const SharedObject& object) {
 
 class Module final : public hal::Module {
  public:
-  explicit Module(const abi::Image& image) : object_(codeOf(image)), linkage_(bind(object_)) {
-    linkage_.construct();
-  }
-  ~Module() override { linkage_.destruct(); }
+  explicit Module(const abi::Image& image) : object_(codeOf(image)) { bind(object_).construct(); }
 
   hal::Kernel& kernel(const abi::KernelInfo& info) override {
     std::scoped_lock lock(mutex_);
@@ -58,7 +55,6 @@ class Module final : public hal::Module {
 
  private:
   SharedObject object_;
-  abi::CpuLinkage& linkage_;
   std::mutex mutex_;
   std::map<const abi::KernelInfo*, Kernel> kernels_;
 };

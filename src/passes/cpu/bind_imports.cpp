@@ -1,6 +1,7 @@
 #include "passes/cpu/bind_imports.h"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <algorithm>
 #include <map>
@@ -61,7 +62,7 @@ llvm::GlobalVariable* createImports(llvm::Module& module) {
 }
 
 // Takes the functions out of llvm.global_ctors or llvm.global_dtors, in order of priority. The
-// dynamic loader would run them before the imports are filled in.
+// dynamic loader would run constructors before the imports are filled in.
 std::vector<llvm::Constant*> takeList(llvm::Module& module, llvm::StringRef name) {
   llvm::GlobalVariable* list = module.getNamedGlobal(name);
   if (!list) return {};
@@ -89,16 +90,34 @@ llvm::Function* createCaller(llvm::Module& module, llvm::StringRef name,
 }
 
 // C++ registers destructors under this handle. They must run before the image goes away.
-void runRegisteredDestructors(llvm::Function& destruct) {
-  llvm::Module& module = *destruct.getParent();
+void runRegisteredDestructors(llvm::IRBuilder<>& builder, llvm::Module& module) {
   llvm::GlobalVariable* handle = module.getNamedGlobal("__dso_handle");
   if (!handle) return;
   handle->setInitializer(llvm::Constant::getNullValue(handle->getValueType()));
   handle->setLinkage(llvm::GlobalValue::InternalLinkage);
-  llvm::IRBuilder<> builder(&destruct.getEntryBlock().front());
   builder.CreateCall(
       module.getOrInsertFunction("__cxa_finalize", builder.getVoidTy(), builder.getPtrTy()),
       handle);
+}
+
+// The dynamic loader runs them when the image or the program ends, but only if `construct` has run.
+void arrangeDestructors(llvm::Module& module, llvm::Function& construct) {
+  std::vector<llvm::Constant*> destructors = takeList(module, "llvm.global_dtors");
+  if (destructors.empty() && !module.getNamedGlobal("__dso_handle")) return;
+  std::ranges::reverse(destructors);
+  llvm::Function* destruct = createCaller(module, "ferry.destruct", destructors);
+  llvm::IRBuilder<> builder(&destruct->getEntryBlock().front());
+  runRegisteredDestructors(builder, module);
+  auto* pending = new llvm::GlobalVariable(
+      module, builder.getPtrTy(), false, llvm::GlobalValue::InternalLinkage,
+      createCaller(module, "ferry.nothing", {}), "ferry.at_end");
+  builder.SetInsertPoint(construct.getEntryBlock().getTerminator());
+  builder.CreateStore(destruct, pending);
+  llvm::Function* end = createCaller(module, "ferry.end", {});
+  builder.SetInsertPoint(end->getEntryBlock().getTerminator());
+  builder.CreateCall(end->getFunctionType(), builder.CreateLoad(builder.getPtrTy(), pending));
+  constexpr int kDefaultPriority = 65535;
+  llvm::appendToGlobalDtors(module, end, kDefaultPriority);
 }
 
 void createLinkage(llvm::Module& module) {
@@ -106,15 +125,12 @@ void createLinkage(llvm::Module& module) {
   llvm::GlobalVariable* imports = createImports(module);
   llvm::Function* construct =
       createCaller(module, "ferry.construct", takeList(module, "llvm.global_ctors"));
-  std::vector<llvm::Constant*> destructors = takeList(module, "llvm.global_dtors");
-  std::ranges::reverse(destructors);
-  llvm::Function* destruct = createCaller(module, "ferry.destruct", destructors);
-  runRegisteredDestructors(*destruct);
+  arrangeDestructors(module, *construct);
   llvm::Constant* level = module.getNamedGlobal(kVectorLevelVariable);
   llvm::Constant* linkage = llvm::ConstantStruct::getAnon(
       {builder.getInt32(abi::kCpuAbiVersion),
        builder.getInt32(imports->getValueType()->getArrayNumElements()), imports,
-       level ? level : llvm::ConstantPointerNull::get(builder.getPtrTy()), construct, destruct});
+       level ? level : llvm::ConstantPointerNull::get(builder.getPtrTy()), construct});
   module.getOrInsertGlobal(abi::kCpuLinkageSymbol, linkage->getType())->setInitializer(linkage);
 }
 

@@ -1,6 +1,8 @@
 #include "passes/cpu/lane_plan.h"
 
 #include <fmt/core.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopIterator.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -68,6 +70,12 @@ std::string LanePlan::examine() {
     return "an iteration may leave the loop";
   for (llvm::PHINode& phi : loop_.getHeader()->phis())
     if (!classifyHeaderPhi(phi)) return "a variable carries a value between iterations";
+  llvm::LoopBlocksRPO blocks(&loop_);
+  blocks.perform(&analyses_.loops);
+  auto is_plain = [](const llvm::Loop* loop) { return loop->isLoopSimplifyForm(); };
+  if (llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(blocks, analyses_.loops) ||
+      !llvm::all_of(loop_.getLoopsInPreorder(), is_plain))
+    return "it jumps into the middle of an inner loop";
   if (!leavesOnlyKnownValues()) return "a value of the last iteration is used after the loop";
   findVarying();
   for (llvm::BasicBlock* block : loop_.blocks())
@@ -106,8 +114,24 @@ bool LanePlan::leavesOnlyKnownValues() const {
   });
 }
 
+bool LanePlan::isConditional(const llvm::BasicBlock& block) const {
+  return needs_masks_ && (analyses_.loops.getLoopFor(&block) != &loop_ ||
+                          !analyses_.dominators.dominates(&block, loop_.getLoopLatch()));
+}
+
+// Once lanes part ways, they may bring different values to wherever paths meet.
 void LanePlan::findVarying() {
-  llvm::SmallVector<llvm::Value*> pending(llvm::make_pointer_range(loop_.getHeader()->phis()));
+  spreadVarying(*loop_.getHeader());
+  needs_masks_ = llvm::any_of(loop_.blocks(), [&](const llvm::BasicBlock* block) {
+    return block != loop_.getLoopLatch() && isVarying(block->getTerminator());
+  });
+  for (llvm::BasicBlock* block : loop_.blocks())
+    if (needs_masks_ && !analyses_.loops.isLoopHeader(block)) spreadVarying(*block);
+}
+
+// From the block's phis to all that depends on them.
+void LanePlan::spreadVarying(llvm::BasicBlock& block) {
+  llvm::SmallVector<llvm::Value*> pending(llvm::make_pointer_range(block.phis()));
   varying_.insert_range(pending);
   while (!pending.empty())
     for (llvm::User* user : pending.pop_back_val()->users())
@@ -119,10 +143,13 @@ std::string LanePlan::examine(llvm::Instruction& instruction) {
   if (&instruction == loop_.getLoopLatch()->getTerminator()) return {};
   if (instruction.getType()->isVoidTy() && llvm::isAssumeLikeIntrinsic(&instruction)) return {};
   if (instruction.isTerminator())
-    return isVarying(&instruction) ? "branches differently from one iteration to the next" : "";
-  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
-    if (!isVarying(store->getPointerOperand()))
-      return "stores to the same place in every iteration";
+    return needs_masks_ && !llvm::isa<llvm::BranchInst>(instruction) ? "has a switch" : "";
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+      store && !isVarying(store->getPointerOperand())) {
+    stores_last_value_ = true;
+    bool rare = isConditional(*store->getParent()) && fitsLanes(store->getAccessType());
+    return rare ? "" : "stores to the same place in every iteration";
+  }
   if (!isVarying(&instruction)) return instruction.mayHaveSideEffects() ? "has a side effect" : "";
   auto fits = [](const llvm::Value* value) { return fitsLanes(value->getType()); };
   if (!canWiden(instruction) || !llvm::all_of(instruction.operand_values(), fits) ||
@@ -152,8 +179,13 @@ std::optional<LanePlan::Stride> LanePlan::strideOf(llvm::Value* value) {
   strides_[value] = std::nullopt;
   std::optional<Stride> stride = strideOfOperation(*llvm::cast<llvm::Instruction>(value));
   if (!value->getType()->isIntOrPtrTy()) return std::nullopt;
+  // An idle lane may wrap where the others do not. With signed ints that takes an index of 2^31.
+  bool conditional = isConditional(*llvm::cast<llvm::Instruction>(value)->getParent());
+  if (stride && conditional)
+    stride = Stride{stride->step,
+                    stride->no_signed_wrap && value->getType()->getScalarSizeInBits() >= 32, false};
   const auto* series = llvm::dyn_cast<llvm::SCEVAddRecExpr>(analyses_.evolution.getSCEV(value));
-  if (series && series->getLoop() == &loop_ && series->isAffine())
+  if (series && !conditional && series->getLoop() == &loop_ && series->isAffine())
     if (const auto* step = llvm::dyn_cast<llvm::SCEVConstant>(series->getOperand(1)))
       stride = Stride{step->getAPInt().getSExtValue(),
                       series->hasNoSignedWrap() || (stride && stride->no_signed_wrap),
@@ -223,7 +255,7 @@ std::optional<LanePlan::Stride> LanePlan::strideOfAddress(llvm::GetElementPtrIns
 
 // An inner loop's counter keeps the stride that it starts with, if all lanes advance it alike.
 std::optional<LanePlan::Stride> LanePlan::strideOfInnerPhi(llvm::PHINode& phi) {
-  if (phi.getNumIncomingValues() == 1) return strideOf(phi.getIncomingValue(0));
+  if (phi.getNumIncomingValues() == 1 && !needs_masks_) return strideOf(phi.getIncomingValue(0));
   const llvm::Loop* inner = analyses_.loops.getLoopFor(phi.getParent());
   if (inner == &loop_ || inner->getHeader() != phi.getParent() || !inner->isLoopSimplifyForm())
     return std::nullopt;

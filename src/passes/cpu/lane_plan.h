@@ -1,8 +1,7 @@
 // Whether a loop's iterations can run side by side in vector lanes, inner loops and all.
 //
-// A value is uniform when all lanes agree on it, and varying otherwise. The plan requires every
-// branch to be uniform, so the lanes stay together and need no masks. Other loops are left to
-// LLVM's vectoriser, which masks but only takes innermost loops.
+// A value is uniform when all lanes agree on it, and varying otherwise. While every branch
+// is uniform the lanes stay together; one varying branch, and they need masks.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -40,7 +39,12 @@ class LanePlan {
   }
   const std::vector<llvm::PHINode*>& inductions() const { return inductions_; }
   const std::vector<LaneReduction>& reductions() const { return reductions_; }
-  // The varying loads and stores.
+  bool needsMasks() const { return needs_masks_; }
+  // Whether it may run with some lanes idle.
+  bool isConditional(const llvm::BasicBlock& block) const;
+  // Whether some iteration stores to a fixed place, as the last one does for lastprivate.
+  bool storesLastValue() const { return stores_last_value_; }
+  // The loads and stores whose addresses vary.
   const std::vector<llvm::Instruction*>& accesses() const { return accesses_; }
 
  private:
@@ -55,6 +59,7 @@ class LanePlan {
   bool classifyHeaderPhi(llvm::PHINode& phi);
   bool leavesOnlyKnownValues() const;
   void findVarying();
+  void spreadVarying(llvm::BasicBlock& block);
   std::string examine(llvm::Instruction& instruction);
   std::optional<Stride> strideOf(llvm::Value* value);
   std::optional<Stride> strideOfOperation(llvm::Instruction& instruction);
@@ -70,6 +75,8 @@ class LanePlan {
   std::vector<llvm::PHINode*> inductions_;
   std::vector<LaneReduction> reductions_;
   std::vector<llvm::Instruction*> accesses_;
+  bool needs_masks_ = false;
+  bool stores_last_value_ = false;
   std::string obstacle_;
 };
 

@@ -22,9 +22,7 @@ double costOfCall(const llvm::CallBase& call) {
   }
   llvm::StringRef name = externalCallee(call);
   if (name.empty() || !call.doesNotAccessMemory()) return kUnknown;
-  for (const char* cheap : {"llvm.f", "llvm.max", "llvm.min", "llvm.smax", "llvm.smin", "llvm.abs"})
-    if (name.starts_with(cheap)) return 2;
-  return name.contains("sqrt") ? 2 * kDivision : kMathCall;
+  return isMathCall(call) ? kMathCall : name.contains("sqrt") ? 2 * kDivision : 2;
 }
 
 double costOf(const llvm::Instruction& instruction) {
@@ -46,6 +44,14 @@ double repeats(const llvm::BasicBlock& block, const llvm::Loop& outer, LoopAnaly
 }
 
 }  // namespace
+
+bool isMathCall(const llvm::Instruction& instruction) {
+  llvm::StringRef name = externalCallee(instruction);
+  if (!name.consume_front("llvm.")) return !name.empty();
+  constexpr llvm::StringLiteral kPrefixes[] = {"sin",  "cos", "tan", "asin", "acos",
+                                               "atan", "exp", "log", "pow",  "ldexp"};
+  return llvm::any_of(kPrefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+}
 
 IterationCost iterationCost(llvm::Function& function) {
   std::vector<llvm::BasicBlock*> headers = taggedHeaders(function, kIterationsTag);

@@ -15,4 +15,7 @@ struct IterationCost {
 // Of the outermost loop that is tagged as iterations.
 IterationCost iterationCost(llvm::Function& function);
 
+// Whether it ends as a call to the mathematical library, even in vector form.
+bool isMathCall(const llvm::Instruction& instruction);
+
 }  // namespace ferry::passes::cpu

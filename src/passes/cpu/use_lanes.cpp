@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <algorithm>
 #include <bit>
@@ -10,6 +11,7 @@
 #include "abi/cpu_runtime.h"
 #include "passes/common/optimize.h"
 #include "passes/cpu/independent_loops.h"
+#include "passes/cpu/loop_cost.h"
 #include "passes/cpu/vector_variants.h"
 #include "passes/cpu/widen_loop.h"
 
@@ -20,6 +22,7 @@ namespace {
 constexpr unsigned kAccumulators = 8;
 constexpr unsigned kGatheredLanes = 8;
 constexpr unsigned kMostLanes = 64;
+constexpr size_t kShortLoop = 24;
 constexpr size_t kMostStreams = 4;  // a core has few buffers to collect streamed lines in
 constexpr uint64_t kShortestStream = 256;
 
@@ -49,6 +52,8 @@ struct InnerWork {
   unsigned element_bytes = 4;
   unsigned operations = 0;
   bool gathers = false;
+  bool has_parallel_loop = false;
+  bool calls_library = false;       // once for each lane, idle or not
   bool ordered_arithmetic = false;  // so the inner loop could not be vectorised itself
 
   explicit InnerWork(const LanePlan& plan) {
@@ -57,15 +62,19 @@ struct InnerWork {
       for (const llvm::PHINode& phi : inner->getHeader()->phis())
         count += notePhi(plan, *inner, phi);
       carried = std::max(carried, count);
+      has_parallel_loop |= hasTag(*inner, kIndependentTag);
     }
     for (const llvm::Instruction* access : plan.accesses()) {
       if (plan.analyses().loops.getLoopFor(access->getParent()) == &plan.loop()) continue;
       gathers |= !plan.isConsecutive(*access);
       element_bytes = std::max(element_bytes, bytesOf(*access));
     }
-    for (const llvm::BasicBlock* block : plan.loop().blocks())
-      operations += llvm::count_if(
-          *block, [&](const llvm::Instruction& one) { return plan.isVarying(&one); });
+    for (const llvm::BasicBlock* block : plan.loop().blocks()) {
+      for (const llvm::Instruction& instruction : *block) {
+        operations += plan.isVarying(&instruction);
+        calls_library |= plan.isVarying(&instruction) && isMathCall(instruction);
+      }
+    }
   }
 
   bool notePhi(const LanePlan& plan, const llvm::Loop& inner, const llvm::PHINode& phi) {
@@ -78,15 +87,17 @@ struct InnerWork {
   }
 };
 
-// Returns the number of lanes, or 0 when the inner loops are better vectorised themselves.
+// Returns the number of lanes, or 0 when lanes would not pay.
 unsigned widenOuterLoop(const LanePlan& plan, unsigned vector_bytes) {
   InnerWork work(plan);
   if (work.gathers && !work.ordered_arithmetic) return 0;
+  if (plan.needsMasks() && (work.gathers || work.calls_library || work.has_parallel_loop)) return 0;
   unsigned one_register = vector_bytes / work.element_bytes;
   unsigned registers = std::bit_floor(std::max(kAccumulators / std::max(work.carried, 1U), 1U));
   registers = std::min(registers, work.operations > 200  ? 1U
                                   : work.operations > 40 ? 2U
                                                          : kAccumulators);
+  if (plan.needsMasks()) registers = std::min(registers, 2U);  // more lanes would idle more
   unsigned lanes = work.gathers ? kGatheredLanes : std::min(registers * one_register, kMostLanes);
   LoopWidener widener(plan);
   widener.addStage(lanes, widener.trips());
@@ -118,8 +129,8 @@ std::vector<llvm::StoreInst*> writeOnlyStreams(const LanePlan& plan) {
 }
 
 // Single iterations lead up to a cache line's boundary, which all the streams must reach together.
-void stream(const LanePlan& plan, const std::vector<llvm::StoreInst*>& stores) {
-  LoopWidener widener(plan);
+void addStreamingStages(LoopWidener& widener, const LanePlan& plan,
+                        const std::vector<llvm::StoreInst*>& stores) {
   llvm::IRBuilder<>& builder = widener.setup();
   llvm::Value* piece = stores[0]->getFunction()->getArg(1);
   llvm::Value* wanted = builder.CreateLoad(
@@ -144,7 +155,6 @@ void stream(const LanePlan& plan, const std::vector<llvm::StoreInst*>& stores) {
   llvm::Value* lines = builder.CreateSelect(usable, widener.trips(), none);
   widener.addStage(1, singles);
   widener.addStage(kCacheLineBytes / size, lines, true);
-  widener.finish();
 }
 
 // Returns what was done; empty when the loop is left to LLVM.
@@ -152,6 +162,7 @@ std::string widenInnermostLoop(const LanePlan& plan, unsigned vector_bytes) {
   if (!llvm::all_of(plan.accesses(),
                     [&](llvm::Instruction* one) { return plan.isConsecutive(*one); }))
     return {};
+  if (plan.needsMasks() && !plan.storesLastValue()) return {};
   // LLVM would only take these if the program promised to have no NaN.
   for (const LaneReduction& reduction : plan.reductions()) {
     if (reduction.is_sum || !reduction.phi->getType()->isFloatingPointTy()) continue;
@@ -161,9 +172,15 @@ std::string widenInnermostLoop(const LanePlan& plan, unsigned vector_bytes) {
     return "reduction kept in vector registers";
   }
   std::vector<llvm::StoreInst*> stores = writeOnlyStreams(plan);
-  if (stores.empty() || !plan.reductions().empty()) return {};
-  stream(plan, stores);
-  return "streaming stores when the output outgrows the caches";
+  bool streams = !stores.empty() && plan.reductions().empty();
+  if (!streams && !plan.storesLastValue()) return {};
+  LoopWidener widener(plan);
+  if (streams) addStreamingStages(widener, plan, stores);
+  // LLVM would test for that store lane by lane.
+  if (plan.storesLastValue()) widener.addStage(vector_bytes / 2, widener.trips());
+  widener.finish();
+  return streams ? "streaming stores when the output outgrows the caches"
+                 : "last value kept off the vector path";
 }
 
 void useLanes(llvm::BasicBlock& header, Context& context) {
@@ -183,6 +200,9 @@ void useLanes(llvm::BasicBlock& header, Context& context) {
     else if (unsigned lanes = widenOuterLoop(plan, vectorBytes(function)))
       done = fmt::format("{} iterations run side by side through their inner loop", lanes);
   }
+  // A short loop that stays scalar, such as a histogram's, spends much of its time on counting.
+  if (!obstacle.empty() && innermost && loop.getNumBlocks() == 1 && header.size() <= kShortLoop)
+    llvm::addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", 4);
   if (!speaks(function)) return;
   if (!done.empty()) context.remark(where, done);
   if (!obstacle.empty())
@@ -201,10 +221,11 @@ void useLanes(llvm::Module& module, Context& context) {
       runLlvmPasses(function, context, "instcombine<no-verify-fixpoint>,loop-simplify,lcssa");
     for (llvm::BasicBlock* header : taggedHeaders(function, kIndependentTag)) {
       useLanes(*header, context);
-      runLlvmPasses(function, context, "loop-simplify,lcssa");
+      runLlvmPasses(function, context, "mem2reg,loop-simplify,lcssa");
     }
-    runLlvmPasses(function, context,
-                  "adce,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)");
+    runLlvmPasses(
+        function, context,
+        "adce,jump-threading,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)");
   }
 }
 

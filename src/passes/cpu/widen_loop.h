@@ -3,7 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
-#include "passes/cpu/lane_plan.h"
+#include "passes/cpu/lane_body.h"
 
 namespace ferry::passes::cpu {
 
@@ -39,7 +39,5 @@ class LoopWidener {
   llvm::DenseMap<llvm::PHINode*, llvm::Value*> steps_;     // of the inductions
   llvm::DenseMap<llvm::PHINode*, llvm::Value*> partials_;  // of the reductions
 };
-
-inline constexpr unsigned kCacheLineBytes = 64;
 
 }  // namespace ferry::passes::cpu

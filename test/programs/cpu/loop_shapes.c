@@ -62,6 +62,35 @@ static void inner_sum_keeps_its_order(int n) {
   }
 }
 
+#pragma omp declare target
+// Lanes leave the loop at different times. Idle ones must neither divide by zero nor read x[-1].
+static inline __attribute__((always_inline)) double wander(int i, int n, const double* from) {
+  double sum = 0;
+  for (int step = 0; step < i % 11 + n % 3; step++) {
+    if (i > step) sum += from[i - step - 1];
+    if (sum > 40) return -step;
+    if (i % 4) sum += 12 / (i % 4);
+  }
+  return sum;
+}
+#pragma omp end declare target
+
+static void lanes_that_part_ways(int count) {
+  long negative = 0;
+  memset(z, 0, sizeof z);
+#pragma omp target teams distribute parallel for reduction(+ : negative)
+  for (int i = 0; i < count; i++) {
+    double end = wander(i, count, x);
+    if (i % 3) z[i] = end;
+    negative += end < 0;
+  }
+  for (int i = 0; i < count; i++) {
+    CHECK(z[i] == (i % 3 ? wander(i, count, x) : 0));
+    negative -= wander(i, count, x) < 0;
+  }
+  CHECK(negative == 0);
+}
+
 static void maximum_passes_over_nan(int count) {
   double most = -1, expected = -1;
   for (int i = 0; i < count; i++) z[i] = i % 5 == 2 ? NAN : i * 37 % 1009;
@@ -145,6 +174,7 @@ int main(void) {
     division_by_hand(*n * *n, -*n - 1);
     lanes_through_inner_loop(*n);
     inner_sum_keeps_its_order(*n);
+    lanes_that_part_ways(*n * *n);
     maximum_passes_over_nan(*n * *n);
     schedules_meant_for_a_gpu(*n * *n, *n + 1);
     one_thread_keeps_order(*n * *n, sizes[1]);

@@ -15,6 +15,7 @@ program loop_shapes
   !$omp end target data
   if (any(z(1::2, :) /= 2 * x(1::2, :)) .or. any(z(2::2, :) /= x(2::2, :))) error stop 'strided'
   call reduce()
+  call last_value()
   call in_order()
 contains
   subroutine add(from, to)
@@ -41,6 +42,16 @@ contains
       end do
     end do
     if (total /= sum(x) .or. most /= 12 .or. counts(5) /= count(x == 5)) error stop 'reductions'
+  end subroutine
+
+  subroutine last_value()
+    real(8) :: last
+    !$omp target parallel do simd lastprivate(last) map(last)
+    do i = 1, 288
+      last = x(i, 2) + i
+      z(i, 1) = last
+    end do
+    if (last /= x(288, 2) + 288 .or. z(17, 1) /= x(17, 2) + 17) error stop 'lastprivate'
   end subroutine
 
   subroutine in_order()

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# On cpu, each kind of loop gets its fast shape, and the remarks say so or name the obstacle.
+# shellcheck source=test/common.sh
+source "$(dirname "$0")/../common.sh"
+
+cat >loops.c <<'EOF'
+#include <omp.h>
+void loops(int n, double* x, double* y, double sum) {
+#pragma omp target teams distribute parallel for num_teams(4096) num_threads(256)
+  for (int i = 0; i < n; i++) y[i] = 2 * x[i];
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+  for (int i = 0; i < n; i++) sum += x[i];
+#pragma omp target teams distribute parallel for collapse(2)
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      for (int k = 0; k < n; k++) y[j * n + i] += x[k * n + i];
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++) y[i] = omp_get_thread_num();
+}
+EOF
+cat >loops.f90 <<'EOF'
+subroutine loops(x, total)
+  real(8) :: x(:), total
+  !$omp target teams distribute parallel do reduction(+: total)
+  do i = 1, size(x)
+    total = total + x(i)
+  end do
+end subroutine
+EOF
+flags=(-O2 -fPIC -shared --offload-arch=cpu -Rpass=ferry -Rpass-missed=ferry -o loops.so)
+
+succeeds ferry-cc "${flags[@]}" loops.c
+prints 'loops.c:3:.*plain loop over the cores' 'loops.c:3:.*streaming stores' \
+  'loops.c:5:.*one private reduction each' 'loops.c:5:.*run on vector lanes' \
+  'loops.c:7:.*turned back into rows' 'loops.c:7:.*side by side through their inner loop' \
+  'loops.c:11:.*omp_get_thread_num at line 12 needs a real team'
+
+succeeds ferry-fc "${flags[@]}" loops.f90
+prints 'loops.f90:3:.*one private reduction each' 'loops.f90:3:.*run on vector lanes'

@@ -1,0 +1,1 @@
+ferry_add_gtest(cpu_test ferry_backends)
