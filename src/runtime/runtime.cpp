@@ -43,8 +43,10 @@ void Runtime::registerLibrary(const abi::BinaryDescriptor& descriptor) {
   auto library = std::make_shared<Library>(descriptor);
   std::scoped_lock lock(mutex_);
   checkRequirements(*library);
-  libraries_.push_back(std::move(library));
+  libraries_.push_back(library);
   generation_++;
+  // A program that cannot have the memory it requires is refused before it does any work.
+  if (library->requirements() != 0 && isMainProgram(*library)) selectDevices();
 }
 
 void Runtime::unregisterLibrary(const abi::BinaryDescriptor& descriptor) {
@@ -117,7 +119,8 @@ Device* Runtime::host(int64_t number) {
       number, count, count == 1 ? "" : "s", count);
 }
 
-// Target tasks that nothing waited for end while the vendors' libraries are still there.
+// Target tasks that nothing waited for, and the destructors of variables on a GPU, run while the
+// vendors' libraries are still there.
 void Runtime::prepareForExit() {
   exiting_ = true;
   if (programFailed()) return;

@@ -8,6 +8,7 @@ cat >mode.c <<'EOF'
 int main(void) {
   static int cell;
   size_t address = 0;
+  puts("started");
 #pragma omp target map(cell) map(from : address)
   address = (size_t)&cell, cell = 1;
   puts(address == (size_t)&cell ? "zero-copy" : "copy");
@@ -62,4 +63,5 @@ HSA_XNACK=0 OMPX_APU_MAPS=1 succeeds ./default
 prints "^copy$" "warning: OMPX_APU_MAPS is set, but"
 HSA_XNACK=0 fails ./usm
 one_error
+never_prints started
 prints "requires unified_shared_memory, but .* cannot reach all host memory: .*HSA_XNACK"

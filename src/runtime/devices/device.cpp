@@ -37,6 +37,7 @@ void Device::returnStream(Stream& stream) {
 }
 
 void Device::lockForFork() {
+  images_.lockForFork();
   streams_mutex_.lock();
   std::unique_lock lock(mutex_);
   data_.landed.wait(lock, [&] { return data_.in_flight.empty(); });
@@ -46,6 +47,7 @@ void Device::lockForFork() {
 void Device::unlockAfterFork() {
   mutex_.unlock();
   streams_mutex_.unlock();
+  images_.unlockAfterFork();
 }
 
 }  // namespace ferry::runtime

@@ -43,6 +43,9 @@ class Images {
   // By the host address that names the region.
   KernelHandle kernel(const void* region);
 
+  void lockForFork() { regions_mutex_.lock(); }
+  void unlockAfterFork() { regions_mutex_.unlock(); }
+
  private:
   struct Loaded {
     std::shared_ptr<Library> library;

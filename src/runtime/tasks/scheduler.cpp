@@ -23,6 +23,9 @@ constexpr std::chrono::microseconds kNap{25};
 constexpr unsigned kIdleNapsBeforeSleep = 50;
 // The tasks of a chain finish together, so others that wait for an early one wait this long.
 constexpr size_t kLongestChain = 1024;
+// A host that is further ahead of the devices than this is slowed, to bound the memory of tasks.
+constexpr size_t kMostTasksAhead = 16 << 10;
+constexpr int kLongestPauseMilliseconds = 50;
 // How far a waiting thread looks into the ready list for work of its own.
 constexpr size_t kFurthestLook = 64;
 
@@ -41,6 +44,9 @@ Scheduler& Scheduler::get() {
 
 Task& Scheduler::create(TaskHandle group) {
   Lock lock(mutex_);
+  if (unfinished_tasks.load(std::memory_order_relaxed) > kMostTasksAhead &&
+      submitted_ >= next_pause_)
+    letWorkersCatchUp(lock);
   Task& task = newNode(nullptr);
   if (group.pending()) {
     task.group = group.task;
@@ -240,6 +246,14 @@ void Scheduler::block(Lock& lock, TaskHandle marker) {
   if (!ready_.empty()) summonWorker(true);
   marker.task->awaited = true;
   work_finished_.wait(lock);
+}
+
+// It never waits for long, since the tasks may be waiting for this very thread.
+void Scheduler::letWorkersCatchUp(Lock& lock) {
+  for (int waited = 0; waited < kLongestPauseMilliseconds && unfinished_tasks > kMostTasksAhead;
+       waited++)
+    work_finished_.wait_for(lock, std::chrono::milliseconds(1));
+  next_pause_ = submitted_ + kLongestChain;
 }
 
 // Sees to it that a worker will look at the ready list: at once, or after a nap.

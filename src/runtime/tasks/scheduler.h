@@ -67,6 +67,7 @@ class Scheduler {
   Task* nextInChain(Task& last, uint64_t chain);
   void block(Lock& lock, TaskHandle marker);
 
+  void letWorkersCatchUp(Lock& lock);
   void summonWorker(bool now);
   void work();
 
@@ -82,6 +83,7 @@ class Scheduler {
   size_t first_ready_ = 0;
   uint64_t submitted_ = 0;
   uint64_t chains_ = 0;
+  uint64_t next_pause_ = 0;  // in tasks submitted
 
   std::condition_variable work_arrived_;
   std::condition_variable work_finished_;

@@ -95,6 +95,20 @@ static void the_end_of_a_team_waits() {
   CHECK(done[0] && done[1] && done[2]);
 }
 
+// More tasks than the runtime lets the host run ahead by.
+static void a_long_chain_loses_no_link() {
+  int links = 0;
+#pragma omp target data map(links)
+  {
+    for (int i = 0; i < 20000; i++) {
+#pragma omp target nowait map(links) depend(inout : links)
+      links++;
+    }
+#pragma omp taskwait
+  }
+  CHECK(links == 20000);
+}
+
 static void check_all(unsigned seed) {
   for (unsigned round = 0; round < 3; round++) dependences_give_the_serial_result(3 * seed + round);
   a_taskgroup_waits_for_grandchildren();
@@ -113,4 +127,5 @@ int main() {
   }
   the_end_of_a_team_waits();
   check_all(4);
+  a_long_chain_loses_no_link();
 }
