@@ -99,6 +99,17 @@ TEST_F(Cuda, OptsInToSharedMemoryUpToTheGpusLimit) {
   EXPECT_THAT([&] { withShared(300 << 10); }, failsWith("bytes of shared memory"));
 }
 
+TEST_F(Cuda, EnlargesStacksOnlyForAKernelThatMayNeedIt) {
+  start();
+  size_t plain = 0, recursive = 0;
+  kernel("count_up");
+  driver_.ctxGetLimit(&plain, cuda::Limit::StackSize);
+  kernel("recurse");
+  driver_.ctxGetLimit(&recursive, cuda::Limit::StackSize);
+  EXPECT_EQ(plain, 1024);
+  EXPECT_EQ(recursive, 8192);
+}
+
 TEST_F(Cuda, TakesTheStackSizeFromTheEnvironment) {
   start({{"LIBOMPTARGET_STACK_SIZE", "3000"}});
   kernel("recurse");

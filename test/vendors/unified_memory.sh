@@ -26,3 +26,19 @@ for model in mi300a mi300x; do
   one_error
   prints 'XNACK|xnack'
 done
+
+# A map marks its range coarse-grained; with XNACK off it also gives the GPU the pages.
+cat >mapped.c <<'EOF'
+#pragma omp requires unified_shared_memory
+static int values[10000];
+int main(void) {
+#pragma omp target enter data map(to : values)
+#pragma omp target
+  {}
+}
+EOF
+ferry-cc -O2 --offload-arch=gfx942,sim-amd mapped.c -o mapped
+for xnack in 0 1; do
+  DOUBLE_TRACE=1 DOUBLE_MODEL=mi300a HSA_XNACK=$xnack succeeds on_double hsa ./mapped
+  (($(grep -c svm_attributes_set output) == 2 - xnack)) || fail "wrong advice with XNACK $xnack"
+done

@@ -62,7 +62,7 @@ Device::Device(std::shared_ptr<System> system, const Agent& agent)
     : system_(std::move(system)),
       agent_(agent),
       info_(describe(system_->api, agent)),
-      allocator_(*system_, agent),
+      allocator_(*system_, agent, info_.reachesHostMemory()),
       packet_queues_(*system_, agent.gpu) {}
 
 int Device::fit(const abi::Arch& arch) const { return hsa::fit(arch, info_.arch); }

@@ -94,6 +94,8 @@ void Allocator::unpin(void* host, size_t /*bytes*/) {
 
 // Only whole pages: a neighbour on a shared page may rely on staying coherent.
 void Allocator::markCoarseGrained(void* host, size_t bytes) {
+  // With no XNACK to serve its faults, an APU reaches only the pages that it has been given.
+  if (!xnack_) prefault(host, bytes);
   auto begin = reinterpret_cast<uintptr_t>(host);
   advise(pageAbove(begin), pageBelow(begin + bytes),
          {HSA_AMD_SVM_ATTRIB_GLOBAL_FLAG, HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED});

@@ -24,7 +24,8 @@ void* allocateHost(const System& system, hsa_amd_memory_pool_t pool, size_t byte
 
 class Allocator final : public hal::Allocator {
  public:
-  Allocator(System& system, const Agent& agent) : system_(system), agent_(agent) {}
+  Allocator(System& system, const Agent& agent, bool xnack)
+      : system_(system), agent_(agent), xnack_(xnack) {}
 
   void* allocate(size_t bytes, hal::MemoryKind kind) override;
   void release(void* address, size_t bytes, hal::MemoryKind kind) override;
@@ -38,6 +39,7 @@ class Allocator final : public hal::Allocator {
 
   System& system_;
   const Agent& agent_;
+  bool xnack_;
 };
 
 }  // namespace ferry::backends::hsa
