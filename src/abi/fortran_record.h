@@ -27,6 +27,7 @@ enum class Action : uint32_t {
   Items,           // number: how many; type: their type code; text: their values
   Stop,            // number: the code; text: the message
   ErrorStop,
+  QuietStop,
   Fault,  // text: what went wrong
 };
 

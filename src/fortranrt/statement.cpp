@@ -21,6 +21,11 @@ uint64_t statements_begun = 0;
   __ferry_exit(status);
 }
 
+Action stopAction(bool is_error, bool quiet) {
+  if (quiet) return Action::QuietStop;
+  return is_error ? Action::ErrorStop : Action::Stop;
+}
+
 }  // namespace
 
 Statement::Statement(Place place) : place_(place) {
@@ -70,17 +75,15 @@ void fault(Place place, const char* message) { stop(place, Action::Fault, 0, tex
 extern "C" {
 
 [[noreturn]] void _FortranAStopStatement(int code, bool is_error, bool quiet) {
-  if (quiet) __ferry_exit(code);
-  stop({}, is_error ? Action::ErrorStop : Action::Stop, code, {}, code);
+  stop({}, stopAction(is_error, quiet), code, {}, code);
 }
 
 [[noreturn]] void _FortranAStopStatementText(const char* text, size_t length, bool is_error,
                                              bool quiet) {
-  if (quiet) __ferry_exit(is_error);
-  stop({}, is_error ? Action::ErrorStop : Action::Stop, 0, {text, length}, is_error);
+  stop({}, stopAction(is_error, quiet), 0, {text, length}, is_error);
 }
 
-[[noreturn]] void _FortranAExit(int status) { __ferry_exit(status); }
+[[noreturn]] void _FortranAExit(int status) { stop({}, Action::QuietStop, status, {}, status); }
 
 [[noreturn]] void _FortranAAbort() { fault({}, "a kernel called ABORT"); }
 

@@ -4,15 +4,18 @@
 #include "driver/fortran/repairs/amd_address_spaces.h"
 #include "driver/fortran/repairs/complex_atomics.h"
 #include "driver/fortran/repairs/complex_calls.h"
-#include "driver/fortran/repairs/concurrent_reduce.h"
+#include "driver/fortran/repairs/concurrent_scalars.h"
+#include "driver/fortran/repairs/absent_arrays.h"
 #include "driver/fortran/repairs/debug_file.h"
 #include "driver/fortran/repairs/device_addresses.h"
 #include "driver/fortran/repairs/line_tables.h"
 #include "driver/fortran/repairs/mapped_assignments.h"
+#include "driver/fortran/repairs/private_arrays.h"
 #include "driver/fortran/repairs/self_map_bits.h"
 #include "driver/fortran/repairs/self_maps.h"
 #include "driver/fortran/repairs/shared_variables.h"
 #include "driver/fortran/repairs/source_names.h"
+#include "driver/fortran/workdistribute/workdistribute.h"
 
 namespace ferry::driver {
 
@@ -20,13 +23,19 @@ void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
   markSelfMaps(module, unit.scan);
   repairDeviceAddresses(module);
   repairConcurrentReduce(module);
+  lowerWorkdistribute(module, Side::Host, /*warn=*/!unit.quiet);
+  repairConcurrentScalars(module);
+  repairAbsentArrays(module);
   repairSourceNames(module, unit.source);
 }
 
 // Whatever changes a kernel's parameters on the host must do the same here.
 void repairDeviceFir(const fir::Module& module, const FortranUnit& unit) {
-  repairConcurrentReduce(module);
+  repairConcurrentScalars(module);
+  repairAbsentArrays(module);
+  lowerWorkdistribute(module, Side::Device, /*warn=*/false);
   simplifyMappedAssignments(module);
+  simplifyPrivateArrays(module);
   repairTypeDescriptions(module);
   repairSourceNames(module, unit.source);
 }

@@ -20,13 +20,14 @@ void* _FortranAioBeginFlush(int unit, const char* file, int line);
 bool _FortranAioSetAdvance(void* cookie, const char* answer, size_t length);
 bool _FortranAioOutputDescriptor(void* cookie, const Descriptor& items);
 int _FortranAioEndIoStatement(void* cookie);
+void _FortranAFlush(int unit);
 }
 
 namespace {
 
 using namespace ferry::abi::fortran;
 
-constexpr int kStandardOutput = 6;
+constexpr int kAllUnits = -1;
 
 // A statement whose last piece has not come yet.
 struct Pending {
@@ -63,7 +64,8 @@ void Replay::outputItems(const Step& step, const char* values) const {
 // In the words of a STOP on the host. The back end then ends the process.
 void Replay::announceStop(const Step& step, const char* text) const {
   stopped = true;
-  _FortranAioEndIoStatement(_FortranAioBeginFlush(kStandardOutput, file, line));
+  _FortranAFlush(kAllUnits);
+  if (step.action == Action::QuietStop) return;
   int length = static_cast<int>(step.text_bytes);
   const char* statement = step.action == Action::Stop ? "STOP" : "ERROR STOP";
   if (step.action == Action::Fault && line == 0)
@@ -95,6 +97,7 @@ void Replay::perform(const Step& step, const char* text) {
     case Action::Items: outputItems(step, text); break;
     case Action::Stop:
     case Action::ErrorStop:
+    case Action::QuietStop:
     case Action::Fault: announceStop(step, text); break;
   }
 }

@@ -125,6 +125,8 @@ bool Op::contains(Op other) const {
   return static_cast<bool>(other);
 }
 
+bool Op::isBefore(Op other) const { return mlirOperationIsBeforeInBlock(handle_, other.handle_); }
+
 Block Op::body(size_t region) const {
   return mlirRegionGetFirstBlock(mlirOperationGetRegion(handle_, region));
 }
@@ -335,6 +337,12 @@ Op Module::symbol(std::string_view name) const {
   for (Op op : root_.body().ops())
     if (op.stringAttribute("sym_name") == name) return op;
   return {};
+}
+
+void Module::add(const std::string& operation) const {
+  MlirOperation op = mlirOperationCreateParse(context_, stringRef(operation), stringRef(""));
+  if (!op.ptr) internalError("bad FIR operation " + operation);
+  mlirBlockInsertOwnedOperation(root_.body().handle(), 0, op);
 }
 
 void Module::write(const std::filesystem::path& file) const {

@@ -77,6 +77,7 @@ class Op {
   Op parent() const;
   Op enclosing(std::string_view name) const;  // null when there is none
   bool contains(Op other) const;
+  bool isBefore(Op other) const;        // in the same block
   Block body(size_t region = 0) const;  // the region's first block; null when it is empty
   // Everything nested inside, parents before their children; or just those of one name.
   std::vector<Op> nested(std::string_view name = {}) const;
@@ -150,6 +151,7 @@ class Module {
   Op root() const { return root_; }
   // The top-level operation with this name, which may start with '@'; null when there is none.
   Op symbol(std::string_view name) const;
+  void add(const std::string& operation) const;
   void write(const std::filesystem::path& file) const;
 
  private:

@@ -1,0 +1,152 @@
+#include "driver/fortran/repairs/private_arrays.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "driver/fortran/fir/openmp.h"
+#include "driver/fortran/fir/types.h"
+#include "support/text.h"
+
+namespace ferry::driver {
+namespace {
+
+using fir::Op;
+using fir::Value;
+
+constexpr int64_t kMostStackElements = 256;
+
+// "[@a, @b]".
+std::vector<std::string> privatizersOf(Op construct) {
+  std::string list = construct.attribute("private_syms");
+  std::erase_if(list, [](char c) { return c == '[' || c == ']' || c == ' '; });
+  return split(list, ',');
+}
+
+bool isSmallArrayOfNumbers(const std::string& type) {
+  if (fir::rankOf(type) == 0 || !fir::isNumeric(fir::elementType(type))) return false;
+  std::vector<std::string> extents = split(fir::pointee(type), 'x');
+  int64_t count = 1;
+  for (size_t i = 0; i < fir::rankOf(type) && count <= kMostStackElements; i++)
+    count *= parseInteger(extents[i]).value_or(kMostStackElements + 1);
+  return count <= kMostStackElements;
+}
+
+// A task's copy outlives the frame that makes it.
+bool servesTasks(const fir::Module& module, Op privatizer) {
+  return std::ranges::any_of(module.root().nested(), [&](Op op) {
+    return op.name().starts_with("omp.task") &&
+           std::ranges::any_of(privatizersOf(op), [&](const std::string& name) {
+             return module.symbol(name) == privatizer;
+           });
+  });
+}
+
+// Its regions make, fill and free the copy.
+void moveToStack(Op privatizer) {
+  std::vector<Op> allocations = privatizer.nested("fir.allocmem");
+  std::vector<Op> releases = privatizer.nested("fir.freemem");
+  if (allocations.size() != 1 || releases.size() != 1) return;
+  Op heap = allocations.front();
+  std::string type = fir::pointee(heap.result().type());
+  if (!isSmallArrayOfNumbers(type)) return;
+  fir::Builder builder(heap);
+  Value stack =
+      builder.createSegmented("fir.alloca", {{}, {}}, {fir::referenceTo(type)}, {{"in_type", type}})
+          .result();
+  heap.result().replaceWith(builder.convert(stack, heap.result().type()));
+  heap.erase();
+  releases.front().erase();
+}
+
+bool isFirstprivate(Op privatizer) {
+  return privatizer.attribute("data_sharing_type").find("firstprivate") != std::string::npos;
+}
+
+bool isOnlyRead(Value array) {
+  static const std::set<std::string_view> kReaders = {
+      "fir.box_dims", "hlfir.sum",    "hlfir.product",   "hlfir.maxval",
+      "hlfir.minval", "hlfir.matmul", "hlfir.transpose", "hlfir.dot_product"};
+  if (fir::isNumeric(array.type())) return true;
+  return std::ranges::all_of(array.users(), [&](Op user) {
+    if (user.is("hlfir.assign")) return user.operand(1) != array;
+    bool addresses = user.is("hlfir.declare") || user.is("hlfir.designate") || user.is("fir.load");
+    return addresses ? std::ranges::all_of(user.results(), isOnlyRead)
+                     : kReaders.contains(user.name());
+  });
+}
+
+// The private variables of an omp.target or an omp.parallel.
+class Privates {
+ public:
+  explicit Privates(Op construct)
+      : construct_(construct),
+        segment_(construct.is("omp.target") ? size_t{fir::kTargetPrivates} : kParallelPrivates),
+        names_(privatizersOf(construct)),
+        maps_(construct.arrayAttribute("private_maps")) {}
+
+  const std::vector<std::string>& names() const { return names_; }
+
+  Value copy(size_t index) const {
+    return construct_.is("omp.target")
+               ? fir::targetArguments(construct_, fir::kTargetPrivates)[index]
+               : construct_.body().arguments()[index];
+  }
+
+  // Null if the body has no way to reach it.
+  Value original(size_t index) const {
+    if (!construct_.is("omp.target")) return construct_.segment(segment_)[index];
+    if (maps_.empty() || maps_[index] < 0) return {};
+    return fir::targetArguments(construct_, fir::kTargetMaps)[maps_[index]];
+  }
+
+  void useOriginal(size_t index) {
+    Value unwanted = copy(index);
+    unwanted.replaceWith(original(index));
+    fir::Values arguments = construct_.body().arguments();
+    construct_.body().eraseArgument(std::ranges::find(arguments, unwanted) - arguments.begin());
+    fir::Values operands = construct_.segment(segment_);
+    operands.erase(operands.begin() + index);
+    construct_.setSegment(segment_, operands);
+    names_.erase(names_.begin() + index);
+    construct_.setAttribute("private_syms", fmt::format("[{}]", fmt::join(names_, ", ")));
+    if (maps_.empty()) return;
+    maps_.erase(maps_.begin() + index);
+    construct_.setAttribute("private_maps", fmt::format("array<i64{}{}>", maps_.empty() ? "" : ": ",
+                                                        fmt::join(maps_, ", ")));
+  }
+
+ private:
+  static constexpr size_t kParallelPrivates = 4;  // an operand segment
+
+  Op construct_;
+  size_t segment_;
+  std::vector<std::string> names_;
+  std::vector<int64_t> maps_;  // of a target: the map that brings each original to the device
+};
+
+void dropUnwrittenCopies(const fir::Module& module, Op construct) {
+  Privates privates(construct);
+  for (size_t i = privates.names().size(); i-- > 0;) {
+    std::string type = privates.copy(i).type();
+    Value original = privates.original(i);
+    bool plain_array = fir::rankOf(type) > 0 && fir::isNumeric(fir::elementType(type)) &&
+                       type.find("!fir.ptr<") == std::string::npos;
+    if (plain_array && original && original.type() == type &&
+        isFirstprivate(module.symbol(privates.names()[i])) && isOnlyRead(privates.copy(i)))
+      privates.useOriginal(i);
+  }
+}
+
+}  // namespace
+
+void simplifyPrivateArrays(const fir::Module& device) {
+  for (const char* name : {"omp.parallel", "omp.target"})
+    for (Op construct : device.root().nested(name)) dropUnwrittenCopies(device, construct);
+  for (Op privatizer : device.root().nested("omp.private"))
+    if (!privatizer.nested("fir.allocmem").empty() && !servesTasks(device, privatizer))
+      moveToStack(privatizer);
+}
+
+}  // namespace ferry::driver
