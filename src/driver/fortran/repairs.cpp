@@ -1,11 +1,11 @@
 #include "driver/fortran/repairs.h"
 
 #include "driver/fortran/bitcode_file.h"
+#include "driver/fortran/repairs/absent_arrays.h"
 #include "driver/fortran/repairs/amd_address_spaces.h"
 #include "driver/fortran/repairs/complex_atomics.h"
 #include "driver/fortran/repairs/complex_calls.h"
 #include "driver/fortran/repairs/concurrent_scalars.h"
-#include "driver/fortran/repairs/absent_arrays.h"
 #include "driver/fortran/repairs/debug_file.h"
 #include "driver/fortran/repairs/device_addresses.h"
 #include "driver/fortran/repairs/line_tables.h"

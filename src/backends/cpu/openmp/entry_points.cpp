@@ -8,7 +8,7 @@ EntryPoints allEntryPoints() {
   for (auto list :
        {regionEntryPoints, spreadEntryPoints, loopEntryPoints, doacrossEntryPoints,
         synchronizationEntryPoints, lockEntryPoints, taskEntryPoints, taskReductionEntryPoints,
-        allocatorEntryPoints, queryEntryPoints, affinityEntryPoints})
+        allocatorEntryPoints, queryEntryPoints, affinityEntryPoints, fortranEntryPoints})
     for (const EntryPoint& entry : list()) all.push_back(entry);
   return all;
 }

@@ -40,6 +40,7 @@ EntryPoints taskReductionEntryPoints();
 EntryPoints allocatorEntryPoints();
 EntryPoints queryEntryPoints();
 EntryPoints affinityEntryPoints();
+EntryPoints fortranEntryPoints();
 
 // Null for a name that this runtime lacks.
 void* findEntryPoint(std::string_view name);

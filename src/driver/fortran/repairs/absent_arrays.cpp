@@ -32,14 +32,15 @@ void clearBefore(Op store) {
 void makeAbsentIfNull(Op variable) {
   fir::Builder builder(variable);
   Value box = variable.operand(0);
-  Value data =
-      builder.create("fir.box_addr", {box}, {fir::referenceTo(fir::valueType(box.type()))}).result();
+  Value data = builder.create("fir.box_addr", {box}, {fir::referenceTo(fir::valueType(box.type()))})
+                   .result();
   Value missing = builder
                       .create("arith.cmpi", {builder.convert(data, "i64"), null(builder)}, {"i1"},
                               {{"predicate", "0 : i64"}})  // equal
                       .result();
   Value absent = builder.create("fir.absent", {}, {box.type()}).result();
-  variable.setOperand(0, builder.create("arith.select", {missing, absent, box}, {box.type()}).result());
+  variable.setOperand(
+      0, builder.create("arith.select", {missing, absent, box}, {box.type()}).result());
 }
 
 }  // namespace
