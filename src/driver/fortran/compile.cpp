@@ -12,7 +12,6 @@
 #include "driver/embed.h"
 #include "driver/fortran/device_output.h"
 #include "driver/fortran/repairs.h"
-#include "driver/fortran/repairs/retarget.h"
 #include "driver/fortran/stages.h"
 #include "driver/run_job.h"
 #include "support/files.h"
@@ -70,10 +69,12 @@ std::vector<DeviceBitcode> compileDevices(const Job& host, std::span<const abi::
     return jobs.emplace_back(firToBitcode(job, fir, session.temporary(".bc"))).output();
   };
   fs::path for_cpu = std::ranges::all_of(archs, &abi::Arch::isGpu) ? "" : queue(device);
-  const abi::Arch any_gpu = abi::parseArch("sm_90");
-  retarget(module, any_gpu);
-  fs::path for_gpus =
-      std::ranges::any_of(archs, &abi::Arch::isGpu) ? queue(forGpu(device, any_gpu)) : "";
+  fs::path for_gpus;
+  if (std::ranges::any_of(archs, &abi::Arch::isGpu)) {
+    const abi::Arch any_gpu = abi::parseArch("sm_90");
+    repairGpuFir(module, any_gpu);
+    for_gpus = queue(forGpu(device, any_gpu));
+  }
   runDeviceJobs(jobs, unit.source, session);
 
   std::vector<DeviceBitcode> devices;

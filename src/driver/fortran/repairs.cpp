@@ -3,18 +3,23 @@
 #include "driver/fortran/bitcode_file.h"
 #include "driver/fortran/repairs/absent_arrays.h"
 #include "driver/fortran/repairs/amd_address_spaces.h"
+#include "driver/fortran/repairs/array_reductions.h"
 #include "driver/fortran/repairs/complex_atomics.h"
 #include "driver/fortran/repairs/complex_calls.h"
 #include "driver/fortran/repairs/concurrent_scalars.h"
 #include "driver/fortran/repairs/debug_file.h"
 #include "driver/fortran/repairs/device_addresses.h"
 #include "driver/fortran/repairs/line_tables.h"
+#include "driver/fortran/repairs/launch_places.h"
 #include "driver/fortran/repairs/mapped_assignments.h"
+#include "driver/fortran/repairs/needless_copies.h"
 #include "driver/fortran/repairs/private_arrays.h"
+#include "driver/fortran/repairs/retarget.h"
 #include "driver/fortran/repairs/self_map_bits.h"
 #include "driver/fortran/repairs/self_maps.h"
 #include "driver/fortran/repairs/shared_variables.h"
 #include "driver/fortran/repairs/source_names.h"
+#include "driver/fortran/repairs/whole_variables.h"
 #include "driver/fortran/workdistribute/workdistribute.h"
 
 namespace ferry::driver {
@@ -26,6 +31,9 @@ void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
   lowerWorkdistribute(module, Side::Host, /*warn=*/!unit.quiet);
   repairConcurrentScalars(module);
   repairAbsentArrays(module);
+  repairWholeVariables(module);
+  dropFlatMappers(module);
+  dropFirstprivateCopyBack(module);
   repairSourceNames(module, unit.source);
 }
 
@@ -33,6 +41,7 @@ void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
 void repairDeviceFir(const fir::Module& module, const FortranUnit& unit) {
   repairConcurrentScalars(module);
   repairAbsentArrays(module);
+  repairWholeVariables(module);
   lowerWorkdistribute(module, Side::Device, /*warn=*/false);
   simplifyMappedAssignments(module);
   simplifyPrivateArrays(module);
@@ -40,11 +49,17 @@ void repairDeviceFir(const fir::Module& module, const FortranUnit& unit) {
   repairSourceNames(module, unit.source);
 }
 
+void repairGpuFir(const fir::Module& module, const abi::Arch& gpu) {
+  retarget(module, gpu);
+  repairArrayReductions(module);
+}
+
 void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& unit) {
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module = readBitcode(file, context);
   repairDebugFile(*module, unit.source);
   repairLineTables(*module);
+  repairLaunchPlaces(*module);
   if (hasSelfMapClause(unit.scan)) setSelfMapBits(*module);
   repairComplexAtomics(*module);
   writeBitcode(*module, file);

@@ -38,6 +38,9 @@ program privates
   end do
   if (any(counts /= 126) .or. any(histogram /= 50)) error stop 'array reductions'
 
+  call add_rows(histogram(1:4))
+  if (any(histogram(1:4) /= 50 + n * [1, 2, 3, 4])) error stop 'a whole-array update'
+
   z = 0
   !$omp target parallel map(tofrom: z) map(from: first, second)
   !$omp sections
@@ -54,4 +57,12 @@ program privates
   !$omp end target parallel
   if (first /= 1 .or. second /= 2) error stop 'sections'
   if (z /= cmplx(n, 2 * n, 8)) error stop 'a complex atomic'
+contains
+  subroutine add_rows(sums)
+    integer, intent(inout) :: sums(:)
+    !$omp target teams distribute parallel do reduction(+: sums)
+    do i = 1, n
+      sums = sums + small
+    end do
+  end subroutine
 end program

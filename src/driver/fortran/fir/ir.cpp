@@ -13,6 +13,9 @@ namespace ferry::driver::fir {
 namespace {
 
 constexpr std::string_view kSegments = "operandSegmentSizes";
+// MLIR cannot remove a property of an operation that it does not know, so this value stands for
+// none until the module is written.
+constexpr std::string_view kRemoved = "#ferry.removed";
 
 MlirStringRef stringRef(std::string_view text) { return {text.data(), text.size()}; }
 std::string_view view(MlirStringRef text) { return {text.data, text.length}; }
@@ -50,6 +53,22 @@ MlirLocation plain(MlirLocation location) {
   std::vector<MlirLocation> parts(mlirLocationFusedGetNumLocations(location));
   mlirLocationFusedGetLocations(location, parts.data());
   return parts.empty() ? location : plain(parts.front());
+}
+
+// Drops each `name = #ferry.removed`, and a comma beside it.
+std::string withoutRemoved(std::string_view text) {
+  const std::string mark = fmt::format(" = {}", kRemoved);
+  std::string result;
+  for (size_t at = text.find(mark); at != std::string_view::npos; at = text.find(mark)) {
+    result += text.substr(0, at);
+    result.erase(result.find_last_of("{ ") + 1);
+    text.remove_prefix(at + mark.size());
+    if (text.starts_with(", "))
+      text.remove_prefix(2);
+    else if (result.ends_with(", "))
+      result.resize(result.size() - 2);
+  }
+  return result.append(text);
 }
 
 }  // namespace
@@ -187,7 +206,7 @@ std::string Op::attribute(std::string_view name) const {
   std::string text;
   if (MlirAttribute found = mlirOperationGetAttributeByName(handle_, stringRef(name)); found.ptr)
     mlirAttributePrint(found, append, &text);
-  return text;
+  return text == kRemoved ? "" : text;
 }
 
 std::string Op::stringAttribute(std::string_view name) const {
@@ -216,8 +235,22 @@ void Op::setStringAttribute(std::string_view name, std::string_view value) const
       mlirStringAttrGet(mlirOperationGetContext(handle_), stringRef(value)));
 }
 
+void Op::eraseListElement(std::string_view name, size_t index) const {
+  std::string text = attribute(name);
+  if (text.empty()) return;
+  size_t start = text.find_first_of("[:") + 1;
+  std::vector<std::string> elements = split(text.substr(start, text.size() - start - 1), ',');
+  elements.erase(elements.begin() + index);
+  if (elements.empty()) return removeAttribute(name);
+  setAttribute(name,
+               fmt::format("{}{}{}", text.substr(0, start), fmt::join(elements, ","), text.back()));
+}
+
 void Op::removeAttribute(std::string_view name) const {
-  mlirOperationRemoveDiscardableAttributeByName(handle_, stringRef(name));
+  if (mlirOperationHasInherentAttributeByName(handle_, stringRef(name)))
+    setAttribute(name, std::string(kRemoved));
+  else
+    mlirOperationRemoveDiscardableAttributeByName(handle_, stringRef(name));
 }
 
 SourceLocation Op::location() const {
@@ -352,7 +385,7 @@ void Module::write(const std::filesystem::path& file) const {
   std::string text;
   mlirOperationPrintWithFlags(root_.handle(), flags, append, &text);
   mlirOpPrintingFlagsDestroy(flags);
-  writeFile(file, text);
+  writeFile(file, withoutRemoved(text));
 }
 
 }  // namespace ferry::driver::fir

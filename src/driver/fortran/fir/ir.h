@@ -98,7 +98,8 @@ class Op {
   std::vector<int64_t> arrayAttribute(std::string_view name) const;  // array<i32: 1, 2>
   void setAttribute(std::string_view name, const std::string& text) const;
   void setStringAttribute(std::string_view name, std::string_view value) const;
-  void removeAttribute(std::string_view name) const;  // not one that the dialect defines
+  void eraseListElement(std::string_view name, size_t index) const;  // of [...] or array<...>
+  void removeAttribute(std::string_view name) const;
 
   SourceLocation location() const;
   void setLocation(const SourceLocation& where, std::string_view name = {}) const;

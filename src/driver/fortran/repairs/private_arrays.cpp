@@ -1,7 +1,5 @@
 #include "driver/fortran/repairs/private_arrays.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
@@ -101,7 +99,8 @@ class Privates {
     return fir::targetArguments(construct_, fir::kTargetMaps)[maps_[index]];
   }
 
-  void useOriginal(size_t index) {
+  // The indices of the variables before it stay as they are.
+  void useOriginal(size_t index) const {
     Value unwanted = copy(index);
     unwanted.replaceWith(original(index));
     fir::Values arguments = construct_.body().arguments();
@@ -109,12 +108,8 @@ class Privates {
     fir::Values operands = construct_.segment(segment_);
     operands.erase(operands.begin() + index);
     construct_.setSegment(segment_, operands);
-    names_.erase(names_.begin() + index);
-    construct_.setAttribute("private_syms", fmt::format("[{}]", fmt::join(names_, ", ")));
-    if (maps_.empty()) return;
-    maps_.erase(maps_.begin() + index);
-    construct_.setAttribute("private_maps", fmt::format("array<i64{}{}>", maps_.empty() ? "" : ": ",
-                                                        fmt::join(maps_, ", ")));
+    construct_.eraseListElement("private_syms", index);
+    construct_.eraseListElement("private_maps", index);
   }
 
  private:

@@ -23,7 +23,7 @@ void nameMap(Op map, const std::string& name, Op directive) {
   for (fir::Value operand : map.segment(fir::kMapMembers)) {
     Op member = operand.definition();
     std::string own = member.stringAttribute("name");
-    nameMap(member, own.empty() ? name : own, directive);
+    nameMap(member, own.empty() || own.ends_with(".implicit_map") ? name : own, directive);
   }
 }
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "driver/fortran/fir/elements.h"
 #include "driver/fortran/fir/openmp.h"
 #include "driver/fortran/fir/types.h"
-#include "driver/fortran/workdistribute/elements.h"
 
 namespace ferry::driver::workdistribute {
 namespace {

@@ -9,9 +9,9 @@
 
 #include <algorithm>
 
+#include "driver/fortran/fir/elements.h"
 #include "driver/fortran/fir/openmp.h"
 #include "driver/fortran/fir/types.h"
-#include "driver/fortran/workdistribute/elements.h"
 #include "driver/fortran/workdistribute/kernel.h"
 
 namespace ferry::driver {
@@ -142,17 +142,20 @@ Kernel Construct::copyFor(const Statement& statement, size_t index, Op before) c
 void Construct::emitThroughBuffer(const Statement& statement, size_t index, Op before) const {
   Builder builder(before);
   std::string array = "!fir.array<?x" + fir::elementType(statement.lhs().type()) + ">";
-  Value storage = zero(builder, "!fir.heap<" + array + ">");
+  // A device's IR needs only something that stands for it.
+  Value storage =
+      builder.createSegmented("fir.alloca", {{}, {}}, {"!fir.ref<i8>"}, {{"in_type", "i8"}})
+          .result();
   Values bounds;
   if (side_ == Side::Host) {
     Value one = builder.index(1);
     Value size = one;
     for (Value extent : extentsOf(builder, onHost(builder, statement.lhs())))
       size = multiply(builder, size, extent);
-    storage =
-        builder
-            .createSegmented("fir.allocmem", {{}, {size}}, {storage.type()}, {{"in_type", array}})
-            .result();
+    storage = builder
+                  .createSegmented("fir.allocmem", {{}, {size}}, {"!fir.heap<" + array + ">"},
+                                   {{"in_type", array}})
+                  .result();
     Value last = add(builder, size, builder.index(-1));
     bounds =
         builder

@@ -1,4 +1,4 @@
-#include "driver/fortran/workdistribute/elements.h"
+#include "driver/fortran/fir/elements.h"
 
 #include <fmt/format.h>
 
@@ -6,18 +6,13 @@
 
 #include "driver/fortran/fir/types.h"
 
-namespace ferry::driver::workdistribute {
+namespace ferry::driver::fir {
 namespace {
-
-using fir::Builder;
-using fir::Op;
-using fir::Value;
-using fir::Values;
 
 // A descriptor of the variable with lower bounds of 1.
 Value describe(const Builder& builder, Value variable) {
-  if (fir::isDescriptorReference(variable.type())) variable = builder.load(variable);
-  std::string type = "!fir.box<" + fir::valueType(variable.type()) + ">";
+  if (isDescriptorReference(variable.type())) variable = builder.load(variable);
+  std::string type = "!fir.box<" + valueType(variable.type()) + ">";
   return builder.createSegmented("fir.rebox", {{variable}, {}, {}}, {type}).result();
 }
 
@@ -39,7 +34,7 @@ void expandApply(Op apply) {
 }
 
 Value elementOfElemental(const Builder& builder, Op elemental, const Values& indices) {
-  fir::ValueMap map;
+  ValueMap map;
   Values arguments = elemental.body().arguments();
   for (size_t i = 0; i < arguments.size(); i++)
     map[arguments[i]] = builder.convert(indices[i], "index");
@@ -61,7 +56,7 @@ Value elementOfElemental(const Builder& builder, Op elemental, const Values& ind
 Value elementOfProduct(const Builder& builder, Op matmul, const Values& indices) {
   Value left = matmul.operand(0);
   Value right = matmul.operand(1);
-  std::string type = fir::elementType(matmul.result().type());
+  std::string type = elementType(matmul.result().type());
   Value one = builder.index(1);
   Op loop = builder.createSegmented(
       "fir.do_loop", {{one}, {extentsOf(builder, left).back()}, {one}, {}, {zero(builder, type)}},
@@ -69,8 +64,8 @@ Value elementOfProduct(const Builder& builder, Op matmul, const Values& indices)
   Value k = loop.body().addArgument("index");
   Value sum = loop.body().addArgument(type);
   Builder body(loop.body(), matmul);
-  Values row = fir::rankOf(left.type()) == 2 ? Values{indices.front(), k} : Values{k};
-  Values column = fir::rankOf(right.type()) == 2 ? Values{k, indices.back()} : Values{k};
+  Values row = rankOf(left.type()) == 2 ? Values{indices.front(), k} : Values{k};
+  Values column = rankOf(right.type()) == 2 ? Values{k, indices.back()} : Values{k};
   Value term = multiply(body, elementOf(body, left, row), elementOf(body, right, column));
   body.create("fir.result", {add(body, sum, term)});
   return loop.result();
@@ -82,15 +77,15 @@ Values extentsOf(const Builder& builder, Value array) {
   if (array.definition().is("fir.shape")) return array.definition().operands();
   Values extents;
   if (!hasDescriptor(array)) {
-    std::string shape = fir::pointee(fir::valueType(array.type()));
-    for (size_t i = 0; i < fir::rankOf(array.type()); i++) {
+    std::string shape = pointee(valueType(array.type()));
+    for (size_t i = 0; i < rankOf(array.type()); i++) {
       extents.push_back(builder.index(std::stoll(shape)));
       shape.erase(0, shape.find('x') + 1);
     }
     return extents;
   }
   Value box = describe(builder, array);
-  for (size_t i = 0; i < fir::rankOf(array.type()); i++)
+  for (size_t i = 0; i < rankOf(array.type()); i++)
     extents.push_back(
         builder.create("fir.box_dims", {box, builder.index(i)}, {"index", "index", "index"})
             .result(1));
@@ -102,7 +97,7 @@ Value addressOfElement(const Builder& builder, Value variable, const Values& ind
   std::vector<std::string_view> no_triplets(indices.size(), "false");
   return builder
       .createSegmented("hlfir.designate", {{variable}, {}, indices, {}, {}, {}},
-                       {fir::referenceTo(fir::elementType(variable.type()))},
+                       {referenceTo(elementType(variable.type()))},
                        {{"is_triplet", fmt::format("array<i1: {}>", fmt::join(no_triplets, ", "))}})
       .result();
 }
@@ -112,8 +107,8 @@ Value elementOf(const Builder& builder, Value array, const Values& indices) {
   if (op.is("hlfir.elemental")) return elementOfElemental(builder, op, indices);
   if (op.is("hlfir.transpose")) return elementOf(builder, op.operand(0), {indices[1], indices[0]});
   if (op.is("hlfir.matmul")) return elementOfProduct(builder, op, indices);
-  if (fir::isNumeric(array.type())) return array;
-  if (fir::rankOf(array.type()) == 0) return builder.load(array);
+  if (isNumeric(array.type())) return array;
+  if (rankOf(array.type()) == 0) return builder.load(array);
   return builder.load(addressOfElement(builder, array, indices));
 }
 
@@ -129,4 +124,4 @@ Value zero(const Builder& builder, const std::string& type) {
   return builder.create("fir.zero_bits", {}, {type}).result();
 }
 
-}  // namespace ferry::driver::workdistribute
+}  // namespace ferry::driver::fir

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Array syntax and small firstprivate arrays need no heap and no stack, and fill the device.
+# shellcheck source=test/common.sh
+source "$(dirname "$0")/../common.sh"
+
+cat >a.f90 <<'EOF'
+real(8), allocatable :: x(:), y(:)
+real(8) :: weights(4)
+allocate(x(5000), y(5000))
+!$omp target teams workdistribute
+y = 3 * x + y
+!$omp end target teams workdistribute
+!$omp target teams distribute parallel do firstprivate(weights)
+do i = 1, 5000
+  y(i) = weights(mod(i, 4) + 1)
+end do
+!$omp target
+y = 2 * y
+x(2:) = x(:4999)
+!$omp end target
+end
+EOF
+ferry-fc -O2 -fopenmp-version=60 --offload-arch=sim-nvidia,gfx942 a.f90
+succeeds ferry kernels --json a.out
+stacks=$(jq -c '[.[] | select(.arch == "gfx942") | .stack_bytes]' output)
+[[ $stacks == '[0,0,0]' ]] || fail "stack bytes: $stacks"
+succeeds env FERRY_DEVICES=sim LIBOMPTARGET_KERNEL_TRACE=1 ./a.out
+prints "tripcount:5000 .*_l5$"
