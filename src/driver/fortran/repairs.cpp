@@ -23,26 +23,29 @@
 #include "driver/fortran/workdistribute/workdistribute.h"
 
 namespace ferry::driver {
+namespace {
+
+// These change what the host and a kernel must agree on, so both sides get them, in one order.
+void repairRegions(const fir::Module& module, Side side, const FortranUnit& unit) {
+  repairWholeVariables(module);
+  repairConcurrentScalars(module);
+  lowerWorkdistribute(module, side, /*warn=*/side == Side::Host && !unit.quiet);
+  repairAbsentArrays(module);
+}
+
+}  // namespace
 
 void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
   markSelfMaps(module, unit.scan);
   repairDeviceAddresses(module);
-  repairConcurrentReduce(module);
-  lowerWorkdistribute(module, Side::Host, /*warn=*/!unit.quiet);
-  repairConcurrentScalars(module);
-  repairAbsentArrays(module);
-  repairWholeVariables(module);
+  repairRegions(module, Side::Host, unit);
   dropFlatMappers(module);
   dropFirstprivateCopyBack(module);
   repairSourceNames(module, unit.source);
 }
 
-// Whatever changes a kernel's parameters on the host must do the same here.
 void repairDeviceFir(const fir::Module& module, const FortranUnit& unit) {
-  repairConcurrentScalars(module);
-  repairAbsentArrays(module);
-  repairWholeVariables(module);
-  lowerWorkdistribute(module, Side::Device, /*warn=*/false);
+  repairRegions(module, Side::Device, unit);
   simplifyMappedAssignments(module);
   simplifyPrivateArrays(module);
   repairTypeDescriptions(module);
