@@ -20,6 +20,7 @@ module physics
 contains
   real function weight(mass)
     !$omp declare target
+    real :: mass
     weight = mass * gravity
   end
 end
@@ -30,4 +31,4 @@ w = weight(2.)
 end
 EOF
 succeeds ferry-fc --offload-arch=cpu undeclared.f90
-prints "undeclared.f90:6:.*warning:.*declare target\(gravity\)"
+prints "undeclared.f90:7:.*warning:.*declare target\(gravity\)"

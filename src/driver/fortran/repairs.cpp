@@ -9,9 +9,10 @@
 #include "driver/fortran/repairs/concurrent_scalars.h"
 #include "driver/fortran/repairs/debug_file.h"
 #include "driver/fortran/repairs/device_addresses.h"
-#include "driver/fortran/repairs/line_tables.h"
 #include "driver/fortran/repairs/launch_places.h"
+#include "driver/fortran/repairs/line_tables.h"
 #include "driver/fortran/repairs/mapped_assignments.h"
+#include "driver/fortran/repairs/mapper_stacks.h"
 #include "driver/fortran/repairs/needless_copies.h"
 #include "driver/fortran/repairs/private_arrays.h"
 #include "driver/fortran/repairs/retarget.h"
@@ -63,6 +64,7 @@ void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& uni
   repairDebugFile(*module, unit.source);
   repairLineTables(*module);
   repairLaunchPlaces(*module);
+  repairMapperStacks(*module);
   if (hasSelfMapClause(unit.scan)) setSelfMapBits(*module);
   repairComplexAtomics(*module);
   writeBitcode(*module, file);

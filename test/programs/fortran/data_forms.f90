@@ -85,7 +85,7 @@ program data_forms
   !$omp end target
   if (g%inner%values(1) /= 8 .or. g%inner%tag /= 3) error stop 'nested components, implicitly'
 
-  allocate(fields(3))
+  allocate(fields(200000))
   fields(2)%values = [1., 2., 3.]
   !$omp target map(tofrom: fields)
   fields(1)%tag = int(sum(fields(2)%values))

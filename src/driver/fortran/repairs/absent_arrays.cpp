@@ -15,8 +15,19 @@ Value null(const fir::Builder& builder) {
   return builder.create("fir.zero_bits", {}, {"i64"}).result();
 }
 
-// The mapped descriptor is a temporary, filled by `if (present(x)) temporary = x`. The address of
-// the data is its first word.
+Value emptyDescriptor(const fir::Builder& builder, const std::string& type) {
+  Value nothing = builder.index(0);
+  size_t rank = fir::rankOf(type);
+  Value data =
+      builder.create("fir.zero_bits", {}, {fir::referenceTo(fir::valueType(type))}).result();
+  Op shape = builder.create("fir.shape", fir::Values(rank, nothing),
+                            {fmt::format("!fir.shape<{}>", rank)});
+  fir::Values length(fir::elementType(type).ends_with(",?>") ? 1 : 0, nothing);
+  return builder.createSegmented("fir.embox", {{data}, shape.results(), {}, length, {}}, {type})
+      .result();
+}
+
+// The mapped descriptor is a temporary, filled by `if (present(x)) temporary = x`.
 void clearBefore(Op store) {
   Op guard = store.parent();
   Value temporary = store.operand(1);
@@ -26,7 +37,8 @@ void clearBefore(Op store) {
   if (std::ranges::none_of(temporary.users(), [](Op user) { return user.is("omp.map.info"); }))
     return;
   fir::Builder builder(guard);
-  builder.create("fir.store", {null(builder), builder.convert(temporary, "!fir.ref<i64>")});
+  builder.create("fir.store",
+                 {emptyDescriptor(builder, fir::pointee(temporary.type())), temporary});
 }
 
 void makeAbsentIfNull(Op variable) {
@@ -49,7 +61,7 @@ void repairAbsentArrays(const fir::Module& module) {
   for (Op variable : module.root().nested("hlfir.declare")) {
     if (variable.attribute("fortran_attrs").find("optional") == std::string::npos) continue;
     Value storage = variable.operand(0);
-    if (!storage.type().starts_with("!fir.box<")) continue;
+    if (!storage.type().starts_with("!fir.box<") || fir::rankOf(storage.type()) == 0) continue;
     if (fir::targetOperandOf(storage)) {
       makeAbsentIfNull(variable);
       continue;
