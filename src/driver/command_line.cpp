@@ -36,7 +36,8 @@ class Parser {
       const std::string& word = words_[next_++];
       if (takeTarget(word) || takeSanitizers(word) || takeSetting(word)) continue;
       observe(word);
-      result_.forwarded.push_back(word);
+      // Clang knows no target for the bare flag once there are several.
+      result_.forwarded.push_back(word == "-Xopenmp-target" ? "-Xarch_device" : word);
       if (shieldsNextWord(word) && next_ < words_.size())
         result_.forwarded.push_back(words_[next_++]);
     }

@@ -69,6 +69,7 @@ void embed(llvm::Module& host, Unit& unit) {
   auto* id = new llvm::GlobalVariable(host, number->getType(), /*isConstant=*/true,
                                       llvm::GlobalValue::InternalLinkage, number, "ferry.unit_id");
   id->setSection(kUnitIdSection);
+  id->setNoSanitizeMetadata();  // a sanitizer would pad it
   // Nothing refers to the id, and to the entries only their section's bounds do, which LLD's
   // --gc-sections ignores.
   std::vector<llvm::GlobalValue*> kept = {id};

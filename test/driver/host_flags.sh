@@ -5,7 +5,7 @@ source "$(dirname "$0")/../common.sh"
 cp "$FERRY_SOURCE"/test/driver/sources/*.c .
 
 succeeds ferry-cc --offload-arch=cpu,sm_90,gfx942 -O2 -Werror -march=native -fveclib=libmvec -g -gz \
-  -gsplit-dwarf -fsanitize=undefined -fstack-protector-strong -fcf-protection --coverage \
-  -Xarch_device -DON_DEVICE -Xarch_host -DON_HOST main.c twice.c
+  -gsplit-dwarf -fsanitize=address,undefined -fstack-protector-strong -fcf-protection --coverage \
+  -Xopenmp-target -O1 -Xarch_host -fno-plt main.c twice.c
 never_prints .
-FERRY_DEVICES=cpu succeeds ./a.out
+ASAN_OPTIONS=detect_leaks=0 FERRY_DEVICES=cpu succeeds ./a.out
