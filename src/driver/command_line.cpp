@@ -134,6 +134,8 @@ class Parser {
     if (word == "-v" || word == "--verbose") result_.verbose = true;
     if (word == "--version") result_.version = true;
     if (word == "-fopenmp-force-usm") result_.force_usm = true;
+    if (word == "-munsafe-fp-atomics") result_.unsafe_fp_atomics = true;
+    if (word == "-mno-unsafe-fp-atomics") result_.unsafe_fp_atomics = false;
     if (word == "-Rpass") result_.remarks = true;
     if (word == "-Rpass-missed") result_.missed_remarks = true;
     if (auto pattern = joinedTo("-Rpass=", word)) result_.remarks |= namesFerry(*pattern);

@@ -53,7 +53,8 @@ Unit describe(const Embedding& embedding, llvm::Module& host, const CommandLine&
             .opt_level = embedding.opt_level,
             .sanitize = line.sanitize,
             .remarks = line.remarks,
-            .missed_remarks = line.missed_remarks};
+            .missed_remarks = line.missed_remarks,
+            .unsafe_fp_atomics = line.unsafe_fp_atomics};
   for (OffloadEntry& entry : OffloadEntry::allOf(host)) {
     if (embedding.self_maps && entry.requirements()) entry.addRequirements(abi::kRequiresSelfMaps);
     unit.requirements |= entry.requirements();
