@@ -18,3 +18,5 @@ if(FERRY_TESTS)
   enable_testing()
   add_subdirectory(test)
 endif()
+
+include(cmake/Precompiled.cmake)

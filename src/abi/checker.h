@@ -15,7 +15,8 @@ inline constexpr char kHookPrefix[] = "__ferry_check_";
 struct Site {
   static constexpr uint32_t kWrites = 1;
   static constexpr uint32_t kAtomic = 2;
-  static constexpr uint32_t kBulk = 4;  // copies bytes without using them, padding included
+  static constexpr uint32_t kBulk = 4;         // copies bytes without using them, padding included
+  static constexpr uint32_t kNumber = 0xff00;  // tells it from the sites near it
 
   const char* file;
   const char* function;
@@ -44,14 +45,23 @@ inline constexpr unsigned kChunkShift = 16;
 inline constexpr uint64_t kChunkBytes = uint64_t{1} << kChunkShift;
 inline constexpr uint64_t kChunkCount = uint64_t{1} << (47 - kChunkShift);
 
+// An entry of the table below this is the state of its whole chunk, and also the number of a
+// chunk that is filled with that state. Any other is a chunk's number times this.
+inline constexpr uint32_t kUniformEntries = 256;
+
+inline constexpr uint32_t chunkOf(uint32_t entry) {
+  return entry < kUniformEntries ? entry : entry / kUniformEntries;
+}
+
 // The variable __ferry_check_state. The shadow of address A is at
-// chunks + table[A / kChunkBytes % kChunkCount] * kChunkBytes + A % kChunkBytes.
+// chunks + chunkOf(table[A / kChunkBytes % kChunkCount]) * kChunkBytes + A % kChunkBytes.
 struct State {
   uint32_t* table;
+  // Kernels read this one. For the race check it is all zeros, so that every access calls.
+  uint32_t* device_table;
   uint8_t* chunks;
-  // While these are not zero, every access of that side calls, for the race checks.
-  uint32_t host_always_calls;
-  uint32_t device_always_calls;
+  uint32_t host_always_calls;  // while this is not zero
+  uint32_t checks_races;
 };
 
 // A host thread takes turns at many simulated ones, so each call from a kernel says which it is:

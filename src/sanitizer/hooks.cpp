@@ -29,7 +29,7 @@ struct InstrumentedFunctions {
   std::unordered_set<const void*> addresses;
 };
 
-bool checksRaces() { return __ferry_check_state.device_always_calls != 0; }
+bool checksRaces() { return __ferry_check_state.checks_races != 0; }
 
 // For the checker's own limits: no exception may reach the user's code.
 template <typename Body>
@@ -67,6 +67,21 @@ bool deviceMay(const Access& access) {
       access.range, access.site);
 }
 
+[[gnu::noinline]] void deviceAccess(Address address, size_t bytes, Address base, const Site* site,
+                                    uint32_t lane) {
+  const Launch& launch = currentLaunch();
+  if (!launch.directive || bytes == 0) return;  // an image's constructors run outside any launch
+  guarded([&] {
+    Access access{{address, bytes}, site};
+    if (!(deviceMay(access) || checkDeviceAccess(access, base)) || !checksRaces()) return;
+    uint8_t state = at(address);
+    if (launch.footprint && state != kTeamVariable && state != kKernelVariable)
+      noteInFootprint(launch, access);
+    checkForRace(threadAt(lane), access,
+                 state == kTeamVariable ? Sharing::OneTeam : Sharing::AllTeams);
+  });
+}
+
 void hostAccess(const Access& access) {
   if (access.range.bytes == 0) return;
   if (__ferry_check_state.host_always_calls != 0) noteHostAccess(access);
@@ -87,22 +102,24 @@ FERRY_HOOK void __ferry_check_host(Address address, size_t bytes, const Site* si
 FERRY_HOOK void __ferry_check_device(Address address, size_t bytes, Address base, const Site* site,
                                      uint32_t lane) {
   const Launch& launch = currentLaunch();
-  if (!launch.directive || bytes == 0) return;  // an image's constructors run outside any launch
-  guarded([&] {
-    Access access{{address, bytes}, site};
-    if (!(deviceMay(access) || checkDeviceAccess(access, base)) || !checksRaces()) return;
-    uint8_t state = at(address);
-    if (launch.footprint && state != kTeamVariable && state != kKernelVariable)
-      noteInFootprint(launch, access);
-    const Thread& thread = threadAt(lane);
-    if (thread.suspensions == 0)
-      checkForRace(thread, access, state == kTeamVariable ? Sharing::OneTeam : Sharing::AllTeams);
-  });
+  uint32_t entry = tableEntry(address).load(std::memory_order_acquire);
+  uint8_t state = entry < kUniformEntries ? entry : *bytesAt(entry, address);
+  uint8_t wanted = site->writes() ? kDeviceOwned : kDeviceShared;
+  bool whole_scalar =
+      (bytes == 4 || bytes == 8) && (address & (bytes - 1)) == 0 && !(site->flags & Site::kBulk);
+  if (whole_scalar && (state & wanted) == wanted && !launch.footprint &&
+      (entry < kUniformEntries || *bytesAt(entry, address + bytes - 1) == state)) [[likely]] {
+    if (launch.label == 0) return;
+    const Thread* thread = knownThread(lane);
+    if (thread && (thread->label == 0 || cells::recordQuickly(thread->label, address, *site)))
+      return;
+  }
+  deviceAccess(address, bytes, base, site, lane);
 }
 
 FERRY_HOOK void __ferry_check_copied_scalar(Address stand_in, const Site* site, uint32_t lane) {
   const Thread& thread = threadAt(lane);
-  if (currentLaunch().directive && checksRaces() && thread.suspensions == 0 && thread.inIteration())
+  if (currentLaunch().directive && checksRaces() && thread.inIteration())
     guarded([&] { checkForRace(thread, {{stand_in, 4}, site}, Sharing::CopiedScalar); });
 }
 

@@ -19,6 +19,7 @@ struct Launch {
   bool one_team = false;
   bool one_thread = false;
   Address launcher_frame = 0;
+  uint64_t label = 0;              // its part of a race label; zero with that check off
   Footprint* footprint = nullptr;  // where its accesses are noted, if a task may race with it
 
   // The block of an array section whose element 0, outside the section, is at this device address.

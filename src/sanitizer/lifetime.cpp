@@ -26,9 +26,8 @@ void atExit(int status, void* /*unused*/) {
 [[gnu::constructor]] void start() {
   detail::runtime = __ferry_attach_checker(&listener());
   try {
-    shadow::start();
+    shadow::start(options().detect_races);
     if (options().detect_races) startCells();
-    __ferry_check_state.device_always_calls = options().detect_races;
     startReporting(runtime().endProgram);
   } catch (const Error& error) {
     printError(error);

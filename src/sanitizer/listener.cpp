@@ -168,18 +168,19 @@ class Checker : public events::Listener {
 
   void launchBegins(const Directive& directive, const events::Launch& launch) override {
     lasting<Progress>().launch_mutex.lock();
-    if (options().detect_races) nextKernel();
     currentLaunch() = {.directive = &directive,
                        .device = directive.device,
                        .follows_host_pointers = followsHostPointers(directive.device),
                        .one_team = launch.request.teams == 1,
                        .one_thread = launch.request.threads == 1,
                        .launcher_frame = addressOf(__builtin_frame_address(0)),
+                       .label = options().detect_races ? nextKernel() : 0,
                        .footprint = footprint};
   }
 
   void launchDone(const Directive& /*directive*/, const events::Launch& /*launch*/) override {
     currentLaunch() = {};
+    settle(true);
     lasting<Progress>().launch_mutex.unlock();
   }
 

@@ -14,4 +14,4 @@ never_prints ' us: '
 LIBOMPTARGET_KERNEL_TRACE=2 succeeds ./saxpy
 prints '^DEVID' ' us: kernel __omp' ' us: copy host to device, 80000 bytes of x\[0:n\]'
 LIBOMPTARGET_DEBUG=1 succeeds ./saxpy
-prints 'Looking up mapping.* of y: present' 'Allocated 80000 bytes' 'Launching target execution'
+prints 'Looking up mapping.* of y\[0:n\]: present' 'Allocated 80000 bytes' 'Launching target execution'

@@ -44,12 +44,10 @@ llvm::Constant* Hooks::site(llvm::StringRef file, llvm::StringRef function,
                             llvm::StringRef variable, uint32_t line, uint32_t column,
                             uint32_t flags) {
   llvm::IRBuilder<> types(module_.getContext());
-  llvm::Constant* value = llvm::ConstantStruct::getAnon(
-      {text(file), text(function), text(variable), types.getInt32(line), types.getInt32(column),
-       types.getInt32(flags)});
-  llvm::Constant*& known = sites_[value];
-  if (!known) known = constant(value);
-  return known;
+  flags |= ++sites_ << 8 & abi::check::Site::kNumber;
+  return constant(llvm::ConstantStruct::getAnon({text(file), text(function), text(variable),
+                                                 types.getInt32(line), types.getInt32(column),
+                                                 types.getInt32(flags)}));
 }
 
 llvm::Constant* Hooks::site(const llvm::Instruction& instruction, llvm::StringRef variable,

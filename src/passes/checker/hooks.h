@@ -35,7 +35,7 @@ class Hooks {
 
   llvm::Module& module_;
   llvm::StringMap<llvm::Constant*> texts_;
-  llvm::DenseMap<llvm::Constant*, llvm::Constant*> sites_;
+  uint32_t sites_ = 0;
 };
 
 // Where code goes that is to run when the call or invoke has returned.

@@ -13,14 +13,18 @@ class InlineCheck {
   // Returns where the call to the library goes.
   llvm::Instruction* guard(const Access& access);
 
+  // Makes a call that only the race check needs depend on that check being on.
+  void onlyForRaces(llvm::Instruction& call);
+
  private:
   void loadState();
+  llvm::Value* stateField(llvm::IRBuilder<>& builder, size_t offset, llvm::Type* type) const;
 
   llvm::Function& function_;
   bool on_device_;
   llvm::Value* table_ = nullptr;
   llvm::Value* chunks_ = nullptr;
-  llvm::Value* device_always_calls_ = nullptr;
+  llvm::Value* checks_races_ = nullptr;
 };
 
 }  // namespace ferry::passes::checker

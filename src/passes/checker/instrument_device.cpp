@@ -134,9 +134,19 @@ std::vector<Access> prepare(llvm::Function& function, DeviceHooks& hooks) {
   return accesses;
 }
 
+bool announcesIteration(const llvm::CallBase& call) {
+  if (calleeName(call) != "__ferry_check_step") return false;
+  auto step =
+      static_cast<Step>(llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->getZExtValue());
+  return step == Step::TeamIteration || step == Step::ThreadIteration ||
+         step == Step::CombinedIteration;
+}
+
 // A simulated kernel may not read the shadow, which is host memory, so it always calls.
 void checkAccesses(const Plan& plan, DeviceHooks& hooks) {
   InlineCheck check(*plan.function, true);
+  for (llvm::CallBase* call : callsIn(*plan.function))
+    if (hooks.onCpu() && announcesIteration(*call)) check.onlyForRaces(*call);
   for (const Access& access : plan.accesses) {
     BuilderAt builder(hooks.onCpu() ? check.guard(access) : access.instruction);
     hooks.call(builder, "device",

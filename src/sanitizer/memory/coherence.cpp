@@ -184,12 +184,15 @@ void copyAnywhere(Range to, Address from, bool to_host) {
   deviceData().culprits.assign(to, record);
 }
 
-void settle() {
+void settle(bool quiet) {
   auto& books = lasting<Books>();
   std::unique_lock lock(books.mutex);
   std::vector<std::shared_ptr<Mapping>> unsettled = std::exchange(books.unsettled, {});
   lock.unlock();
-  for (const auto& mapping : unsettled) mapping->rememberHostBytes();
+  for (const auto& mapping : unsettled) {
+    mapping->rememberHostBytes();
+    if (quiet && mapping->live) compact(mapping->onDevice(mapping->host));
+  }
 }
 
 // Both sides then count as current, since which one is cannot be known.

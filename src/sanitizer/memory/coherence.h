@@ -21,8 +21,8 @@ void copyToHost(Mapping& mapping, Range on_host, bool deliberate);
 // A copy between any two places, as by omp_target_memcpy.
 void copyAnywhere(Range to, Address from, bool to_host);
 
-// Called when a kernel or a copy is over.
-void settle();
+// Called when a kernel or a copy is over. `quiet` says that no other kernel can be running.
+void settle(bool quiet = false);
 
 // Code that is not instrumented was handed this pointer, and may have written anything after it.
 void forgive(Address pointer);

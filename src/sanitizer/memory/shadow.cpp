@@ -13,14 +13,12 @@ ferry::abi::check::State __ferry_check_state;
 namespace ferry::sanitizer::shadow {
 namespace {
 
-// Chunk N, for N below this, is shared and holds only the state N.
-constexpr uint32_t kUniformChunks = 256;
 constexpr uint32_t kMostChunks = 1 << 24;  // a tebibyte of memory in mixed states
 
 struct Chunks {
   std::mutex mutex;
-  std::bitset<kUniformChunks> filled = 1;
-  uint32_t used = kUniformChunks;
+  std::bitset<kUniformEntries> filled = 1;
+  uint32_t used = kUniformEntries;
   std::vector<uint32_t> unused;
 };
 
@@ -31,15 +29,15 @@ void makeUniform(Address address, uint8_t state) {
   std::scoped_lock lock(chunks.mutex);
   if (!chunks.filled[state]) std::memset(bytesAt(state, 0), state, kChunkBytes);
   chunks.filled[state] = true;
-  if (uint32_t old = tableEntry(address).exchange(state); old >= kUniformChunks)
+  if (uint32_t old = tableEntry(address).exchange(state); old >= kUniformEntries)
     chunks.unused.push_back(old);
 }
 
 [[gnu::noinline]] uint32_t makeOwn(Address address) {
   auto& chunks = lasting<Chunks>();
   std::scoped_lock lock(chunks.mutex);
-  uint32_t old = tableEntry(address), own = chunks.used;
-  if (old >= kUniformChunks) return old;
+  uint32_t old = tableEntry(address), own = chunks.used * kUniformEntries;
+  if (old >= kUniformEntries) return old;
   if (chunks.unused.empty()) {
     if (++chunks.used > kMostChunks) fail("the checker follows at most 1 TiB of mapped memory");
   } else {
@@ -74,11 +72,15 @@ void* reserve(size_t bytes) {
   return space;
 }
 
-void start() {
+void start(bool checks_races) {
   __ferry_check_state.table = static_cast<uint32_t*>(reserve(kChunkCount * sizeof(uint32_t)));
   __ferry_check_state.chunks = static_cast<uint8_t*>(reserve(kMostChunks * kChunkBytes));
+  __ferry_check_state.checks_races = checks_races;
+  __ferry_check_state.device_table =
+      checks_races ? static_cast<uint32_t*>(reserve(kChunkCount * sizeof(uint32_t)))
+                   : __ferry_check_state.table;
   madvise(__ferry_check_state.table, kChunkCount * sizeof(uint32_t), MADV_NOHUGEPAGE);
-  madvise(__ferry_check_state.chunks, kUniformChunks * kChunkBytes, MADV_NOHUGEPAGE);
+  madvise(__ferry_check_state.chunks, kUniformEntries * kChunkBytes, MADV_NOHUGEPAGE);
 }
 
 size_t runLength(Range range) {
@@ -87,24 +89,31 @@ size_t runLength(Range range) {
   while (done < range.bytes) {
     Address address = range.begin + done;
     size_t size = std::min(range.bytes - done, leftInChunk(address));
-    uint32_t chunk = tableEntry(address).load(std::memory_order_acquire);
-    size_t equal = chunk >= kUniformChunks ? equalPrefix(bytesAt(chunk, address), size, state)
-                   : chunk == state        ? size
-                                           : 0;
+    uint32_t entry = tableEntry(address).load(std::memory_order_acquire);
+    size_t equal = entry >= kUniformEntries ? equalPrefix(bytesAt(entry, address), size, state)
+                   : entry == state         ? size
+                                            : 0;
     done += equal;
     if (equal < size) break;
   }
   return std::max<size_t>(done, 1);  // another thread may have changed the first byte
 }
 
+void compact(Range range) {
+  for (Range chunk{range.begin + leftInChunk(range.begin - 1) - 1, kChunkBytes};
+       chunk.end() <= range.end(); chunk.begin += kChunkBytes)
+    if (tableEntry(chunk.begin) >= kUniformEntries && runLength(chunk) == kChunkBytes)
+      makeUniform(chunk.begin, at(chunk.begin));
+}
+
 void fill(Range range, uint8_t state) {
   for (Address address = range.begin; address != range.end();) {
     size_t size = std::min(range.end() - address, leftInChunk(address));
-    uint32_t chunk = tableEntry(address).load(std::memory_order_acquire);
-    if (chunk != state && size == kChunkBytes)
+    uint32_t entry = tableEntry(address).load(std::memory_order_acquire);
+    if (entry != state && size == kChunkBytes)
       makeUniform(address, state);
-    else if (chunk != state)
-      std::memset(bytesAt(chunk >= kUniformChunks ? chunk : makeOwn(address), address), state,
+    else if (entry != state)
+      std::memset(bytesAt(entry >= kUniformEntries ? entry : makeOwn(address), address), state,
                   size);
     address += size;
   }

@@ -40,14 +40,14 @@ constexpr unsigned writerOf(uint8_t state) { return (state >> 4) - 1; }
 // Zeroed address space that takes memory only where it is written.
 void* reserve(size_t bytes);
 
-void start();
+void start(bool checks_races);
 
 inline std::atomic_ref<uint32_t> tableEntry(Address address) {
   return std::atomic_ref(__ferry_check_state.table[(address >> kChunkShift) % kChunkCount]);
 }
 
-inline uint8_t* bytesAt(uint32_t chunk, Address address) {
-  return __ferry_check_state.chunks + chunk * kChunkBytes + address % kChunkBytes;
+inline uint8_t* bytesAt(uint32_t entry, Address address) {
+  return __ferry_check_state.chunks + chunkOf(entry) * kChunkBytes + address % kChunkBytes;
 }
 
 inline uint8_t at(Address address) {
@@ -58,6 +58,9 @@ inline uint8_t at(Address address) {
 size_t runLength(Range range);
 
 void fill(Range range, uint8_t state);
+
+// Gives back the chunks of a range that have come to hold one state.
+void compact(Range range);
 
 // Calls visit(run, state) for each run of one state. It may change the run that it is given.
 template <typename Visit>

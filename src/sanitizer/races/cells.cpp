@@ -2,9 +2,6 @@
 
 #include <sys/mman.h>
 
-#include <array>
-#include <atomic>
-#include <bit>
 #include <mutex>
 
 #include "sanitizer/launch.h"
@@ -14,87 +11,36 @@
 namespace ferry::sanitizer {
 namespace {
 
-using abi::check::kChunkBytes;
-using abi::check::kChunkCount;
+using namespace cells;
+using namespace label;
 
-// Units are hashed. Two that collide look like one, which can hide a race but never invent one.
-struct Label {
-  uint64_t kernel : 8;  // 0 for no access
-  uint64_t phase : 16;
-  uint64_t team_unit : 13;
-  uint64_t thread_unit : 13;
-  uint64_t site : 8;
-  uint64_t bytes : 4;  // which of the cell's four
-  uint64_t atomic : 1;
-  uint64_t locked : 1;
-};
-
-constexpr uint64_t kSeveralUnits = (1 << 13) - 1;
-constexpr uint64_t kPhaseUnknown = (1 << 16) - 1;
-
-struct Cell {
-  std::atomic<Label> write;
-  std::atomic<Label> read;
-};
-
-constexpr size_t kCellsInChunk = kChunkBytes / 4;
 constexpr uint32_t kMostChunks = 1 << 22;
+constexpr size_t kCellChunkBytes = kCellsInChunk * sizeof(Cell);
 
-struct Cells {
-  uint32_t* table = nullptr;
-  Cell* chunks = nullptr;
-  uint8_t kernel = 0;
-  std::array<std::atomic<const Site*>, 256> sites{};  // by a label's `site`
-  alignas(64) std::mutex mutex;
-  uint32_t used = 1;
-};
+constinit std::mutex chunk_mutex;
+constinit uint32_t used_chunks = 1;
 
-constinit Cells cells;
-
-std::atomic_ref<uint32_t> tableEntry(Address address) {
-  return std::atomic_ref(cells.table[address / kChunkBytes % kChunkCount]);
-}
-
-[[gnu::noinline]] uint32_t addChunk(Address address) {
-  std::scoped_lock lock(cells.mutex);
+uint32_t addChunk(Address address) {
+  std::scoped_lock lock(chunk_mutex);
   if (tableEntry(address) != 0) return tableEntry(address);
-  if (cells.used == kMostChunks)
+  if (used_chunks == kMostChunks)
     fail("the race check follows at most 256 GiB; set FERRY_SANITIZE=detect_races=0");
-  return tableEntry(address) = cells.used++;
+  return tableEntry(address) = used_chunks++;
 }
 
-// Even and odd cells lie apart, so that an array of doubles touches only half of them.
 Cell& cellAt(Address address) {
   uint32_t chunk = tableEntry(address).load(std::memory_order_relaxed);
-  if (chunk == 0) [[unlikely]]
-    chunk = addChunk(address);
-  size_t index = address % kChunkBytes / 4;
-  return cells.chunks[chunk * kCellsInChunk + index % 2 * (kCellsInChunk / 2) + index / 2];
-}
-
-// Never kSeveralUnits, and different for neighbours.
-uint64_t hashed(uint32_t unit) { return uint64_t{unit * 0x9e3779b1U} * kSeveralUnits >> 32; }
-
-Label labelOf(const Thread& thread, const Site& site) {
-  uint64_t slot = addressOf(&site) / sizeof(Site) % cells.sites.size();
-  if (cells.sites[slot].load(std::memory_order_relaxed) != &site) [[unlikely]]
-    cells.sites[slot].store(&site, std::memory_order_relaxed);
-  return {.kernel = cells.kernel,
-          .phase = std::min<uint64_t>(thread.phase, kPhaseUnknown),
-          .team_unit = hashed(thread.team_unit),
-          .thread_unit = hashed(thread.thread_unit),
-          .site = slot,
-          .atomic = (site.flags & Site::kAtomic) != 0,
-          .locked = thread.locks > 0};
+  return cellIn(chunk != 0 ? chunk : addChunk(address), address);
 }
 
 enum class Relation { Ordered, OtherTeam, OtherThread };
 
 Relation relate(Label old, Label now, Sharing sharing) {
-  if (sharing != Sharing::OneTeam && old.team_unit != now.team_unit) return Relation::OtherTeam;
-  bool same_phase = old.phase == now.phase && now.phase != kPhaseUnknown;
-  return same_phase && old.thread_unit != now.thread_unit ? Relation::OtherThread
-                                                          : Relation::Ordered;
+  Label differences = old ^ now;
+  if ((differences & kKernel) || !(old & now & kBytes)) return Relation::Ordered;
+  if (sharing != Sharing::OneTeam && (differences & kTeamUnit)) return Relation::OtherTeam;
+  bool same_phase = !(differences & kPhase) && (now & kPhase) != kPhase;
+  return same_phase && (differences & kThreadUnit) ? Relation::OtherThread : Relation::Ordered;
 }
 
 std::string fixFor(const Access& access, const Site& other, const Naming& naming,
@@ -119,17 +65,17 @@ std::string fixFor(const Access& access, const Site& other, const Naming& naming
          "with a barrier or a new kernel";
 }
 
-[[gnu::noinline]] void conflict(const Thread& thread, const Access& access, Sharing sharing,
-                                Label old, Label now, bool old_wrote) {
+void checkAgainst(Label old, bool old_wrote, Label now, const Thread& thread, const Access& access,
+                  Sharing sharing) {
   Relation relation = relate(old, now, sharing);
-  bool both_locked = old.locked && now.locked;
-  if ((old.atomic && now.atomic) || thread.after_acquire) return;
+  bool both_locked = old & now & kLocked;
+  if (relation == Relation::Ordered || (old & now & kAtomic) || thread.after_acquire) return;
   if (relation == Relation::OtherThread && (both_locked || thread.after_lock)) return;
   const Site& site = *access.site;
   if (sharing == Sharing::CopiedScalar && !currentLaunch().isImplicitScalar(site.variable)) return;
   if (!isFirstFault(&site)) return;
 
-  const Site& other = *cells.sites[old.site].load();
+  const Site& other = *siteOf(old).load();
   Naming naming = nameAccess(access);
   Report report = reportAt(kDataRace, site);
   report.variable = naming.variable;
@@ -146,35 +92,22 @@ std::string fixFor(const Access& access, const Site& other, const Naming& naming
   submit(report);
 }
 
-bool clashes(Label old, Label now, Sharing sharing) {
-  return old.kernel == now.kernel && (old.bytes & now.bytes) != 0 &&
-         relate(old, now, sharing) != Relation::Ordered;
-}
-
 // One label stands for all readers. Once it says "several" it stays as it is, so data that every
 // thread reads costs no more writes.
 Label withReader(Label old, Label now, Sharing sharing) {
-  if (!clashes(old, now, sharing)) return now;
-  if (relate(old, now, sharing) == Relation::OtherTeam) old.team_unit = kSeveralUnits;
-  old.thread_unit = kSeveralUnits;
-  old.bytes &= now.bytes;
-  old.atomic &= now.atomic;
-  old.locked &= now.locked;
-  return old;
+  Relation relation = relate(old, now, sharing);
+  if (relation == Relation::Ordered) return now;
+  old |= relation == Relation::OtherTeam ? kTeamUnit | kThreadUnit : kThreadUnit;
+  return old & (now | ~(kBytes | kAtomic | kLocked));
 }
 
-[[gnu::always_inline]] inline void checkCell(const Thread& thread, const Access& access,
-                                             Sharing sharing, Cell& cell, Label now) {
-  Label write = cell.write.load(std::memory_order_relaxed);
+void checkCell(const Thread& thread, const Access& access, Sharing sharing, Cell& cell, Label now) {
   Label read = cell.read.load(std::memory_order_relaxed);
-  if (clashes(write, now, sharing)) [[unlikely]]
-    conflict(thread, access, sharing, write, now, true);
+  checkAgainst(cell.write.load(std::memory_order_relaxed), true, now, thread, access, sharing);
   if (access.site->writes()) {
-    if (clashes(read, now, sharing)) [[unlikely]]
-      conflict(thread, access, sharing, read, now, false);
+    checkAgainst(read, false, now, thread, access, sharing);
     cell.write.store(now, std::memory_order_relaxed);
-  } else if (Label merged = withReader(read, now, sharing);
-             std::bit_cast<uint64_t>(merged) != std::bit_cast<uint64_t>(read)) {
+  } else if (Label merged = withReader(read, now, sharing); merged != read) {
     cell.read.store(merged, std::memory_order_relaxed);
   }
 }
@@ -182,34 +115,41 @@ Label withReader(Label old, Label now, Sharing sharing) {
 }  // namespace
 
 void startCells() {
-  cells.table = static_cast<uint32_t*>(shadow::reserve(kChunkCount * sizeof(uint32_t)));
-  cells.chunks = static_cast<Cell*>(shadow::reserve(kMostChunks * kCellsInChunk * sizeof(Cell)));
-  madvise(cells.table, kChunkCount * sizeof(uint32_t), MADV_NOHUGEPAGE);
+  constexpr size_t kTableBytes = abi::check::kChunkCount * sizeof(uint32_t);
+  table = static_cast<uint32_t*>(shadow::reserve(kTableBytes));
+  chunks = static_cast<Cell*>(shadow::reserve(kMostChunks * kCellChunkBytes));
+  madvise(table, kTableBytes, MADV_NOHUGEPAGE);
 }
 
-void nextKernel() {
-  if (++cells.kernel != 0) return;
-  cells.kernel = 1;
-  madvise(cells.chunks, cells.used * kCellsInChunk * sizeof(Cell), MADV_DONTNEED);
+Label nextKernel() {
+  static constinit uint8_t kernel = 0;
+  if (++kernel == 0) {
+    kernel = 1;
+    madvise(chunks, used_chunks * kCellChunkBytes, MADV_DONTNEED);
+  }
+  return Label{kernel} << kKernelShift;
 }
 
 void forgetAccesses(Range range) {
-  for (Address address = range.begin / 4 * 4; cells.table && address < range.end(); address += 4) {
+  for (Address address = range.begin / 4 * 4; table && address < range.end(); address += 4) {
     Cell& cell = cellAt(address);
-    cell.write.store({}, std::memory_order_relaxed);
-    cell.read.store({}, std::memory_order_relaxed);
+    cell.write.store(0, std::memory_order_relaxed);
+    cell.read.store(0, std::memory_order_relaxed);
   }
 }
 
 void checkForRace(const Thread& thread, const Access& access, Sharing sharing) {
-  Label now = labelOf(thread, *access.site);
+  if (thread.label == 0) return;
+  Label now = thread.label | (access.site->flags & (kAtomic | kSite));
+  if (siteOf(now).load(std::memory_order_relaxed) != access.site)
+    siteOf(now).store(access.site, std::memory_order_relaxed);
   Range range = access.range;
   // A scalar is known by its first cell.
   if (!(access.site->flags & Site::kBulk)) range.bytes = std::min(range.bytes, 4 - range.begin % 4);
   for (Address address = range.begin; address < range.end();) {
     size_t size = std::min(4 - address % 4, range.end() - address);
-    now.bytes = ((1U << size) - 1) << address % 4;
-    checkCell(thread, access, sharing, cellAt(address), now);
+    Label bytes = ((Label{1} << size) - 1) << (address % 4 + kBytesShift);
+    checkCell(thread, access, sharing, cellAt(address), now | bytes);
     address += size;
   }
 }

@@ -95,9 +95,8 @@ void markVariable(Range range, uint8_t state) {
   if (state != shadow::kUntracked) forgetAccesses(range);
 }
 
-}  // namespace
-
-void takeStep(Thread& thread, Step step, uint64_t first, uint64_t second) {
+[[gnu::always_inline]] inline void applyStep(Thread& thread, Step step, uint64_t first,
+                                             uint64_t second) {
   switch (step) {
     case Step::TeamBegins:
       thread = {.lane = thread.lane,
@@ -135,6 +134,30 @@ void takeStep(Thread& thread, Step step, uint64_t first, uint64_t second) {
     case Step::KernelVariable: return markVariable({first, second}, shadow::kKernelVariable);
     case Step::VariableEnds: return markVariable({first, second}, shadow::kUntracked);
   }
+}
+
+Label labelOf(const Thread& thread) {
+  using namespace label;
+  if (thread.suspensions != 0) return 0;
+  return currentLaunch().label | std::min(Label{thread.phase} << kPhaseShift, kPhase) |
+         hashed(thread.team_unit) << kTeamUnitShift |
+         hashed(thread.thread_unit) << kThreadUnitShift | (thread.locks > 0 ? kLocked : 0);
+}
+
+}  // namespace
+
+Thread& threadAt(uint32_t lane) {
+  if (Thread* known = knownThread(lane)) return *known;
+  if (!detail::thread_slots)
+    detail::thread_slots =
+        static_cast<Thread*>(shadow::reserve(detail::kThreadSlots * sizeof(Thread)));
+  return detail::thread_slots[lane % detail::kThreadSlots] = {.lane = lane,
+                                                              .suspensions = Thread::kLost};
+}
+
+void takeStep(Thread& thread, Step step, uint64_t first, uint64_t second) {
+  applyStep(thread, step, first, second);
+  thread.label = labelOf(thread);
 }
 
 }  // namespace ferry::sanitizer

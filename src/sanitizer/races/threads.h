@@ -9,9 +9,7 @@
 // for its team's or thread's number and so may give each its own data.
 #pragma once
 
-#include <cstdlib>
-
-#include "sanitizer/types.h"
+#include "sanitizer/races/label.h"
 
 namespace ferry::sanitizer {
 
@@ -21,6 +19,7 @@ struct Thread {
   static constexpr uint32_t kLost = 1U << 30;       // as a count of suspensions
 
   uint32_t lane = 0;
+  Label label = 0;  // of the fields below; zero while its accesses are not checked
   uint32_t team = 0;
   uint32_t team_unit = 0;
   uint32_t thread_unit = kSerial;
@@ -46,18 +45,20 @@ struct Thread {
   bool in_loop = false;
 };
 
-// Lanes share these slots. One that finds another's state there starts afresh, and is not checked
-// for races until its next team or parallel region begins.
-inline Thread& threadAt(uint32_t lane) {
-  constexpr uint32_t kSlots = 16 << abi::check::kLaneBits;
-  static constinit thread_local Thread* slots = nullptr;
-  if (!slots) [[unlikely]]
-    slots = static_cast<Thread*>(std::calloc(kSlots, sizeof(Thread)));
-  Thread& thread = slots[lane % kSlots];
-  if (thread.lane != lane) [[unlikely]]
-    thread = {.lane = lane, .suspensions = Thread::kLost};
-  return thread;
+namespace detail {
+inline constexpr uint32_t kThreadSlots = 16 << abi::check::kLaneBits;
+inline constinit thread_local Thread* thread_slots = nullptr;
+}  // namespace detail
+
+inline Thread* knownThread(uint32_t lane) {
+  if (!detail::thread_slots) return nullptr;
+  Thread& thread = detail::thread_slots[lane % detail::kThreadSlots];
+  return thread.lane == lane ? &thread : nullptr;
 }
+
+// Lanes share slots. One that finds another's state in its own starts afresh, and is not checked
+// for races until its next team or parallel region begins.
+Thread& threadAt(uint32_t lane);
 
 void takeStep(Thread& thread, abi::check::Step step, uint64_t first, uint64_t second);
 

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Correct programs get no report, in any memory mode.
+# shellcheck source=test/common.sh
+source "$(dirname "$0")/../common.sh"
+# shellcheck source=test/checker/faults.bash
+source "$FERRY_SOURCE/test/checker/faults.bash"
+
+echo 'int unseen[256];
+void fill_unseen(void) { for (int i = 0; i < 256; i++) unseen[i] = -1; }
+void fill_with_zeros(int *v, int n) { while (n--) v[n] = 0; }' | clang-22 -x c -c - -o unseen.o
+
+quietly() {
+  succeeds env "$@" ./checked
+  never_prints .
+}
+
+ARCHS=cpu,sim build_checked "$FERRY_SOURCE/test/checker/innocent.c" -O2 unseen.o
+quietly FERRY_DEVICES=cpu
+quietly FERRY_DEVICES=sim:h100 FERRY_SIM_SEED=1
+quietly FERRY_DEVICES=sim:mi300x
+quietly FERRY_DEVICES=cpu ONE_COPY=1 OMPX_APU_MAPS=1
+quietly FERRY_DEVICES=sim:mi300a ONE_COPY=1 HSA_XNACK=1
+
+# A host pointer is no fault where the mode allows it, and a race still is.
+samples=$FERRY_SOURCE/test/checker/samples
+ARCHS=cpu,sim-amd build_checked "$samples/shallow_struct.c" -O2
+quietly FERRY_DEVICES=cpu OMPX_APU_MAPS=1
+quietly FERRY_DEVICES=sim:mi300x HSA_XNACK=1
+ARCHS=cpu build_checked "$samples/shallow_struct.c" -fopenmp-force-usm
+quietly FERRY_DEVICES=cpu
+ARCHS=cpu build_checked "$samples/missing_reduction.c" -fopenmp-force-usm
+DEVICES=cpu finds_faults "$samples/missing_reduction.c"
