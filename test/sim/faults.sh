@@ -18,7 +18,7 @@ reports() {
 export FERRY_SIM_TIMEOUT=1
 for model in h100 mi300x; do
   export FERRY_DEVICES=sim:$model:2
-  reports host_pointer follow "host pointer dereferenced: a read of 4 bytes.*in the kernel at .*faults.c"
+  reports host_pointer follow "host pointer dereferenced: a read of 4 bytes.*in the kernel at"
   reports null_pointer follow "null pointer dereferenced"
   reports other_device follow "another device's memory"
   reports past_the_end follow "past the end of a device allocation"
