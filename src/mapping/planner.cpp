@@ -242,6 +242,7 @@ void Planner::resolve(Clause& clause, Construct construct, Plan& plan) {
     return;
   }
   bool attaches_only = clause.has(kAttach) && !clause.has(kPrivate);
+  if (attaches_only && plan.created.empty() && !clause.has(kAlways)) return;
   // Most such pointers are local variables, which may be gone when a deferred directive runs.
   if (attaches_only && !table_.overlapping(clause.base, sizeof(Address))) return;
 
