@@ -1,8 +1,10 @@
 // PTX always, which the driver can compile for any later GPU, and a cubin where ptxas exists.
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include "abi/ptx_name.h"
 #include "codegen/emit.h"
@@ -35,6 +37,23 @@ bool keepOnlyLines(llvm::Module& module) {
     if (function->getUnit()) function->replaceUnit(unit);
   builder.finalize();
   return true;
+}
+
+// Flang's INT saturates. So does the hardware's conversion, but LLVM clamps the value first.
+void useSaturatingConversions(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (!call || call->getIntrinsicID() != llvm::Intrinsic::fptosi_sat) continue;
+    llvm::Value* real = call->getArgOperand(0);
+    bool single = real->getType()->isFloatTy();
+    if (!call->getType()->isIntegerTy(32) || (!single && !real->getType()->isDoubleTy())) continue;
+    llvm::IRBuilder<> builder(call);
+    llvm::Value* converted = builder.CreateIntrinsic(
+        single ? llvm::Intrinsic::nvvm_f2i_rz : llvm::Intrinsic::nvvm_d2i_rz, real);
+    call->replaceAllUsesWith(
+        builder.CreateSelect(builder.CreateFCmpUNO(real, real), builder.getInt32(0), converted));
+    call->eraseFromParent();
+  }
 }
 
 bool hasUnboundedFrame(llvm::Function& function) {
@@ -84,6 +103,7 @@ std::vector<Code> emitNvidia(llvm::Module& module, passes::Context& context) {
   for (llvm::GlobalValue& symbol : module.global_values())
     if (symbol.hasName() && !symbol.getName().starts_with("llvm."))
       symbol.setName(abi::ptxName(symbol.getName()));
+  for (llvm::Function& function : module) useSaturatingConversions(function);
   bool lines = keepOnlyLines(module);
 
   std::vector<Code> code = {{abi::PayloadKind::Ptx, compileToAssembly(module, context)}};

@@ -47,23 +47,24 @@ extern "C" {
 
 void __ferry_table_clear(uint32_t* table, uint32_t entries, char* /*original*/,
                          uint32_t /*element_bytes*/, TableOperation operation) {
-  for (uint32_t entry = threadInBlock(); entry < entries; entry += blockThreads())
+  // Backwards, or LLVM shares addresses with the flush and keeps them in registers until then.
+  for (int32_t entry = entries - 1 - threadInBlock(); entry >= 0; entry -= blockThreads())
     table[entry] = identityOf(operation);
   blockBarrier();
 }
 
 // `offset` is in bytes of the original.
 void __ferry_table_update(uint32_t* table, uint32_t entries, char* original, uint32_t element_bytes,
-                          TableOperation operation, uint64_t offset, uint64_t value,
+                          TableOperation operation, int64_t offset, uint64_t value,
                           int32_t may_carry) {
   uint32_t low = value, high = value >> 32, identity = identityOf(operation);
   if (entries == 0) return applyToOriginal(operation, original + offset, element_bytes, high, low);
-  auto small_offset = static_cast<uint32_t>(offset);
-  uint32_t old = apply<Scope::Block>(operation, table + small_offset / element_bytes, low);
+  uint32_t old =
+      apply<Scope::Block>(operation, table + (offset >> __builtin_ctz(element_bytes)), low);
   if (element_bytes == sizeof(uint32_t)) return;
   if (operation == TableOperation::Add && may_carry) high += old + low < old;
   if (__builtin_expect(high != identity, false))
-    applyToOriginal(operation, original + small_offset, element_bytes, high, identity);
+    applyToOriginal(operation, original + offset, element_bytes, high, identity);
 }
 
 void __ferry_table_flush(uint32_t* table, uint32_t entries, char* original, uint32_t element_bytes,

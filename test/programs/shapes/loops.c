@@ -1,6 +1,7 @@
 // Loops that get a fast shape on a GPU, and those that are nearly the same but must not.
 // FLAGS: -O2
 // FLAGS: -O3 -g
+// FLAGS: -O0
 #include <limits.h>
 #include <string.h>
 
@@ -91,6 +92,14 @@ static void wide_quotients(long offset, long divisor) {
     CHECK(quotients[i] == (i - offset) / divisor && remainders[i] == (i - offset) % divisor);
 }
 
+// Clang tells the runtime that this loop has billions of iterations.
+static void collapsed_and_empty(int from, int to) {
+#pragma omp target teams distribute parallel for collapse(2)
+  for (int j = from; j < to; j += 2)
+    for (int i = 0; i < from; i++) visits[i]++;
+  each_visited_once(0);
+}
+
 static void explicit_schedule_is_kept(void) {
   int team[N], teams = 0;
 #pragma omp target teams distribute parallel for dist_schedule(static, 100) num_teams(3) \
@@ -107,8 +116,11 @@ int main(void) {
   clauses_that_ask_for_one_thread(1);
   last_iteration(777);
   collapsed(7, 11, 12);
+  collapsed_and_empty(9, 2);
   wide_quotients(-(1L << 40), 7);
   wide_quotients(4, -3);
   wide_quotients(-LONG_MAX + 7, 5000000000);
   explicit_schedule_is_kept();
+  omp_set_num_teams(2);
+  collapsed(7, 11, 12);
 }

@@ -24,8 +24,8 @@ void narrow(llvm::BinaryOperator& division) {
 
 }  // namespace
 
-void narrowDivisions(llvm::PHINode& index) {
-  if (!index.getType()->isIntegerTy(64)) return;
+void narrowDivisions(llvm::Value& index) {
+  if (!index.getType()->isIntegerTy(64) || llvm::isa<llvm::Constant>(index)) return;
   llvm::SetVector<llvm::Value*> parts;
   parts.insert(&index);
   for (size_t next = 0; next < parts.size(); next++)

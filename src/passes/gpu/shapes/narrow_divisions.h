@@ -6,6 +6,6 @@ namespace ferry::passes {
 
 // `collapse` recovers its loops' indices by dividing a 64-bit one. Makes those divisions 32-bit
 // ones whenever the values allow it.
-void narrowDivisions(llvm::PHINode& index);
+void narrowDivisions(llvm::Value& index);
 
 }  // namespace ferry::passes

@@ -12,9 +12,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "passes/common/optimize.h"
+#include "passes/gpu/shapes/batch_loads.h"
 #include "passes/gpu/shapes/flatten.h"
 #include "passes/gpu/shapes/guard_sequential_code.h"
 #include "passes/gpu/shapes/narrow_divisions.h"
@@ -41,23 +41,10 @@ bool hostKnows(llvm::Value* value) {
          llvm::all_of(instruction->operands(), hostKnows);
 }
 
-// A short loop that runs many times in each thread needs several loads in flight.
-void unrollIfShort(const StridedLoop& strided) {
-  constexpr size_t kLongestBody = 32;
-  constexpr unsigned kCopies = 4;
-  llvm::DominatorTree dominators(*strided.step->getFunction());
-  llvm::LoopInfo loops(dominators);
-  llvm::Loop* loop = loops.getLoopFor(strided.step->getParent());
-  size_t instructions = 0;
-  for (llvm::BasicBlock* block : loop->blocks()) instructions += block->size();
-  if (loop->isInnermost() && instructions <= kLongestBody && strided.countFitsInt())
-    llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kCopies);
-}
-
-void finishLoops(llvm::Function& kernel, bool unroll) {
+void finishLoops(llvm::Function& kernel, uint64_t bytes_in_flight = 0) {
   for (const StridedLoop& loop : StridedLoop::allIn(kernel)) {
     narrowDivisions(loop.index());
-    if (unroll) unrollIfShort(loop);
+    if (bytes_in_flight != 0) batchLoads(loop, bytes_in_flight);
     loop.finish();
   }
 }
@@ -113,7 +100,7 @@ class Shaper {
       missed(
           "the kernel is not a grid-stride loop, because it has a schedule or dist_schedule "
           "clause");
-    finishLoops(kernel_, /*unroll=*/true);
+    finishLoops(kernel_, bytesInFlight());
     return {};
   }
 
@@ -141,12 +128,15 @@ class Shaper {
     if (!placeTeamVariables(kernel_, context_))
       return "the variables that a team's threads share do not fit in shared memory";
     guardSequentialCode(kernel_);
-    finishLoops(kernel_, /*unroll=*/true);
+    finishLoops(kernel_, bytesInFlight());
     info_.mode = KernelMode::GenericMadeSpmd;
     return {};
   }
 
   void missed(const std::string& why) const { context_.missed(locationOf(info_), why); }
+
+  // What each resident thread must be loading at once to keep the memory busy.
+  uint64_t bytesInFlight() const { return context_.arch().isa == abi::Isa::Nvptx ? 32 : 16; }
 
   void simplifyKernel() {
     runLlvmPasses(kernel_, context_, "sroa,early-cse,simplifycfg,sroa,early-cse,instsimplify,adce");
@@ -211,7 +201,7 @@ class Shaper {
     if (loops.empty()) return true;
     llvm::LoopInfo nest(dominators);
     llvm::Loop* loop = nest.getLoopFor(loops.front().step->getParent());
-    return llvm::any_of(llvm::instructions(kernel_), [&](llvm::Instruction& instruction) {
+    return !loop || llvm::any_of(llvm::instructions(kernel_), [&](llvm::Instruction& instruction) {
       auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
       return call && !loop->contains(call) && !call->doesNotReturn() &&
              externalCallee(*call) != kReduce && llvm::isModSet(sharedAccessOf(*call));
@@ -263,18 +253,18 @@ class Shaper {
     for (const ReductionCall& reduction : ReductionCall::allIn(kernel_))
       if (loops.size() == 1 && reduction.crossesTeams())
         shareTables(reduction, loops.front(), context_);
-    finishLoops(kernel_, /*unroll=*/true);
+    finishLoops(kernel_, bytesInFlight());
   }
 
   void dropLoopIfPossible(const StridedLoop& loop, bool whole_blocks) {
     if (Obstacle obstacle = whyALoopIsNeeded(loop, whole_blocks); !obstacle.empty()) {
       missed("the kernel keeps its grid-stride loop, because " + obstacle);
-      return finishLoops(kernel_, /*unroll=*/false);
+      return finishLoops(kernel_);
     }
     if (!loop.countFitsInt()) {
       llvm::ValueToValueMapTy values;
       strided_twin_ = llvm::CloneFunction(&kernel_, values);
-      finishLoops(*strided_twin_, /*unroll=*/false);
+      finishLoops(*strided_twin_);
       lowerRegionMarkers(*strided_twin_);
     }
     narrowDivisions(loop.index());

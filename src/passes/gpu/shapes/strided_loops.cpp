@@ -33,6 +33,7 @@ struct Range {
   llvm::Value* first;
   llvm::Value* stride;
   llvm::Value* end;
+  bool counts_in_int = false;
 };
 
 // No grid has 2^31 threads, but for one that has a thread for each iteration.
@@ -59,7 +60,7 @@ llvm::Value* createStep(llvm::IRBuilder<>& builder, llvm::PHINode& index, const 
   llvm::Type* type = index.getType();
   llvm::CallInst* step =
       callRuntime(builder, (kStep + llvm::Twine(type->getIntegerBitWidth())).str(), type,
-                  {&index, range.stride, range.end});
+                  {&index, range.stride, range.end, builder.getInt1(range.counts_in_int)});
   step->setDoesNotAccessMemory();
   return step;
 }
@@ -173,6 +174,7 @@ llvm::Value* rewrite(const ClangLoop& loop, Sharing sharing) {
   if (!externalCallee(*loop.init).ends_with("u"))
     end = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, end, zero);
   Range range = rangeOf(builder, sharing, end);
+  range.counts_in_int = externalCallee(*loop.init).ends_with("_4");
   range.first = builder.CreateBinaryIntrinsic(llvm::Intrinsic::uadd_sat, range.first,
                                               builder.CreateLoad(type, loop.operand(kLower)));
   llvm::Value* past_a_step =
@@ -271,13 +273,14 @@ std::vector<StridedLoop> StridedLoop::allIn(llvm::Function& kernel) {
 }
 
 bool StridedLoop::countFitsInt() const {
-  return llvm::computeKnownBits(end(), step->getDataLayout()).countMaxActiveBits() < 32;
+  return match::match(step->getArgOperand(3), match::m_One()) ||
+         llvm::computeKnownBits(end(), step->getDataLayout()).countMaxActiveBits() < 32;
 }
 
 // The step past the last iteration must not wrap around, as it could near 2^32.
 void StridedLoop::finish() const {
   llvm::IRBuilder<> builder(step);
-  llvm::Value* from = step->getArgOperand(0);
+  llvm::Value* from = &index();
   bool has_room = countFitsInt() || from->getType()->isIntegerTy(64);
   replaceAndErase(
       *step, has_room ? builder.CreateNUWAdd(from, stride())
@@ -285,8 +288,12 @@ void StridedLoop::finish() const {
 }
 
 void StridedLoop::finishWithoutLoop() const {
-  llvm::BasicBlock* entry = index().getIncomingBlock(index().getIncomingValue(0) == step ? 1 : 0);
-  llvm::IRBuilder<> builder(entry->getTerminator());
+  llvm::DominatorTree dominators(*step->getFunction());
+  llvm::LoopInfo loops(dominators);
+  llvm::Loop* loop = loops.getLoopFor(step->getParent());
+  llvm::BasicBlock* entry =
+      loop && loop->isLoopInvariant(end()) ? loop->getLoopPredecessor() : nullptr;
+  llvm::IRBuilder<> builder(entry ? entry->getTerminator() : step);
   callRuntime(builder, "__ferry_check_grid_covers", builder.getVoidTy(),
               builder.CreateTrunc(end(), builder.getInt32Ty()));
   replaceAndErase(*step, llvm::Constant::getAllOnesValue(step->getType()));

@@ -29,7 +29,7 @@ struct StridedLoop {
 
   static std::vector<StridedLoop> allIn(llvm::Function& kernel);
 
-  llvm::PHINode& index() const { return *llvm::cast<llvm::PHINode>(step->getArgOperand(0)); }
+  llvm::Value& index() const { return *step->getArgOperand(0); }
   llvm::Value* stride() const { return step->getArgOperand(1); }
   llvm::Value* end() const { return step->getArgOperand(2); }
   // Whether there are at most 2^31 - 1 iterations.
