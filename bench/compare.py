@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import Program, compare, run, whole_process
+from measure import Program, compare, run, show, whole_process
 
 BENCH = Path(__file__).resolve().parent
 SUITE = BENCH / "suite"
@@ -81,12 +81,57 @@ def suite(rounds: int) -> None:
     compare("ten kernels on cpu, microseconds", peer, suite_with_ferry("cpu", "cpu"), rounds)
 
 
+def simulator(rounds: int) -> None:
+    source = BENCH / "kernels.c"
+    models = [
+        with_ferry("sim:h100", "sim-nvidia", "sim:h100", source),
+        with_ferry("sim:mi300x", "sim-amd", "sim:mi300x", source),
+    ]
+    compare("kernels.c on sim, microseconds", with_stock_clang(source), models, rounds)
+
+
+def checker(_rounds: int) -> None:
+    source, plain, checked = BENCH / "kernels.c", OUT / "unvectorised", OUT / "checked"
+    compiler: list[str | Path] = [BIN / "ferry-cc", "-O3", "--offload-arch=cpu", source]
+    run([*compiler, "-fno-vectorize", "-fno-slp-vectorize", "-o", plain])
+    run([*compiler, "-fsanitize=offload", "-o", checked])
+    on_cpu = {"FERRY_DEVICES": "cpu"}
+    programs = [
+        Program("maps", [checked], {**on_cpu, "FERRY_SANITIZE": "detect_races=0"}),
+        Program("maps and races", [checked], on_cpu),
+    ]
+    title = "kernels.c under the checker, microseconds"
+    compare(title, Program("unvectorised", [plain], on_cpu), programs, 1)
+
+
 def profiler(rounds: int) -> None:
     for source, unit in ("overheads.c", "nanoseconds"), ("kernels.c", "microseconds"):
         plain = with_ferry("no profiler", "cpu", "cpu", BENCH / source)
         command: list[str | Path] = [BIN / "ferry", "profile", "--", *plain.command]
         profiled = Program("profiled", command, plain.variables)
         compare(f"{source} under ferry profile, {unit}", plain, [profiled], rounds)
+
+
+def table(_rounds: int) -> None:
+    show("the mapping table as it grows", with_ferry("Ferry", "cpu", "cpu", BENCH / "table_scaling.c"))
+
+
+def alignment(_rounds: int) -> None:
+    device = next(iter(gpus()), "cpu")
+    program = with_ferry("Ferry", "native", device, BENCH / "alignment_sweep.c")
+    show(f"copying host memory in place on {device}", program)
+
+
+def cuda_calls(_rounds: int) -> None:
+    title, nvcc = "directives beside bare CUDA calls", shutil.which("nvcc")
+    if "cuda" not in gpus() or not nvcc:
+        print(f"\n{title}: skipped; it takes an NVIDIA GPU and nvcc")
+        return
+    toolkit, output = Path(nvcc).resolve().parent.parent, OUT / "cuda_overheads"
+    flags = [f"-I{toolkit}/include", f"-L{toolkit}/lib64", f"-L{toolkit}/lib64/stubs"]
+    flags += ["-lcudart_static", "-lcuda"]
+    run([BIN / "ferry-cc", "-O2", BENCH / "cuda_overheads.c", *flags, "-o", output])
+    show(title, Program("Ferry", [output], {"FERRY_DEVICES": "cuda"}))
 
 
 def gpus() -> dict[str, str]:
@@ -112,7 +157,12 @@ def twins(rounds: int) -> None:
 
 
 BENCHMARKS: dict[str, Callable[[int], None]] = {
-    each.__name__: each for each in (overheads, kernels, startup, suite, profiler, twins)
+    each.__name__: each
+    for group in (
+        (overheads, kernels, startup, suite, table, alignment),
+        (simulator, profiler, checker, twins, cuda_calls),
+    )
+    for each in group
 }
 
 

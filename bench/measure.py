@@ -48,6 +48,11 @@ def whole_process(program: Program) -> Figures:
     return {"milliseconds": statistics.median(times) * 1e3, "peak_MiB": int(peak) / 1024}
 
 
+def show(title: str, program: Program) -> None:
+    """For a program that prints a table of its own."""
+    print(f"\n{title}\n{run(program.command, program.environment())}", end="", flush=True)
+
+
 def compare(
     title: str,
     peer: Program,
@@ -66,7 +71,7 @@ def compare(
         for index, column in enumerate(ratios, start=1):
             column.append(statistics.median(each[0][name] / each[index][name] for each in results))
             value = statistics.median(each[index][name] for each in results)
-            line += f"{value:16.1f}{column[-1]:8.2f}"
+            line += f"{value:16.1f}{column[-1]:8.3g}"
         print(line)
-    means = "".join(f"{statistics.geometric_mean(column):24.2f}" for column in ratios)
+    means = "".join(f"{statistics.geometric_mean(column):24.3g}" for column in ratios)
     print(f"{'geometric mean':38}{means}", flush=True)

@@ -1,6 +1,7 @@
 # Precompiled headers, which cut the time of a build to a third. A compiler cache does better
-# without them, and clang-tidy has to see that each file includes what it uses.
-if(CMAKE_CXX_COMPILER_LAUNCHER OR CMAKE_DISABLE_PRECOMPILE_HEADERS)
+# without them.
+add_custom_target(precompiled_headers)
+if(CMAKE_CXX_COMPILER_LAUNCHER)
   return()
 endif()
 
@@ -19,6 +20,7 @@ function(ferry_share_precompiled name level)
   target_link_libraries(${name} PRIVATE fmt::fmt ${arg_LIBRARIES})
   target_precompile_headers(${name} PRIVATE ${standard_headers} ${arg_HEADERS})
   target_compile_options(${name} PRIVATE ${level})
+  add_dependencies(precompiled_headers ${name})
   foreach(target IN LISTS arg_TARGETS)
     target_compile_options(${target} PRIVATE ${level} -fPIC)
     target_precompile_headers(${target} REUSE_FROM ${name})

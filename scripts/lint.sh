@@ -6,8 +6,8 @@ cd "$(dirname "$0")/.."
 # CMake knows the flags of Ferry's own sources. The rest are compiled by other means.
 tidy() {
   local file=$1 flags
-  if grep -qF "\"file\": \"$PWD/$file\"" build/lint/compile_commands.json; then
-    flags=(-p build/lint)
+  if grep -qF "\"file\": \"$PWD/$file\"" build/compile_commands.json; then
+    flags=(-p build)
   else
     case $file in
       src/devicert/*) flags=(-- --target=nvptx64-nvidia-cuda -march=sm_90 -nostdlibinc -Isrc) ;;
