@@ -8,7 +8,8 @@ namespace {
 constexpr std::string_view kEntryPoints =
     "__ferry_await_turn __ferry_begin_combine __ferry_device_function __ferry_end_combine "
     "__ferry_finish_ordered_share "
-    "__ferry_fork_parallel __ferry_fork_teams __ferry_spread_parallel __ferry_spread_teams "
+    "__ferry_fork_parallel __ferry_fork_teams __ferry_large_local __ferry_spread_parallel "
+    "__ferry_spread_teams "
     "__ferry_exit __ferry_post_fortran "
     "__kmpc_aligned_alloc __kmpc_alloc __kmpc_barrier __kmpc_cancel __kmpc_cancel_barrier "
     "__kmpc_cancellationpoint __kmpc_copyprivate __kmpc_critical __kmpc_critical_with_hint "

@@ -64,8 +64,12 @@ class Module final : public hal::Module {
 // These are bounds. The kernel's own constructs decide how many threads really start, and a bound
 // of one is a promise of order, so it is reported only when the program asked for it.
 hal::LaunchShape Kernel::shape(const hal::LaunchRequest& request) const {
+  constexpr uint64_t kTeamsPerCore = 8;  // to even out a loop's load
   uint32_t most = machine().max_threads;
-  return {.teams = request.teams != 0 ? request.teams : std::max(machine().cores, 2U),
+  uint64_t fewest = std::max(machine().cores, 2U);
+  auto teams =
+      static_cast<uint32_t>(std::clamp(request.trip_count, fewest, kTeamsPerCore * fewest));
+  return {.teams = request.teams != 0 ? request.teams : teams,
           .threads = request.threads != 0 ? std::min(request.threads, most) : most,
           .trip_count = request.trip_count,
           .dynamic_shared_bytes = request.dynamic_shared_bytes};

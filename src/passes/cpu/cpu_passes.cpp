@@ -1,9 +1,11 @@
 #include "passes/common/optimize.h"
 #include "passes/cpu/bind_imports.h"
 #include "passes/cpu/call_runtime.h"
+#include "passes/cpu/large_locals.h"
 #include "passes/cpu/lower_constructs.h"
 #include "passes/cpu/lower_gpu_style.h"
 #include "passes/cpu/prepare_loops.h"
+#include "passes/cpu/scalar_loops.h"
 #include "passes/cpu/spread_loops.h"
 #include "passes/cpu/uncollapse.h"
 #include "passes/cpu/use_lanes.h"
@@ -21,12 +23,17 @@ void simplifyFully(llvm::Module& module, Context& context) {
       fmt::format("thinlto-pre-link<O{}>,globaldce", std::min(context.options().opt_level, 2U)));
 }
 
-// The other half, without the unrolling that only makes code longer.
+// These two are the other half, without the unrolling that only makes code longer, and without
+// the straight-line vectoriser, which slows a scalar recurrence more often than it helps.
 void vectorize(llvm::Module& module, Context& context) {
   runLlvmPasses(module, context,
                 "function(lower-constant-intrinsics,loop(loop-rotate,loop-deletion),loop-vectorize,"
-                "infer-alignment,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,"
-                "vector-combine,loop-unroll<O2;no-runtime;no-partial>,sroa,"
+                "infer-alignment,instcombine<no-verify-fixpoint>,simplifycfg,vector-combine)");
+}
+
+void unrollAndTidy(llvm::Module& module, Context& context) {
+  runLlvmPasses(module, context,
+                "function(loop-unroll<O2;no-runtime;no-partial>,sroa,"
                 "instcombine<no-verify-fixpoint>,loop-mssa(licm),div-rem-pairs,tailcallelim,"
                 "simplifycfg),globaldce");
 }
@@ -56,9 +63,12 @@ Passes cpuPasses(const Options& options) {
         {"use-lanes", cpu::useLanes},
         {"vectorize", vectorize},
         {"report-lanes", cpu::reportLanes},
+        {"mark-short-loops", cpu::markShortLoops},
+        {"unroll-and-tidy", unrollAndTidy},
+        {"shorten-conversions", cpu::shortenConversions},
     });
   }
-  passes.push_back({"bind-imports", cpu::bindImports});
+  append({{"large-locals", cpu::moveLargeLocalsToHeap}, {"bind-imports", cpu::bindImports}});
   return passes;
 }
 

@@ -43,6 +43,23 @@ double repeats(const llvm::BasicBlock& block, const llvm::Loop& outer, LoopAnaly
   return count;
 }
 
+IterationCost costOf(const llvm::Loop& loop, LoopAnalyses& analyses) {
+  double instructions = 0, bytes = 0;
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    double block_cost = 1, count = repeats(*block, loop, analyses);
+    for (const llvm::Instruction& instruction : *block) {
+      block_cost += costOf(instruction);
+      const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+      if (store && analyses.loops.getLoopFor(block) == &loop &&
+          !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(store->getPointerOperand())))
+        bytes += store->getDataLayout().getTypeStoreSize(store->getAccessType()).getFixedValue();
+    }
+    instructions += count * block_cost;
+  }
+  return {instructions < UINT32_MAX ? static_cast<uint32_t>(instructions) : 0,
+          static_cast<uint32_t>(bytes)};
+}
+
 }  // namespace
 
 bool isMathCall(const llvm::Instruction& instruction) {
@@ -54,24 +71,18 @@ bool isMathCall(const llvm::Instruction& instruction) {
 }
 
 IterationCost iterationCost(llvm::Function& function) {
-  std::vector<llvm::BasicBlock*> headers = taggedHeaders(function, kIterationsTag);
-  if (headers.empty()) return {};
   LoopAnalyses analyses(function);
-  const llvm::Loop& loop = *analyses.loops.getLoopFor(headers.front());
-  double instructions = 0, bytes = 0;
-  for (const llvm::BasicBlock* block : loop.blocks()) {
-    double block_cost = 1, count = repeats(*block, loop, analyses);
-    for (const llvm::Instruction& instruction : *block) {
-      block_cost += costOf(instruction);
-      const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-      if (store && analyses.loops.getLoopFor(block) == &loop &&
-          !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(store->getPointerOperand())))
-        bytes += function.getDataLayout().getTypeStoreSize(store->getAccessType()).getFixedValue();
-    }
-    instructions += count * block_cost;
+  IterationCost most;
+  bool known = true;
+  for (const llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
+    if (!hasTag(*loop, kIterationsTag)) continue;
+    IterationCost cost = costOf(*loop, analyses);
+    known &= cost.instructions != 0;
+    most = {std::max(most.instructions, cost.instructions),
+            std::max(most.written_bytes, cost.written_bytes)};
   }
-  return {instructions < UINT32_MAX ? static_cast<uint32_t>(instructions) : 0,
-          static_cast<uint32_t>(bytes)};
+  if (!known) most.instructions = 0;
+  return most;
 }
 
 }  // namespace ferry::passes::cpu

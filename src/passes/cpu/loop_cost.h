@@ -12,7 +12,7 @@ struct IterationCost {
   uint32_t written_bytes = 0;
 };
 
-// Of the outermost loop that is tagged as iterations.
+// Of the dearest loop that is tagged as iterations.
 IterationCost iterationCost(llvm::Function& function);
 
 // Whether it ends as a call to the mathematical library, even in vector form.

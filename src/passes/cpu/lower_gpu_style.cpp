@@ -151,7 +151,8 @@ class CallbackLoop {
     builder_.SetInsertPoint(header);
     llvm::PHINode* number = builder_.CreatePHI(type_, 2, "iteration");
     llvm::Value* upper = builder_.CreateLoad(type_, slots_[kUpper]);
-    builder_.CreateCondBr(builder_.CreateICmpULE(number, upper), body, &after);
+    builder_.CreateCondBr(builder_.CreateICmpULT(number, builder_.CreateNUWAdd(upper, constant(1))),
+                          body, &after);
     builder_.SetInsertPoint(body);
     llvm::SmallVector<llvm::Value*, 2> arguments = {number, call_.getArgOperand(kBodyArgument)};
     arguments.resize(body_.arg_size());

@@ -1,6 +1,7 @@
 #include "passes/cpu/prepare_loops.h"
 
 #include <llvm/IR/IntrinsicInst.h>
+
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "passes/common/optimize.h"
@@ -71,9 +72,14 @@ void tagIterationLoops(llvm::Function& function) {
   if (constructs.empty() || function.hasOptNone()) return;
   llvm::DominatorTree dominators(function);
   llvm::LoopInfo loops(dominators);
-  for (const Worksharing& construct : constructs)
-    if (llvm::Loop* loop = construct.iterationLoop(loops))
-      llvm::addStringMetadataToLoop(loop, kIterationsTag, 1);
+  for (const Worksharing& construct : constructs) {
+    llvm::Loop* loop = construct.iterationLoop(loops);
+    if (!loop) continue;
+    llvm::addStringMetadataToLoop(loop, kIterationsTag, 1);
+    // Clang calls some loops free of dependences though their iterations share a private array.
+    loop->setLoopID(llvm::makePostTransformationMetadata(function.getContext(), loop->getLoopID(),
+                                                         {"llvm.loop.parallel_accesses"}, {}));
+  }
 }
 
 }  // namespace

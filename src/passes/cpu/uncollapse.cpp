@@ -161,6 +161,8 @@ class Rows {
     llvm::Value* start = starts_.lookup(instruction.getOperand(0));
     if (llvm::isa<llvm::TruncInst>(instruction) && start && instruction.getType()->isIntegerTy(32))
       return simplifyNarrowing(instruction, start);
+    if (llvm::isa<llvm::SExtInst>(instruction) && start && start->getType()->isIntegerTy(32))
+      return widenNeighbour(instruction);
     if (!llvm::isa<llvm::BinaryOperator>(instruction)) return;
     llvm::Value* other = instruction.getOperand(1);
     if (!start && instruction.getOpcode() == llvm::Instruction::Add)
@@ -174,9 +176,30 @@ class Rows {
       simplifyDivision(instruction, start, other);
   }
 
+  // The subscript i - 1 is widened before it is added up. LLVM would merge its constants in 32
+  // bits,
+  // and in doing so forget that it cannot wrap.
+  static void widenNeighbour(llvm::Instruction& widening) {
+    llvm::Value* base = widening.getOperand(0);
+    int64_t distance = 0;
+    for (llvm::Value* inner = nullptr;; base = inner) {
+      const llvm::APInt* step = nullptr;
+      if (match(base, m_NSWAdd(m_Value(inner), m_APInt(step))))
+        distance += step->getSExtValue();
+      else if (match(base, m_NSWSub(m_Value(inner), m_APInt(step))))
+        distance -= step->getSExtValue();
+      else
+        break;
+    }
+    llvm::IRBuilder<> builder(&widening);
+    widening.replaceAllUsesWith(
+        builder.CreateNSWAdd(builder.CreateSExt(base, widening.getType()),
+                             llvm::ConstantInt::getSigned(widening.getType(), distance)));
+  }
+
   // Clang's way to write a remainder. As a counter it keeps its promise not to wrap.
   void simplifyDifference(llvm::Instruction& difference, llvm::Value* start) {
-    if (!difference.hasNoSignedWrap()) {
+    if (!difference.hasNoSignedWrap() || llvm::isa<llvm::Constant>(difference.getOperand(1))) {
       starts_[&difference] = start;
       return;
     }

@@ -2,7 +2,6 @@
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <algorithm>
 #include <bit>
@@ -12,6 +11,7 @@
 #include "passes/common/optimize.h"
 #include "passes/cpu/independent_loops.h"
 #include "passes/cpu/loop_cost.h"
+#include "passes/cpu/spread_loops.h"
 #include "passes/cpu/vector_variants.h"
 #include "passes/cpu/widen_loop.h"
 
@@ -22,7 +22,6 @@ namespace {
 constexpr unsigned kAccumulators = 8;
 constexpr unsigned kGatheredLanes = 8;
 constexpr unsigned kMostLanes = 64;
-constexpr size_t kShortLoop = 24;
 constexpr size_t kMostStreams = 4;  // a core has few buffers to collect streamed lines in
 constexpr uint64_t kShortestStream = 256;
 
@@ -172,7 +171,8 @@ std::string widenInnermostLoop(const LanePlan& plan, unsigned vector_bytes) {
     return "reduction kept in vector registers";
   }
   std::vector<llvm::StoreInst*> stores = writeOnlyStreams(plan);
-  bool streams = !stores.empty() && plan.reductions().empty();
+  bool streams = !stores.empty() && plan.reductions().empty() &&
+                 stores[0]->getFunction()->hasFnAttribute(kPieceAttribute);
   if (!streams && !plan.storesLastValue()) return {};
   LoopWidener widener(plan);
   if (streams) addStreamingStages(widener, plan, stores);
@@ -200,9 +200,6 @@ void useLanes(llvm::BasicBlock& header, Context& context) {
     else if (unsigned lanes = widenOuterLoop(plan, vectorBytes(function)))
       done = fmt::format("{} iterations run side by side through their inner loop", lanes);
   }
-  // A short loop that stays scalar, such as a histogram's, spends much of its time on counting.
-  if (!obstacle.empty() && innermost && loop.getNumBlocks() == 1 && header.size() <= kShortLoop)
-    llvm::addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", 4);
   if (!speaks(function)) return;
   if (!done.empty()) context.remark(where, done);
   if (!obstacle.empty())

@@ -2,11 +2,26 @@
 // ARCHS: cpu
 // DEVICES: cpu
 // ENV: OMP_CANCELLATION=true
+// PRINTS: device copy ended with 5
 // FLAGS: -O0
 // FLAGS: -O2
 #include <pthread.h>
 
 #include "../check.h"
+
+#pragma omp declare target
+static struct Global {
+  int value = omp_is_initial_device() ? 0 : 4 + omp_get_num_threads();
+  ~Global() { printf("device copy ended with %d\n", value); }
+} global;
+#pragma omp end declare target
+
+static void global_is_constructed() {
+  int seen = 0;
+#pragma omp target map(seen)
+  seen = global.value;
+  CHECK(seen == 5);
+}
 
 static void nested_teams_are_concurrent() {
   int arrived = 0;
@@ -168,6 +183,7 @@ static void several_host_threads() {
 
 int main() {
   check_offloading();
+  global_is_constructed();
   nested_teams_are_concurrent();
   doacross_and_ordered();
   scan_and_copyprivate();

@@ -138,6 +138,17 @@ static void private_array_is_reused(int count) {
   for (int i = 0; i < count; i++) CHECK(z[i] == ((((int)x[i] ^ i) & 1) ? 2 * i : i));
 }
 
+static void array_reduction_with_a_dynamic_schedule(int count) {
+  int counts[4] = {0};
+#pragma omp target parallel for schedule(auto) reduction(+ : counts[1 : 3])
+  for (int i = 0; i < count; i++) {
+    unsigned long mixed = i * 0x9e3779b97f4a7c15UL;
+    z[i] += mixed >> 40;
+    counts[1 + (mixed ^ mixed >> 29) % 3]++;
+  }
+  CHECK(counts[1] + counts[2] + counts[3] == count);
+}
+
 static void firstprivate_shows_the_threads(void) {
   int seen = 0;
 #pragma omp target parallel for num_threads(4) schedule(static) firstprivate(seen)
@@ -154,6 +165,14 @@ static void streamed_outputs(long count, int shift) {
     CHECK(out[i + 3] == (i & 1023) && out[count + shift + i] == -(i & 511));
   CHECK(out[2] == 0 && out[2 * count + shift] == 0);
   free(out);
+}
+
+static void reduction_larger_than_a_stack(int bins) {
+  int* counts = calloc(bins, sizeof *counts);
+#pragma omp target teams distribute parallel for reduction(+ : counts[0 : bins])
+  for (int i = 0; i < 100000; i++) counts[i % 4 * (bins / 4)]++;
+  CHECK(counts[0] == 25000 && counts[1] == 0 && counts[bins / 2] == 25000);
+  free(counts);
 }
 
 static void more_iterations_than_32_bits_count(long rows) {
@@ -178,10 +197,13 @@ int main(void) {
     maximum_passes_over_nan(*n * *n);
     schedules_meant_for_a_gpu(*n * *n, *n + 1);
     one_thread_keeps_order(*n * *n, sizes[1]);
+    array_reduction_with_a_dynamic_schedule(*n * *n);
     private_array_is_reused(*n * *n);
   }
   firstprivate_shows_the_threads();
   streamed_outputs(1 << 23, 19);
   streamed_outputs((1 << 23) + 5, 8);
+  reduction_larger_than_a_stack(40);
+  reduction_larger_than_a_stack(10 << 20);
   more_iterations_than_32_bits_count(50000);
 }

@@ -16,6 +16,7 @@ program loop_shapes
   if (any(z(1::2, :) /= 2 * x(1::2, :)) .or. any(z(2::2, :) /= x(2::2, :))) error stop 'strided'
   call reduce()
   call last_value()
+  call huge_to_integer()
   call in_order()
 contains
   subroutine add(from, to)
@@ -52,6 +53,18 @@ contains
       z(i, 1) = last
     end do
     if (last /= x(288, 2) + 288 .or. z(17, 1) /= x(17, 2) + 17) error stop 'lastprivate'
+  end subroutine
+
+  subroutine huge_to_integer()
+    integer :: counts(0:12), bin
+    counts = 0
+    x(1:2, 1) = [1d30, -1d30]
+    !$omp target teams distribute parallel do reduction(+: counts) private(bin)
+    do i = 1, 12
+      bin = max(0, min(int(x(i, 1)), 12))
+      counts(bin) = counts(bin) + 1
+    end do
+    if (counts(0) /= 1 .or. counts(12) /= 2 .or. counts(5) /= 1) error stop 'saturation'
   end subroutine
 
   subroutine in_order()

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "backends/cpu/fatal.h"
 #include "backends/cpu/openmp/entry_points.h"
@@ -120,10 +121,24 @@ Handle create(uintptr_t /*memory_space*/, int32_t count, const Trait* traits) {
 
 void destroy(Handle handle) { delete custom(handle); }
 
+// For a variable that is too large for the stack. A size of 0 only frees.
+void* replaceLargeLocal(void** block, size_t bytes, size_t alignment) {
+  release(std::exchange(*block, nullptr));
+  if (bytes == 0) return nullptr;
+  *block = fromHeap(alignment, bytes, kDefaultAllocator);
+  if (!*block)
+    stopProgram(
+        Error(fmt::format("the cpu device has no memory for a private variable of {} bytes; make "
+                          "it smaller, or lower OMP_NUM_THREADS",
+                          bytes)));
+  return *block;
+}
+
 }  // namespace
 
 EntryPoints allocatorEntryPoints() {
   return {
+      {"__ferry_large_local", replaceLargeLocal},
       {"omp_alloc", allocate},
       {"omp_aligned_alloc", alignedAllocate},
       {"omp_calloc", zeroed},
