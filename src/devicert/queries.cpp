@@ -27,7 +27,8 @@ int32_t omp_get_num_threads() { return currentRegion().num_threads; }
 int32_t omp_get_thread_limit() { return threadLimit(currentRegion().execution); }
 int32_t omp_get_team_num() { return blockInGrid(); }
 int32_t omp_get_num_teams() { return gridBlocks(); }
-int32_t omp_get_max_teams() { return gridBlocks(); }
+// No bound is set for later teams constructs, whatever this launch has.
+int32_t omp_get_max_teams() { return 0; }
 int32_t omp_get_teams_thread_limit() { return omp_get_thread_limit(); }
 
 int32_t omp_get_level() { return currentRegion().level; }
