@@ -56,7 +56,8 @@ struct InnerWork {
   bool ordered_arithmetic = false;  // so the inner loop could not be vectorised itself
 
   explicit InnerWork(const LanePlan& plan) {
-    for (const llvm::Loop* inner : llvm::drop_begin(plan.loop().getLoopsInPreorder())) {
+    llvm::SmallVector<llvm::Loop*, 4> loops = plan.loop().getLoopsInPreorder();
+    for (const llvm::Loop* inner : llvm::drop_begin(loops)) {
       unsigned count = 0;
       for (const llvm::PHINode& phi : inner->getHeader()->phis())
         count += notePhi(plan, *inner, phi);
