@@ -1,5 +1,6 @@
 #include "passes/cpu/scalar_loops.h"
 
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -14,6 +15,26 @@ namespace {
 
 constexpr size_t kShortLoop = 24;
 constexpr unsigned kCopies = 4;
+
+// A scalar loop has too few loads in flight to keep memory busy.
+void prefetchInput(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+  constexpr uint64_t kBytesAhead = 2048;
+  for (llvm::Instruction& instruction : *loop.getHeader()) {
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+    const auto* series =
+        load ? llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(load->getPointerOperand()))
+             : nullptr;
+    if (!series || series->getLoop() != &loop || !evolution.isKnownPositive(series->getOperand(1)))
+      continue;
+    llvm::IRBuilder<> builder(load);
+    llvm::Value* ahead =
+        builder.CreatePtrAdd(load->getPointerOperand(), builder.getInt64(kBytesAhead));
+    // For reading, into every level of the data cache.
+    builder.CreateIntrinsic(builder.getVoidTy(), llvm::Intrinsic::prefetch,
+                            {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+    return;
+  }
+}
 
 void shortenConversion(llvm::CallInst& call) {
   llvm::Value* real = call.getArgOperand(0);
@@ -39,12 +60,14 @@ void shortenConversion(llvm::CallInst& call) {
 void markShortLoops(llvm::Module& module, Context& /*context*/) {
   for (llvm::Function& function : module) {
     if (vectorBytes(function) == 0) continue;
-    llvm::DominatorTree dominators(function);
-    llvm::LoopInfo loops(dominators);
-    for (llvm::Loop* loop : loops.getLoopsInPreorder())
-      if (hasTag(*loop, kIterationsTag) && !hasTag(*loop, "llvm.loop.isvectorized") &&
-          loop->getNumBlocks() == 1 && loop->getHeader()->size() <= kShortLoop)
-        llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kCopies);
+    LoopAnalyses analyses(function);
+    for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
+      if (!hasTag(*loop, kIterationsTag) || hasTag(*loop, "llvm.loop.isvectorized") ||
+          loop->getNumBlocks() != 1 || loop->getHeader()->size() > kShortLoop)
+        continue;
+      llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kCopies);
+      prefetchInput(*loop, analyses.evolution);
+    }
   }
 }
 

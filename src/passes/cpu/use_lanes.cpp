@@ -120,7 +120,7 @@ std::vector<llvm::StoreInst*> writeOnlyStreams(const LanePlan& plan) {
     const auto* series =
         llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(store->getPointerOperand()));
     return series && series->getLoop() == &plan.loop() && bytesOf(*store) == bytesOf(*stores[0]) &&
-           llvm::SCEVExpander(evolution, "lanes").isSafeToExpand(series->getStart()) &&
+
            plan.analyses().dominators.dominates(store->getParent(), plan.loop().getLoopLatch()) &&
            !read.contains(llvm::getUnderlyingObject(store->getPointerOperand()));
   };

@@ -51,11 +51,6 @@ void getSchedule(uint32_t* kind, int32_t* chunk) {
   *chunk = own().chunk;
 }
 
-int32_t maxTeams() {
-  if (settings().teams != 0) return settings().teams;
-  return std::max(team().group.teams_wanted, team().group.team_count);
-}
-
 int32_t teamsThreadLimit() {
   uint32_t limit = settings().teams_thread_limit;
   return limit != 0 ? limit : team().group.thread_limit;
@@ -100,7 +95,7 @@ EntryPoints queryEntryPoints() {
       {"omp_get_cancellation", +[]() -> int32_t { return settings().cancellation; }},
       {"omp_get_team_num", +[] { return team().group.team_number; }},
       {"omp_get_num_teams", +[] { return team().group.team_count; }},
-      {"omp_get_max_teams", maxTeams},
+      {"omp_get_max_teams", +[] { return settings().teams.load(); }},
       {"omp_set_num_teams", +[](int32_t count) { settings().teams = std::max(count, 0); }},
       {"omp_get_teams_thread_limit", teamsThreadLimit},
       {"omp_set_teams_thread_limit",
