@@ -1,6 +1,4 @@
-// omp_get_max_teams on a GPU is no smaller than the league of a later region.
-// DEVICES: sim:h100 sim:mi300x cuda
-// ARCHS: sim,sm_90,gfx942
+// omp_get_max_teams on a device is no smaller than the league of a later region.
 #include "../check.h"
 
 int main(void) {
