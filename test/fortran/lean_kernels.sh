@@ -10,7 +10,7 @@ allocate(x(5000), y(5000))
 !$omp target teams workdistribute
 y = 3 * x + y
 !$omp end target teams workdistribute
-!$omp target teams distribute parallel do firstprivate(weights)
+!$omp target teams distribute parallel do simd firstprivate(weights)
 do i = 1, 5000
   y(i) = weights(mod(i, 4) + 1)
 end do
@@ -25,4 +25,4 @@ succeeds ferry kernels --json a.out
 stacks=$(jq -c '[.[] | select(.arch == "gfx942") | .stack_bytes]' output)
 [[ $stacks == '[0,0,0]' ]] || fail "stack bytes: $stacks"
 succeeds env FERRY_DEVICES=sim LIBOMPTARGET_KERNEL_TRACE=1 ./a.out
-prints "tripcount:5000 .*_l5$"
+prints "tripcount:5000 .*_l5$" "SGN:[67] .*tripcount:5000 .*_l7"

@@ -12,6 +12,7 @@
 #include "driver/fortran/repairs/launch_places.h"
 #include "driver/fortran/repairs/line_tables.h"
 #include "driver/fortran/repairs/mapped_assignments.h"
+#include "driver/fortran/repairs/mapped_scalars.h"
 #include "driver/fortran/repairs/mapper_stacks.h"
 #include "driver/fortran/repairs/needless_copies.h"
 #include "driver/fortran/repairs/private_arrays.h"
@@ -19,6 +20,7 @@
 #include "driver/fortran/repairs/self_map_bits.h"
 #include "driver/fortran/repairs/self_maps.h"
 #include "driver/fortran/repairs/shared_variables.h"
+#include "driver/fortran/repairs/simd_indices.h"
 #include "driver/fortran/repairs/source_names.h"
 #include "driver/fortran/repairs/whole_variables.h"
 #include "driver/fortran/workdistribute/workdistribute.h"
@@ -29,6 +31,7 @@ namespace {
 // These change what the host and a kernel must agree on, so both sides get them, in one order.
 void repairRegions(const fir::Module& module, Side side, const FortranUnit& unit) {
   repairWholeVariables(module);
+  repairMappedScalars(module);
   repairConcurrentScalars(module);
   lowerWorkdistribute(module, side, /*warn=*/side == Side::Host && !unit.quiet);
   repairAbsentArrays(module);
@@ -49,6 +52,7 @@ void repairDeviceFir(const fir::Module& module, const FortranUnit& unit) {
   repairRegions(module, Side::Device, unit);
   simplifyMappedAssignments(module);
   simplifyPrivateArrays(module);
+  dropUnreadSimdIndices(module);
   repairTypeDescriptions(module);
   repairSourceNames(module, unit.source);
 }

@@ -57,7 +57,25 @@ program privates
   !$omp end target parallel
   if (first /= 1 .or. second /= 2) error stop 'sections'
   if (z /= cmplx(n, 2 * n, 8)) error stop 'a complex atomic'
+
+  !$omp target teams distribute parallel do simd lastprivate(first)
+  do i = 1, n
+    first = i
+  end do
+  if (first /= n) error stop 'lastprivate'
+
+  call set_mapped_scalar()
+  if (second /= 3) error stop 'a mapped scalar inside target data'
 contains
+  subroutine set_mapped_scalar()
+    !$omp target data map(tofrom: second)
+    !$omp target map(tofrom: second)
+    second = 3
+    !$omp end target
+    if (second < 0) error stop
+    !$omp end target data
+  end subroutine
+
   subroutine add_rows(sums)
     integer, intent(inout) :: sums(:)
     !$omp target teams distribute parallel do reduction(+: sums)
