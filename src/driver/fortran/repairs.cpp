@@ -17,6 +17,7 @@
 #include "driver/fortran/repairs/needless_copies.h"
 #include "driver/fortran/repairs/private_arrays.h"
 #include "driver/fortran/repairs/retarget.h"
+#include "driver/fortran/repairs/section_offsets.h"
 #include "driver/fortran/repairs/self_map_bits.h"
 #include "driver/fortran/repairs/self_maps.h"
 #include "driver/fortran/repairs/shared_variables.h"
@@ -43,6 +44,7 @@ void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
   markSelfMaps(module, unit.scan);
   repairDeviceAddresses(module);
   repairRegions(module, Side::Host, unit);
+  repairSectionOffsets(module);
   dropFlatMappers(module);
   dropFirstprivateCopyBack(module);
   repairSourceNames(module, unit.source);

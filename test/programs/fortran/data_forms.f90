@@ -59,6 +59,7 @@ program data_forms
   type(listed) :: l
   character(5) :: words(2)
   real :: r
+  integer, allocatable :: cube(:, :, :)
 
   m = 0
   call increment(m)
@@ -70,6 +71,12 @@ program data_forms
   row = [1, 2, 3, 4]
   !$omp end target
   if (any(m(5, :) /= [4, 3, 2, 1]) .or. sum(m) /= 10) error stop 'a pointer with a negative stride'
+
+  allocate(cube(4, 4, 4), source=0)
+  !$omp target map(tofrom: cube(2:3, 2, 3))
+  cube(2:3, 2, 3) = 1
+  !$omp end target
+  if (sum(cube) /= 2 .or. cube(3, 2, 3) /= 1) error stop 'a section with single subscripts'
 
   g%inner%values = [1., 2.]
   ids = 1
