@@ -8,7 +8,8 @@ endif()
 set(standard_headers <fmt/core.h> <algorithm> <array> <atomic> <condition_variable> <filesystem>
     <functional> <map> <memory> <mutex> <optional> <span> <string> <thread> <unordered_map> <vector>)
 set(llvm_headers <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ValueTracking.h> <llvm/IR/IRBuilder.h>
-    <llvm/IR/DebugInfoMetadata.h> <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h>
+    <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h>
+    <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h>
     <llvm/IR/Module.h> <llvm/IR/PatternMatch.h> <llvm/Target/TargetMachine.h>
     <llvm/Transforms/Utils/BasicBlockUtils.h> <llvm/Transforms/Utils/Cloning.h>)
 

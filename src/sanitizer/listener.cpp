@@ -144,7 +144,11 @@ class Checker : public events::Listener {
     bool created = change == events::MappingChange::Created;
     if (created && directive.kind != DirectiveKind::Routine)
       checkAgainstHostObject(directive, mapping.variable, on_host);
-    if (mapping.host == mapping.device) return;
+    if (mapping.host == mapping.device) {
+      if (created) deviceData().in_place.assign(on_host, std::make_shared<Origin>());
+      if (change == events::MappingChange::Removed) deviceData().in_place.erase(on_host);
+      return;
+    }
     if (change == events::MappingChange::Removed) {
       settle();
       removeMapping(directive.device, on_host.begin);

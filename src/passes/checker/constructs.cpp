@@ -120,7 +120,7 @@ class Announcer {
       hooks_.step(&call, Step::LimitThreads, BuilderAt(&call).getInt32(1));
       hooks_.step(&call, Step::Fork);
     }
-    if (name == "__kmpc_end_serialized_parallel") hooks_.step(&call, Step::Join);
+    if (name == "__kmpc_end_serialized_parallel") hooks_.step(after(call), Step::Join);
 
     llvm::Function* region = parallelRegionOf(call);
     if (!region) return;

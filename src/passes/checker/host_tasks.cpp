@@ -16,10 +16,18 @@ bool allocatesTask(llvm::StringRef name) {
   return name == "__kmpc_omp_task_alloc" || name == "__kmpc_omp_target_task_alloc";
 }
 
+bool reducesOverTasks(llvm::Function& function) {
+  return llvm::any_of(callsIn(function), [](const llvm::CallBase* call) {
+    return calleeName(*call).starts_with("__kmpc_taskred_");
+  });
+}
+
 void announceSpawn(llvm::CallBase& spawn, Hooks& hooks) {
   // An untied task also puts itself back in the queue.
   auto* allocation = llvm::dyn_cast<llvm::CallBase>(spawn.getArgOperand(kTask));
   if (!allocation || !allocatesTask(calleeName(*allocation))) return;
+  // The tasks of a reduction all update one variable, as far as the code shows.
+  if (reducesOverTasks(*spawn.getFunction())) return;
   BuilderAt builder(&spawn);
   bool depends = spawn.arg_size() > kSpawnList;
   // libomp puts the shared variables' block after the task, at the next word.
@@ -53,7 +61,7 @@ void announceTasks(llvm::Module& module, Hooks& hooks) {
   for (llvm::Function& function : module)
     for (llvm::CallBase* call : callsIn(function)) {
       llvm::StringRef name = calleeName(*call);
-      if (!name.starts_with("__kmpc_")) continue;
+      if (!name.starts_with("__kmpc_") && !name.starts_with("__tgt_interop_")) continue;
       BuilderAt builder(call);
       if (allocatesTask(name))
         bodies.insert({call->getArgOperand(kEntry), true});
@@ -65,7 +73,8 @@ void announceTasks(llvm::Module& module, Hooks& hooks) {
         hooks.call(builder, "wait_for",
                    {call->getArgOperand(kWaitList), call->getArgOperand(kWaitCount)});
       else if (name == "__kmpc_omp_taskwait" || name == "__kmpc_end_taskgroup" ||
-               name.ends_with("_barrier") || name == "__kmpc_copyprivate")
+               name.ends_with("_barrier") || name == "__kmpc_copyprivate" ||
+               name.starts_with("__tgt_interop_"))
         hooks.call(builder, "wait_for_all", {});
     }
   for (auto [body, is_task] : bodies)

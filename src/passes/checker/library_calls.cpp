@@ -177,7 +177,9 @@ class HostCall {
 // called through a pointer, is looked up when the program runs.
 bool mayLeave(const llvm::CallBase& call) {
   const llvm::Function* callee = call.getCalledFunction();
-  return !callee || callee->isDeclarationForLinker();
+  if (!callee || callee->isDeclaration()) return true;
+  // A library's inline function need have no address.
+  return callee->isDeclarationForLinker() && !callee->hasFnAttribute(llvm::Attribute::AlwaysInline);
 }
 
 void noteEscapes(llvm::CallBase& call, llvm::Value* callee, Hooks& hooks) {

@@ -115,7 +115,7 @@ bool checkDeviceAccess(const Access& access, Address base) {
     return true;
   }
   bool on_host = !block && (state != kUntracked || isHostMemory(address, launch.launcher_frame));
-  if (on_host && launch.follows_host_pointers) {
+  if (on_host && (launch.follows_host_pointers || deviceData().in_place.find(address))) {
     if (state != kUntracked) checkHostAccess(access);
     return true;
   }

@@ -87,6 +87,8 @@ struct DeviceData {
   // Live on any device, one map for each.
   std::array<RangeMap<Mapping>, 64> by_host;
   std::atomic<int> device_count = 0;
+  // Host memory that a `self` map lets kernels use, whatever the memory mode.
+  RangeMap<Origin> in_place;
   // For invalid host bytes: the mapping that made them so, live or not.
   RangeMap<Mapping> culprits;
 };
