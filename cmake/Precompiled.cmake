@@ -35,6 +35,7 @@ ferry_share_precompiled(ferry_standard_headers ""
 ferry_share_precompiled(ferry_llvm_headers -O1 HEADERS ${llvm_headers} LIBRARIES ferry_llvm
     TARGETS ferry_codegen ferry_driver ferry_passes)
 if(FERRY_TESTS)
+  find_package(GTest REQUIRED)
   get_property(gtests GLOBAL PROPERTY FERRY_GTESTS)
   ferry_share_precompiled(ferry_test_headers -O0 HEADERS <gmock/gmock.h> LIBRARIES GTest::gmock
       TARGETS ${gtests} double_common cuda_double hsa_double)
