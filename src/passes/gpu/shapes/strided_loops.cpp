@@ -153,8 +153,10 @@ std::optional<ClangLoop> findLoop(llvm::CallInst& init) {
       auto starts = [&](llvm::Value* value) { return loads(value, init.getArgOperand(kLower)); };
       if (loop->contains(&init) || llvm::none_of(phi.incoming_values(), starts)) continue;
       std::optional<PlainLoop> iterations = PlainLoop::from(*loop), chunks;
-      if (llvm::Loop* outer = loop->getParentLoop(); outer && !outer->contains(&init))
-        if (!(chunks = PlainLoop::from(*outer))) return std::nullopt;
+      if (llvm::Loop* outer = loop->getParentLoop(); outer && !outer->contains(&init)) {
+        chunks = PlainLoop::from(*outer);
+        if (!chunks) return std::nullopt;
+      }
       if (!iterations) return std::nullopt;
       auto tested = match::m_ZExtOrSExtOrSelf(match::m_Specific(&phi));
       if (match::match(iterations->test->getCondition(), match::m_ICmp(tested, match::m_Value())))
