@@ -134,6 +134,8 @@ class Parser {
     if (word == "-v" || word == "--verbose") result_.verbose = true;
     if (word == "--version") result_.version = true;
     if (word == "-fopenmp-force-usm") result_.force_usm = true;
+    if (word == "-fvectorize" || word == "-ftree-vectorize") result_.vectorize = true;
+    if (word == "-fno-vectorize" || word == "-fno-tree-vectorize") result_.vectorize = false;
     if (word == "-munsafe-fp-atomics") result_.unsafe_fp_atomics = true;
     if (word == "-mno-unsafe-fp-atomics") result_.unsafe_fp_atomics = false;
     if (word == "-Rpass") result_.remarks = true;

@@ -20,6 +20,7 @@ struct CommandLine {
   bool sanitize = false;               // -fsanitize=offload
   bool remarks = false;                // -Rpass=ferry
   bool missed_remarks = false;         // -Rpass-missed=ferry
+  bool vectorize = true;               // unless -fno-vectorize
   bool unsafe_fp_atomics = false;      // -munsafe-fp-atomics
   bool verbose = false;                // -v
   bool dry_run = false;                // -###

@@ -54,6 +54,7 @@ Unit describe(const Embedding& embedding, llvm::Module& host, const CommandLine&
             .sanitize = line.sanitize,
             .remarks = line.remarks,
             .missed_remarks = line.missed_remarks,
+            .vectorize = line.vectorize,
             .unsafe_fp_atomics = line.unsafe_fp_atomics};
   for (OffloadEntry& entry : OffloadEntry::allOf(host)) {
     if (embedding.self_maps && entry.requirements()) entry.addRequirements(abi::kRequiresSelfMaps);

@@ -36,6 +36,7 @@ struct Unit {
   bool sanitize = false;
   bool remarks = false;
   bool missed_remarks = false;
+  bool vectorize = true;
   bool unsafe_fp_atomics = false;
   bool has_regions = false;                    // it launches kernels
   uint64_t requirements = 0;                   // the bits of its `requires` entry

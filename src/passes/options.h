@@ -15,6 +15,7 @@ struct Options {
   bool sanitize = false;           // -fsanitize=offload
   bool remarks = false;            // -Rpass=ferry
   bool missed_remarks = false;     // -Rpass-missed=ferry
+  bool vectorize = true;           // unless -fno-vectorize
   bool unsafe_fp_atomics = false;  // -munsafe-fp-atomics
   bool time_passes = false;
   std::filesystem::path dump_dir;      // where the IR goes after each pass; empty for nowhere

@@ -80,6 +80,7 @@ passes::Options optionsFor(const abi::Arch& arch, const Units& units, const Link
       .remarks = line.remarks || std::ranges::any_of(units, &FoundUnit::remarks),
       .missed_remarks =
           line.missed_remarks || std::ranges::any_of(units, &FoundUnit::missed_remarks),
+      .vectorize = line.vectorize && std::ranges::any_of(units, &FoundUnit::vectorize),
       .unsafe_fp_atomics =
           line.unsafe_fp_atomics || std::ranges::all_of(units, &FoundUnit::unsafe_fp_atomics),
       .time_passes = booleanSetting("FERRY_TIME_PASSES").value_or(false),

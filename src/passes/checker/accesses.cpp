@@ -51,17 +51,28 @@ bool onlyMergesBits(const llvm::LoadInst& load) {
   });
 }
 
+// The host works out a kernel's trip count as a hint, even from values that only the device has.
+bool onlyFeedsLoopBound(const llvm::Value& value) {
+  if (!value.hasOneUse()) return false;
+  const llvm::User* user = value.user_back();
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(user))
+    return store->getPointerOperand()->getName().starts_with(".capture_expr.");
+  return llvm::isa<llvm::BinaryOperator, llvm::CastInst>(user) && onlyFeedsLoopBound(*user);
+}
+
 class Finder {
  public:
   Finder(llvm::Function& function, llvm::function_ref<bool(const llvm::Value&)> matters)
       : layout_(function.getDataLayout()),
         outlined_by_flang_(function.getName().contains("..omp_par")),
+        on_host_(!function.getParent()->getModuleFlag("openmp-device")),
         matters_(matters) {}
 
   void visit(llvm::Instruction& instruction) {
     if (!instruction.getDebugLoc() || instruction.getDebugLoc().getLine() == 0) return;
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
-      if (!onlyMergesBits(*load)) addScalar(*load, load->getType(), 0);
+      if (!onlyMergesBits(*load) && !(on_host_ && onlyFeedsLoopBound(*load)))
+        addScalar(*load, load->getType(), 0);
     } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
       addScalar(*store, store->getValueOperand()->getType(), Site::kWrites);
     } else if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
@@ -111,6 +122,7 @@ class Finder {
 
   const llvm::DataLayout& layout_;
   bool outlined_by_flang_;
+  bool on_host_;
   llvm::function_ref<bool(const llvm::Value&)> matters_;
 };
 

@@ -9,7 +9,8 @@ namespace {
 template <typename Unit>
 void runPipelineOn(Unit& unit, Context& context, std::string_view names) {
   llvm::PipelineTuningOptions tuning;
-  tuning.LoopVectorization = tuning.SLPVectorization = context.options().opt_level >= 2;
+  tuning.LoopVectorization = tuning.SLPVectorization =
+      context.options().opt_level >= 2 && context.options().vectorize;
   // Skips optnone functions, as Clang does, and LLVM's OpenMP pass, which assumes LLVM's runtime.
   llvm::PassInstrumentationCallbacks callbacks;
   callbacks.registerShouldRunOptionalPassCallback([](llvm::StringRef pass, llvm::Any code) {

@@ -26,6 +26,7 @@ void simplifyFully(llvm::Module& module, Context& context) {
 // These two are the other half, without the unrolling that only makes code longer, and without
 // the straight-line vectoriser, which slows a scalar recurrence more often than it helps.
 void vectorize(llvm::Module& module, Context& context) {
+  if (!context.options().vectorize) return;
   runLlvmPasses(module, context,
                 "function(lower-constant-intrinsics,loop(loop-rotate,loop-deletion),loop-vectorize,"
                 "infer-alignment,instcombine<no-verify-fixpoint>,simplifycfg,vector-combine)");

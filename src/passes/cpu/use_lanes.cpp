@@ -210,6 +210,7 @@ void useLanes(llvm::BasicBlock& header, Context& context) {
 }  // namespace
 
 void useLanes(llvm::Module& module, Context& context) {
+  if (!context.options().vectorize) return;
   for (llvm::Function& function : module) {
     if (vectorBytes(function) == 0 || taggedHeaders(function, kIndependentTag).empty()) continue;
     runLlvmPasses(function, context, "loop(loop-rotate)");
