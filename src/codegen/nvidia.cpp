@@ -10,7 +10,7 @@
 #include "codegen/emit.h"
 #include "codegen/machine_code.h"
 #include "codegen/ptxas.h"
-#include "passes/gpu/call_graph.h"
+#include "passes/common/call_graph.h"
 
 namespace ferry::codegen {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "passes/common/runtime_calls.h"
 #include "passes/cpu/loop_analyses.h"
-#include "passes/gpu/runtime_calls.h"
 
 namespace ferry::passes::cpu {
 namespace {

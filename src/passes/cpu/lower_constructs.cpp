@@ -6,9 +6,9 @@
 
 #include "abi/device_environment.h"
 #include "abi/device_services.h"
+#include "passes/common/runtime_calls.h"
 #include "passes/cpu/constructs.h"
 #include "passes/gpu/lower_library_calls.h"
-#include "passes/gpu/runtime_calls.h"
 
 namespace ferry::passes::cpu {
 namespace {

@@ -4,9 +4,9 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/cpu_runtime.h"
+#include "passes/common/runtime_calls.h"
 #include "passes/cpu/constructs.h"
 #include "passes/cpu/region_effects.h"
-#include "passes/gpu/runtime_calls.h"
 
 namespace ferry::passes::cpu {
 namespace {

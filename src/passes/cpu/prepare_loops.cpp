@@ -5,9 +5,9 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "passes/common/optimize.h"
+#include "passes/common/runtime_calls.h"
 #include "passes/cpu/loop_analyses.h"
 #include "passes/cpu/worksharing.h"
-#include "passes/gpu/runtime_calls.h"
 
 namespace ferry::passes::cpu {
 namespace {

@@ -4,8 +4,8 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "passes/common/runtime_calls.h"
 #include "passes/cpu/constructs.h"
-#include "passes/gpu/runtime_calls.h"
 
 namespace ferry::passes::cpu {
 namespace {

@@ -6,9 +6,9 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "passes/common/runtime_calls.h"
 #include "passes/cpu/loop_analyses.h"
 #include "passes/cpu/vector_variants.h"
-#include "passes/gpu/runtime_calls.h"
 
 namespace ferry::passes::cpu {
 namespace {

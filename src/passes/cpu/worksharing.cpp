@@ -4,7 +4,7 @@
 #include <llvm/IR/CFG.h>
 
 #include "abi/cpu_runtime.h"
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/runtime_calls.h"
 
 namespace ferry::passes::cpu {
 namespace {

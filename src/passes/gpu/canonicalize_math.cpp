@@ -2,8 +2,8 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "passes/common/runtime_calls.h"
 #include "passes/gpu/math_functions.h"
-#include "passes/gpu/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "passes/common/check_undefined.h"
+#include "passes/common/runtime_calls.h"
 #include "passes/gpu/math_functions.h"
-#include "passes/gpu/runtime_calls.h"
 #include "passes/gpu/shapes/ir_tools.h"
 
 namespace ferry::passes {

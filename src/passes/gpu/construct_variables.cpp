@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "abi/device_services.h"
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "passes/gpu/call_graph.h"
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/call_graph.h"
+#include "passes/common/runtime_calls.h"
 #include "passes/gpu/shapes/reduction_call.h"
 
 namespace ferry::passes {

@@ -8,8 +8,8 @@
 
 #include <vector>
 
-#include "passes/gpu/call_graph.h"
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/call_graph.h"
+#include "passes/common/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {

@@ -4,7 +4,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "passes/common/optimize.h"
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {

@@ -3,8 +3,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "passes/common/call_graph.h"
 #include "passes/common/optimize.h"
-#include "passes/gpu/call_graph.h"
 
 namespace ferry::passes {
 namespace {

@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "passes/common/optimize.h"
+#include "passes/common/runtime_calls.h"
 #include "passes/gpu/canonicalize_math.h"
 #include "passes/gpu/link_libraries.h"
 #include "passes/gpu/math_functions.h"
-#include "passes/gpu/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {

@@ -4,7 +4,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "abi/execution.h"
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/runtime_calls.h"
 #include "passes/gpu/shapes/ir_tools.h"
 
 namespace ferry::passes {

@@ -4,7 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "abi/device_services.h"
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/runtime_calls.h"
 #include "passes/gpu/shapes/ir_tools.h"
 #include "support/error.h"
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {

@@ -10,9 +10,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "passes/gpu/call_graph.h"
+#include "passes/common/call_graph.h"
+#include "passes/common/runtime_calls.h"
 #include "passes/gpu/move_variable.h"
-#include "passes/gpu/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {

@@ -5,8 +5,8 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "abi/execution.h"
-#include "passes/gpu/call_graph.h"
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/call_graph.h"
+#include "passes/common/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {

@@ -18,7 +18,7 @@
 
 #include <vector>
 
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {

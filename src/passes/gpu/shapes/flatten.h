@@ -4,7 +4,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 
-#include "passes/gpu/call_graph.h"
+#include "passes/common/call_graph.h"
 #include "passes/gpu/shapes/ir_tools.h"
 
 namespace ferry::passes {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "passes/gpu/call_graph.h"
+#include "passes/common/call_graph.h"
 
 namespace ferry::passes {
 

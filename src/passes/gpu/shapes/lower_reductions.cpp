@@ -7,8 +7,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "passes/common/call_graph.h"
 #include "passes/common/optimize.h"
-#include "passes/gpu/call_graph.h"
 #include "passes/gpu/shapes/ir_tools.h"
 #include "passes/gpu/shapes/reduction_call.h"
 

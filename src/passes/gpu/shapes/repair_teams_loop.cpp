@@ -1,6 +1,6 @@
 #include "passes/gpu/shapes/repair_teams_loop.h"
 
-#include "passes/gpu/call_graph.h"
+#include "passes/common/call_graph.h"
 #include "passes/gpu/shapes/static_init.h"
 
 namespace ferry::passes {

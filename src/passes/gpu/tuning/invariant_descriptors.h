@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/gpu/call_graph.h"
+#include "passes/common/call_graph.h"
 
 namespace ferry::passes {
 

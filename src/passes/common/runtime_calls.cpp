@@ -1,4 +1,4 @@
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/runtime_calls.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 

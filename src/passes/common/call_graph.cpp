@@ -1,8 +1,8 @@
-#include "passes/gpu/call_graph.h"
+#include "passes/common/call_graph.h"
 
 #include <llvm/IR/InstIterator.h>
 
-#include "passes/gpu/runtime_calls.h"
+#include "passes/common/runtime_calls.h"
 
 namespace ferry::passes {
 
