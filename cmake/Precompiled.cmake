@@ -1,9 +1,5 @@
-# Precompiled headers, which cut the time of a build to a third. A compiler cache does better
-# without them.
+# Precompiled headers, which spare each file the parsing of the libraries that most of them use.
 add_custom_target(precompiled_headers)
-if(CMAKE_CXX_COMPILER_LAUNCHER)
-  return()
-endif()
 
 set(standard_headers <fmt/core.h> <algorithm> <array> <atomic> <condition_variable> <filesystem>
     <functional> <map> <memory> <mutex> <optional> <span> <string> <thread> <unordered_map> <vector>)

@@ -7,7 +7,7 @@
 namespace ferry::driver {
 namespace {
 
-std::string quoted(std::string_view word) {
+std::string inQuotes(std::string_view word) {
   std::string text = "\"";
   for (char letter : word) {
     if (letter == '"' || letter == '\\' || letter == '$') text += '\\';
@@ -66,7 +66,7 @@ std::string Job::text(bool quote_all) const {
   std::string line;
   for (const std::string& word : words) {
     bool plain = !quote_all && !line.empty() && word.find_first_of(" \"\\$") == std::string::npos;
-    line += ' ' + (plain ? word : quoted(word));
+    line += ' ' + (plain ? word : inQuotes(word));
   }
   return line;
 }

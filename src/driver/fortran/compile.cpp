@@ -12,6 +12,7 @@
 #include "driver/embed.h"
 #include "driver/fortran/device_output.h"
 #include "driver/fortran/repairs.h"
+#include "driver/fortran/repairs/source_rewrites.h"
 #include "driver/fortran/stages.h"
 #include "driver/run_job.h"
 #include "support/files.h"
@@ -26,10 +27,19 @@ void runQuietly(const Job& job, const std::string& source, const Session& sessio
   runDeviceJobs({&job, 1}, source, session);
 }
 
-SourceScan scan(const Job& job, const std::string& source, const Session& session) {
-  fs::path text = session.temporary(".i");
-  runQuietly(preprocess(job, text), source, session);
-  return scanSource(source, readFile(text));
+// Points the job at a corrected copy of the source, where it needs one.
+SourceScan scanAndRewrite(Job& job, const std::string& source, const Session& session) {
+  fs::path preprocessed = session.temporary(".F90");
+  runQuietly(preprocess(job, preprocessed), source, session);
+  std::string text = readFile(preprocessed);
+  SourceScan scan = scanSource(source, text);
+  if (std::optional<std::string> rewritten = rewriteSource(text, scan)) {
+    writeFile(preprocessed, *rewritten);
+    job.remove("-ffixed-form");
+    job.add({"-ffree-form"});
+    job.words.back() = preprocessed;
+  }
+  return scan;
 }
 
 // A module with no directive still has constants and types that another file's kernels may use.
@@ -92,7 +102,7 @@ void compileFortran(Job job, const Session& session) {
   if (!generatesCodeFromSource(job) || !job.has("-fopenmp"))
     return runJob(job, unit.source, session);
 
-  unit.scan = scan(job, unit.source, session);
+  unit.scan = scanAndRewrite(job, unit.source, session);
   if (!needsDeviceCode(job, unit.scan) && !session.command_line.sanitize)
     return runJob(job, unit.source, session);
 

@@ -17,11 +17,11 @@ void followLineMarker(std::string_view line, SourceLocation& next) {
   next.line = parseInteger(line.substr(line.rfind(' ') + 1)).value_or(next.line);
 }
 
-void addDirectiveLine(std::string text, const SourceLocation& where,
+void addDirectiveLine(std::string text, const SourceLocation& where, size_t begin,
                       std::vector<Directive>& directives) {
   bool continues = !directives.empty() && directives.back().text.ends_with('&');
   if (!continues) {
-    directives.push_back({where, std::move(text)});
+    directives.push_back({where, std::move(text), begin});
     return;
   }
   directives.back().text.pop_back();
@@ -50,7 +50,8 @@ bool SourceScan::demands(std::string_view clause) const {
 SourceScan scanSource(const std::string& file, std::string_view text) {
   SourceScan scan;
   SourceLocation where{file, 1};
-  while (!text.empty()) {
+  for (const size_t size = text.size(); !text.empty();) {
+    size_t begin = size - text.size();
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.starts_with("#line ")) {
@@ -58,8 +59,11 @@ SourceScan scanSource(const std::string& file, std::string_view text) {
       continue;
     }
     std::string words = normalised(line);
-    if (words.starts_with(kSentinel))
-      addDirectiveLine(words.substr(kSentinel.size()), where, scan.directives);
+    if (words.starts_with(kSentinel)) {
+      addDirectiveLine(words.substr(kSentinel.size()), where, begin, scan.directives);
+      scan.directives.back().end = size - text.size();
+      scan.directives.back().last_line = where.line;
+    }
     scan.has_do_concurrent |= words.find("concurrent") != std::string::npos;
     scan.has_module |= words.starts_with("module") || words.starts_with("submodule");
     where.line++;

@@ -12,6 +12,9 @@ namespace ferry::driver {
 struct Directive {
   SourceLocation where;
   std::string text;  // after the sentinel, in lower case, without blanks or continuations
+  size_t begin = 0;  // its lines in the text that was scanned
+  size_t end = 0;
+  uint32_t last_line = 0;
 };
 
 struct SourceScan {

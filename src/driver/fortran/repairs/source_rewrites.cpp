@@ -1,0 +1,142 @@
+#include "driver/fortran/repairs/source_rewrites.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace ferry::driver {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// Splits at the separators that no parenthesis encloses, and keeps empty pieces.
+Words splitOutside(std::string_view text, char separator) {
+  Words pieces(1);
+  int depth = 0;
+  for (char letter : text) {
+    depth += (letter == '(' || letter == '[') - (letter == ')' || letter == ']');
+    if (letter == separator && depth == 0)
+      pieces.emplace_back();
+    else
+      pieces.back() += letter;
+  }
+  return pieces;
+}
+
+// Takes "NAME(...)" or "nowait" from the front of a directive's clauses.
+std::string takeClause(std::string_view& text) {
+  constexpr std::string_view kNowait = "nowait";
+  if (text.starts_with(',')) text.remove_prefix(1);
+  bool bare = text.starts_with(kNowait) && !text.starts_with("nowait(");
+  size_t end = bare ? kNowait.size() : 0;
+  for (int depth = 0; !bare && end < text.size();) {
+    char letter = text[end++];
+    depth += (letter == '(') - (letter == ')');
+    if (letter == ')' && depth == 0) break;
+  }
+  std::string clause(text.substr(0, end));
+  text.remove_prefix(end);
+  return clause;
+}
+
+// A list item, with a loop in place of each of its last subscripts that has a stride.
+struct Section {
+  std::string item;
+  Words loops;  // the outermost first
+};
+
+Section withLoops(const std::string& item) {
+  size_t open = item.size();
+  if (!item.ends_with(')')) return {item, {}};
+  for (int depth = 0; open-- > 0;)
+    if ((depth += (item[open] == ')') - (item[open] == '(')) == 0) break;
+  if (open >= item.size()) return {item, {}};
+
+  std::string array = item.substr(0, open);
+  Section section{array, {}};
+  for (size_t dimension = 1;
+       std::string subscript : splitOutside(item.substr(open + 1, item.size() - open - 2), ',')) {
+    Words triplet = splitOutside(subscript, ':');
+    if (triplet.size() == 3 && triplet[2] != "1") {
+      auto bound = [&](const std::string& given, std::string_view function) {
+        return given.empty() ? fmt::format("{}({}, {}, 8)", function, array, dimension) : given;
+      };
+      std::string index = fmt::format("ferry_index{}", dimension);
+      section.loops.insert(
+          section.loops.begin(),
+          fmt::format("block\ninteger(8) :: {0}\ndo {0} = {1}, {2}, {3}\n", index,
+                      bound(triplet[0], "lbound"), bound(triplet[1], "ubound"), triplet[2]));
+      subscript = index + ':' + index;
+    }
+    section.item += (dimension++ == 1 ? '(' : ',') + subscript;
+  }
+  section.item += ')';
+  return section;
+}
+
+std::optional<std::string> updateByElements(std::string_view clauses) {
+  std::string others;
+  std::vector<std::pair<std::string, Section>> motions;  // "to(present:" and what follows it
+  while (!clauses.empty()) {
+    std::string clause = takeClause(clauses);
+    if (!clause.starts_with("to(") && !clause.starts_with("from(")) {
+      others += ' ' + clause;
+      continue;
+    }
+    size_t list = clause.find('(') + 1;
+    Words parts = splitOutside(clause.substr(list, clause.size() - list - 1), ':');
+    std::string head = clause.substr(0, list) + (parts.size() > 1 ? parts.front() + ':' : "");
+    for (const std::string& item : splitOutside(parts.back(), ','))
+      motions.emplace_back(head, withLoops(item));
+  }
+  if (std::ranges::all_of(motions, [](const auto& motion) { return motion.second.loops.empty(); }))
+    return std::nullopt;
+
+  std::string code;
+  for (const auto& [head, section] : motions) {
+    for (const std::string& loop : section.loops) code += loop;
+    code += fmt::format("!$omp target update {}{}){}\n", head, section.item, others);
+    for (size_t count = section.loops.size(); count > 0; count--) code += "end do\nend block\n";
+  }
+  return code;
+}
+
+bool requiresOnlyMemory(std::string clauses) {
+  for (std::string_view clause :
+       {"unified_shared_memory", "unified_address", "self_maps", "dynamic_allocators", ","})
+    for (size_t at; (at = clauses.find(clause)) != std::string::npos;)
+      clauses.erase(at, clause.size());
+  return clauses.empty();
+}
+
+std::string lineMarker(const SourceLocation& where) {
+  return fmt::format("#line \"{}\" {}\n", where.file, where.line);
+}
+
+}  // namespace
+
+std::optional<std::string> rewriteSource(std::string_view text, const SourceScan& scan) {
+  constexpr std::string_view kUpdate = "targetupdate", kRequires = "requires";
+  std::string result;
+  size_t copied = 0;
+  bool after_device_construct = false;
+  for (const Directive& directive : scan.directives) {
+    std::optional<std::string> code;
+    if (directive.text.starts_with(kUpdate))
+      code = updateByElements(std::string_view(directive.text).substr(kUpdate.size()));
+    if (after_device_construct && directive.text.starts_with(kRequires) &&
+        requiresOnlyMemory(directive.text.substr(kRequires.size())))
+      code = "";
+    after_device_construct |= directive.text.find("target") != std::string::npos;
+    if (!code) continue;
+    result += text.substr(copied, directive.begin - copied);
+    for (const std::string& line : split(*code, '\n'))
+      result += lineMarker(directive.where) + line + '\n';
+    result += lineMarker({directive.where.file, directive.last_line + 1});
+    copied = directive.end;
+  }
+  if (copied == 0) return std::nullopt;
+  return result + std::string(text.substr(copied));
+}
+
+}  // namespace ferry::driver
