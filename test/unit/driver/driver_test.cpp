@@ -20,7 +20,7 @@ CommandLine parse(const Words& words) { return parseCommandLine(words); }
 TEST(CommandLine, KeepsOtherSanitizersForTheFrontEnd) {
   CommandLine line = parse({"-fsanitize=address,offload"});
   EXPECT_TRUE(line.sanitize);
-  EXPECT_THAT(line.forwarded, ElementsAre("-fsanitize=address"));
+  EXPECT_THAT(line.forwarded, ElementsAre("-gline-tables-only", "-fsanitize=address"));
   EXPECT_FALSE(parse({"-fsanitize=offload", "-fno-sanitize=all"}).sanitize);
 }
 
