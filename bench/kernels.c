@@ -82,7 +82,7 @@ static void histogram(const double* x, const double* y, double* z) {
   long count[BINS] = {0};
 #pragma omp target teams distribute parallel for reduction(+ : count[0 : BINS])
   for (int i = 0; i < N; i++) count[(int)x[i]]++;
-  expect("histogram", count[7], N / BINS);
+  expect("histogram", count[7], (double)N / BINS);
 }
 
 int main(void) {

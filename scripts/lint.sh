@@ -5,19 +5,25 @@ cd "$(dirname "$0")/.."
 
 # CMake knows the flags of Ferry's own sources. The rest are compiled by other means.
 tidy() {
-  local file=$1 flags
+  local file=$1 flags version cuda_include=${CUDA_HOME:-/usr/local/cuda}/include
   if grep -qF "\"file\": \"$PWD/$file\"" build/compile_commands.json; then
     flags=(-p build)
   else
     case $file in
-      src/devicert/*) flags=(-- --target=nvptx64-nvidia-cuda -march=sm_90 -nostdlibinc -Isrc) ;;
-      src/*) flags=(-- -Isrc) ;;
       *.hip) flags=(-- --offload-arch=gfx942 --offload-device-only -nogpulib -nogpuinc) ;;
-      *) flags=(-- -Isrc -Itest -fopenmp -fopenmp-version=60 -isystem /usr/lib/x86_64-linux-gnu/openmpi/include) ;;
+      *)
+        if grep -q '^#include <cuda' "$file" && [[ ! -d $cuda_include ]]; then
+          echo "lint: skipped $file, which needs the CUDA toolkit's headers"
+          return
+        fi
+        version=$(sed -nE 's/^\/\/ FLAGS:.*-fopenmp-version=([0-9]+).*/\1/p;T;q' "$file")
+        flags=(-- -Isrc -Itest -fopenmp "-fopenmp-version=${version:-51}" -isystem "$cuda_include"
+          -isystem /usr/lib/x86_64-linux-gnu/openmpi/include)
+        ;;
     esac
     [[ $file == *.c ]] || flags+=(-std=c++20)
   fi
-  clang-tidy-22 --quiet "$file" "${flags[@]}" 2>&1 | sed '/ warnings\? generated/d'
+  clang-tidy-22 --quiet "$file" "${flags[@]}" 2>&1 | sed -e '/ warnings\? generated/d' -e '/ Processing file /d'
 }
 
 if [[ ${1:-} == --tidy ]]; then

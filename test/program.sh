@@ -22,7 +22,9 @@ mapfile -t builds < <(directive FLAGS)
 ((${#builds[@]})) || builds=("")
 
 build() {
-  local archs=${1:-$(directive ARCHS)} compiler flags index
+  local archs=${1:-$(directive ARCHS)} compiler flags index command output
+  archs=${archs:-cpu,sim,sm_90,gfx942}
+  rm -f "$executable.lacks-cuda"
   mkdir -p "$executable.modules"
   case $source in
     *.c) compiler=(ferry-cc) ;;
@@ -31,8 +33,13 @@ build() {
   esac
   for index in "${!builds[@]}"; do
     read -ra flags <<<"${builds[index]}"
-    "$FERRY_BUILD/bin/${compiler[0]}" "${compiler[@]:1}" -O2 "${flags[@]}" \
-      --offload-arch="${archs:-cpu,sim,sm_90,gfx942}" "$source" -lm -o "$executable.$index"
+    command=("$FERRY_BUILD/bin/${compiler[0]}" "${compiler[@]:1}" -O2 "${flags[@]}" "$source" -lm
+      -o "$executable.$index")
+    if output=$("${command[@]}" --offload-arch="$archs" 2>&1); then continue; fi
+    [[ $output == *"libdevice, which was not found"* ]] || { echo "$output"; exit 1; }
+    echo "skipped sm_90: its math needs the CUDA toolkit, which is not installed"
+    touch "$executable.lacks-cuda"
+    "${command[@]}" --offload-arch="${archs/,sm_90/}"
   done
 }
 
@@ -50,6 +57,10 @@ run() {
   local device=$1 seeds=0 variables index seed
   if [[ $device == cuda* && ! -e /dev/nvidiactl ]]; then
     echo "skipped: this machine has no NVIDIA GPU"
+    exit 77
+  fi
+  if [[ $device == cuda* && -e $executable.lacks-cuda ]]; then
+    echo "skipped: this program needs the CUDA toolkit"
     exit 77
   fi
   read -ra variables <<<"FERRY_DEVICES=$device $(directive ENV | tr '\n' ' ')"

@@ -104,6 +104,7 @@ TEST_P(Contract, TimesOperationsOnTheHostsClock) {
 TEST_P(Contract, ServesManyThreadsAtOnce) {
   module();
   std::vector<std::jthread> threads;
+  threads.reserve(12);
   for (uint64_t id = 0; id < 12; id++)
     threads.emplace_back([this, id] {
       auto own = device().createQueue();

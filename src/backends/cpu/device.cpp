@@ -1,3 +1,4 @@
+#include "backends/common/synchronous.h"
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
 #include "backends/cpu/machine.h"
@@ -28,7 +29,9 @@ class Device final : public hal::Device {
   std::unique_ptr<hal::Module> load(const abi::Image& image) override { return loadModule(image); }
   hal::Allocator& allocator() override { return allocator_; }
   std::unique_ptr<hal::Queue> createQueue() override { return makeQueue(); }
-  std::unique_ptr<hal::Event> createEvent() override { return makeEvent(); }
+  std::unique_ptr<hal::Event> createEvent() override {
+    return std::make_unique<SynchronousEvent>();
+  }
 
  private:
   hal::DeviceInfo info_;

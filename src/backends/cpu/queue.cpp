@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backends/common/synchronous.h"
 #include "backends/cpu/machine.h"
 #include "backends/cpu/module.h"
 #include "backends/cpu/openmp/team.h"
 #include "backends/cpu/thread_pool.h"
-#include "support/clock.h"
 
 namespace ferry::backends::cpu {
 namespace {
@@ -30,13 +30,7 @@ bool overlap(const char* one, const char* other, size_t bytes) {
   return std::less<>()(one, other + bytes) && std::less<>()(other, one + bytes);
 }
 
-class Event final : public hal::Event {
- public:
-  bool done() override { return true; }
-  void wait() override {}
-};
-
-class Queue final : public hal::Queue {
+class Queue final : public SynchronousQueue {
  public:
   void copy(void* to, const void* from, size_t bytes, hal::Direction /*direction*/) override {
     auto* target = static_cast<char*>(to);
@@ -63,16 +57,6 @@ class Queue final : public hal::Queue {
     static_cast<Kernel&>(kernel).code()(arguments.data());
   }
 
-  void record(hal::Event& /*event*/) override {}
-  void waitFor(hal::Event& /*event*/) override {}
-  void synchronize() override {}
-
-  hal::Interval timed(const std::function<void()>& enqueue) override {
-    uint64_t start = monotonicNanoseconds();
-    enqueue();
-    return {start, monotonicNanoseconds()};
-  }
-
  private:
   uint32_t cores_ = machine().cores;
 };
@@ -80,6 +64,5 @@ class Queue final : public hal::Queue {
 }  // namespace
 
 std::unique_ptr<hal::Queue> makeQueue() { return std::make_unique<Queue>(); }
-std::unique_ptr<hal::Event> makeEvent() { return std::make_unique<Event>(); }
 
 }  // namespace ferry::backends::cpu

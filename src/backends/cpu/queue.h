@@ -1,4 +1,3 @@
-// Every operation is done when its call returns, so an event has nothing to wait for.
 #pragma once
 
 #include <memory>
@@ -8,6 +7,5 @@
 namespace ferry::backends::cpu {
 
 std::unique_ptr<hal::Queue> makeQueue();
-std::unique_ptr<hal::Event> makeEvent();
 
 }  // namespace ferry::backends::cpu

@@ -24,7 +24,7 @@ std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size) {
 template <typename Record>
 Record read(std::string_view bytes, uint64_t offset) {
   Record record;
-  std::memcpy(&record, slice(bytes, offset, sizeof record).data(), sizeof record);
+  slice(bytes, offset, sizeof record).copy(reinterpret_cast<char*>(&record), sizeof record);
   return record;
 }
 

@@ -1,5 +1,6 @@
 #include "backends/sim/device.h"
 
+#include "backends/common/synchronous.h"
 #include "backends/sim/allocator.h"
 #include "backends/sim/module.h"
 #include "backends/sim/queue.h"
@@ -58,7 +59,9 @@ class Device final : public hal::Device {
 
   hal::Allocator& allocator() override { return allocator_; }
   std::unique_ptr<hal::Queue> createQueue() override { return sim::createQueue(gpu_); }
-  std::unique_ptr<hal::Event> createEvent() override { return sim::createEvent(); }
+  std::unique_ptr<hal::Event> createEvent() override {
+    return std::make_unique<SynchronousEvent>();
+  }
   uint64_t migratedPages() const override { return gpu_.memory.migratedPages(); }
 
  private:

@@ -3,20 +3,14 @@
 
 #include <cstring>
 
+#include "backends/common/synchronous.h"
 #include "backends/sim/launch.h"
 #include "backends/sim/module.h"
-#include "support/clock.h"
 
 namespace ferry::backends::sim {
 namespace {
 
-class Event final : public hal::Event {
- public:
-  bool done() override { return true; }
-  void wait() override {}
-};
-
-class Queue final : public hal::Queue {
+class Queue final : public SynchronousQueue {
  public:
   explicit Queue(Gpu& gpu) : gpu_(gpu) {}
 
@@ -33,16 +27,6 @@ class Queue final : public hal::Queue {
     runGrid({gpu_, kernel.info(), static_cast<Kernel&>(kernel).code(), shape, arguments});
   }
 
-  void record(hal::Event& /*event*/) override {}
-  void waitFor(hal::Event& /*event*/) override {}
-  void synchronize() override {}
-
-  hal::Interval timed(const std::function<void()>& enqueue) override {
-    uint64_t start = monotonicNanoseconds();
-    enqueue();
-    return {start, monotonicNanoseconds()};
-  }
-
  private:
   Gpu& gpu_;
 };
@@ -50,7 +34,5 @@ class Queue final : public hal::Queue {
 }  // namespace
 
 std::unique_ptr<hal::Queue> createQueue(Gpu& gpu) { return std::make_unique<Queue>(gpu); }
-
-std::unique_ptr<hal::Event> createEvent() { return std::make_unique<Event>(); }
 
 }  // namespace ferry::backends::sim

@@ -7,6 +7,5 @@
 namespace ferry::backends::sim {
 
 std::unique_ptr<hal::Queue> createQueue(Gpu& gpu);
-std::unique_ptr<hal::Event> createEvent();
 
 }  // namespace ferry::backends::sim

@@ -206,6 +206,7 @@ class Rewrite {
         ast_, ast_.getTranslationUnitDecl(), where_, where_, &ast_.Idents.get(name),
         ast_.getFunctionType(result, types, {}), nullptr, SC_Extern);
     std::vector<ParmVarDecl*> parameters;
+    parameters.reserve(types.size());
     for (QualType type : types)
       parameters.push_back(ParmVarDecl::Create(ast_, function, where_, where_, nullptr, type,
                                                nullptr, SC_None, nullptr));

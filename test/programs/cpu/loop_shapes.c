@@ -24,8 +24,8 @@ static void collapse_with_steps(int rows, int columns) {
 
 static void division_by_hand(int count, int divisor) {
 #pragma omp target teams distribute parallel for
-  for (int i = 0; i < count; i++) z[i] = i / divisor * 1000.0 + (i - 50) % divisor;
-  for (int i = 0; i < count; i++) CHECK(z[i] == i / divisor * 1000.0 + (i - 50) % divisor);
+  for (int i = 0; i < count; i++) z[i] = (int)(i / divisor) * 1000.0 + (i - 50) % divisor;
+  for (int i = 0; i < count; i++) CHECK(z[i] == (int)(i / divisor) * 1000.0 + (i - 50) % divisor);
 }
 
 static void lanes_through_inner_loop(int n) {
@@ -69,7 +69,7 @@ static inline __attribute__((always_inline)) double wander(int i, int n, const d
   for (int step = 0; step < i % 11 + n % 3; step++) {
     if (i > step) sum += from[i - step - 1];
     if (sum > 40) return -step;
-    if (i % 4) sum += 12 / (i % 4);
+    if (i % 4) sum += (int)(12 / (i % 4));
   }
   return sum;
 }

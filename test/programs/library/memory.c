@@ -39,9 +39,9 @@ static void calloc_realloc_and_alignment(void) {
     int* numbers = calloc(100, sizeof(int));
     zeroed = numbers[0] == 0 && numbers[99] == 0;
     numbers[99] = 7;
-    numbers = realloc(numbers, 100000);
-    kept = numbers[99] == 7;
-    free(numbers);
+    __typeof__(numbers) grown = realloc(numbers, 100000);
+    kept = grown[99] == 7;
+    free(grown);
     void* volatile page = aligned_alloc(4096, 4096);
     aligned = page && (uintptr_t)page % 4096 == 0;
     free(page);

@@ -24,7 +24,8 @@ static void copies_cross_devices(void) {
 
 static void rectangles_are_copied(void) {
   char from[3][4][5], back[2][2][3];
-  for (size_t i = 0; i < sizeof from; i++) ((char*)from)[i] = (char)i;
+  const size_t bytes = sizeof from;
+  for (size_t i = 0; i < bytes; i++) ((char*)from)[i] = (char)i;
   size_t volume[] = {2, 2, 3}, corner[] = {1, 2, 1}, origin[] = {0, 0, 0}, shape[] = {3, 4, 5};
   void* block = omp_target_alloc(sizeof back, 0);
   CHECK(omp_target_memcpy_rect(block, from, 1, 3, volume, origin, corner, volume, shape, 0, host) ==

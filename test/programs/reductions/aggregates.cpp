@@ -31,7 +31,7 @@ static void userDefined() {
 static void largeFloatingPointArray() {
   float bins[300] = {1};
 #pragma omp target teams distribute parallel for reduction(+ : bins) num_teams(2) thread_limit(66)
-  for (int i = 0; i < kCount; i++) bins[i % 300] += i / 300;
+  for (int i = 0; i < kCount; i++) bins[i % 300] += static_cast<int>(i / 300);
   for (int bin = 0; bin < 300; bin++) CHECK(bins[bin] == (bin == 0 ? 4 : 3));
 }
 
@@ -47,7 +47,7 @@ static void integerSectionsBesideAScalar(int64_t* wide) {
   }
   CHECK(wide[1] == 9 && wide[2] == 9 + 300 * int64_t{0xfffffff0} && wide[3] == 9 - 300);
   CHECK(wide[4] == 9 + 300 * (int64_t{5} << 40) && wide[5] == 9);
-  CHECK(seen[0] == 0x11 && seen[3] == 0x88 && total == kCount / 2);
+  CHECK(seen[0] == 0x11 && seen[3] == 0x88 && total == static_cast<int>(kCount / 2));
 }
 
 // The loop reads its private copy, which therefore cannot be shared.

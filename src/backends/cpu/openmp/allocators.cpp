@@ -63,7 +63,8 @@ void* alignedAllocate(size_t alignment, size_t bytes, Handle handle) {
   Allocator* allocator = custom(handle);
   if (!allocator) return fromHeap(alignment, bytes, handle);
   alignment = std::max(alignment, allocator->alignment);
-  if ((allocator->used_bytes += bytes) <= allocator->pool_bytes)
+  size_t used = allocator->used_bytes += bytes;
+  if (used <= allocator->pool_bytes)
     if (void* block = fromHeap(alignment, bytes, handle)) return block;
   allocator->used_bytes -= bytes;
   switch (allocator->fallback) {

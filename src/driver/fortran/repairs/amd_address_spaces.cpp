@@ -65,9 +65,9 @@ void portFunction(llvm::Function& function) {
 
 llvm::Constant* withField(llvm::Constant* record, unsigned index, llvm::Constant* value) {
   auto* type = llvm::cast<llvm::StructType>(record->getType());
-  std::vector<llvm::Constant*> fields;
-  for (unsigned i = 0; i < type->getNumElements(); i++)
-    fields.push_back(i == index ? value : record->getAggregateElement(i));
+  std::vector<llvm::Constant*> fields(type->getNumElements());
+  for (unsigned i = 0; i < fields.size(); i++)
+    fields[i] = i == index ? value : record->getAggregateElement(i);
   return llvm::ConstantStruct::get(type, fields);
 }
 

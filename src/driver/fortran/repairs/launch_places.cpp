@@ -33,8 +33,8 @@ void repair(llvm::CallInst& launch) {
   std::string text = fmt::format(";{};{};{};1;;", module.getSourceFileName(),
                                  region->getName().str(), region->getLine());
   llvm::IRBuilder<> builder(&launch);
-  std::vector<llvm::Constant*> fields;
-  for (unsigned i = 0; i < ident->getNumOperands(); i++) fields.push_back(ident->getOperand(i));
+  std::vector<llvm::Constant*> fields(ident->getNumOperands());
+  for (unsigned i = 0; i < fields.size(); i++) fields[i] = ident->getOperand(i);
   fields[kLengthField] = builder.getInt32(text.size());
   fields[kTextField] = builder.CreateGlobalString(text);
   launch.setArgOperand(kPlaceArgument, new llvm::GlobalVariable(

@@ -48,8 +48,10 @@ struct Section {
 Section withLoops(const std::string& item) {
   size_t open = item.size();
   if (!item.ends_with(')')) return {item, {}};
-  for (int depth = 0; open-- > 0;)
-    if ((depth += (item[open] == ')') - (item[open] == '(')) == 0) break;
+  for (int depth = 0; open-- > 0;) {
+    depth += (item[open] == ')') - (item[open] == '(');
+    if (depth == 0) break;
+  }
   if (open >= item.size()) return {item, {}};
 
   std::string array = item.substr(0, open);
@@ -66,7 +68,7 @@ Section withLoops(const std::string& item) {
           section.loops.begin(),
           fmt::format("block\ninteger(8) :: {0}\ndo {0} = {1}, {2}, {3}\n", index,
                       bound(triplet[0], "lbound"), bound(triplet[1], "ubound"), triplet[2]));
-      subscript = index + ':' + index;
+      subscript = fmt::format("{0}:{0}", index);
     }
     section.item += (dimension++ == 1 ? '(' : ',') + subscript;
   }
