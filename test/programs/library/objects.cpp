@@ -65,6 +65,7 @@ static void containers_algorithms_and_lambdas() {
 #pragma omp target teams distribute parallel for map(from : results)
   for (int i = 0; i < 8; i++) {
     std::vector<int> numbers;
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): its growing is what is tested
     for (int x = 0; x < 17; x++) numbers.push_back(scramble(x));
     std::sort(numbers.begin(), numbers.end(), [](int a, int b) { return a > b; });
     assert(numbers.front() == 16);
