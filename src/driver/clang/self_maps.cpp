@@ -1,9 +1,7 @@
 #include "driver/clang/self_maps.h"
 
-#include <llvm/IR/Constants.h>
-#include <llvm/IR/Module.h>
-
 #include "abi/offload.h"
+#include "driver/map_types.h"
 #include "support/text.h"
 
 namespace ferry::driver {
@@ -20,17 +18,10 @@ void revealSelfMaps(llvm::Module& host) {
   constexpr uint64_t kDisguise = kClose | kDelete;
   // The disguise lost the direction. With one copy of the data, values move both ways anyway.
   constexpr uint64_t kRevealed = kSelf | kTo | kFrom;
-  for (llvm::GlobalVariable& table : host.globals()) {
-    if (!table.getName().starts_with(".offload_maptypes")) continue;
-    const auto* disguised = llvm::dyn_cast<llvm::ConstantDataArray>(table.getInitializer());
-    if (!disguised) continue;
-    std::vector<uint64_t> types(disguised->getNumElements());
-    for (size_t index = 0; index < types.size(); index++) {
-      uint64_t type = disguised->getElementAsInteger(index);
-      types[index] = (type & kDisguise) == kDisguise ? (type & ~kDisguise) | kRevealed : type;
-    }
-    table.setInitializer(llvm::ConstantDataArray::get(host.getContext(), types));
-  }
+  rewriteMapTypes(host, [](std::span<uint64_t> types) {
+    for (uint64_t& type : types)
+      if ((type & kDisguise) == kDisguise) type = (type & ~kDisguise) | kRevealed;
+  });
 }
 
 }  // namespace ferry::driver

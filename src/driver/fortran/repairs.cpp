@@ -4,6 +4,7 @@
 #include "driver/fortran/repairs/absent_arrays.h"
 #include "driver/fortran/repairs/amd_address_spaces.h"
 #include "driver/fortran/repairs/array_reductions.h"
+#include "driver/fortran/repairs/character_scalars.h"
 #include "driver/fortran/repairs/complex_atomics.h"
 #include "driver/fortran/repairs/complex_calls.h"
 #include "driver/fortran/repairs/concurrent_scalars.h"
@@ -14,6 +15,7 @@
 #include "driver/fortran/repairs/mapped_assignments.h"
 #include "driver/fortran/repairs/mapped_scalars.h"
 #include "driver/fortran/repairs/mapper_stacks.h"
+#include "driver/fortran/repairs/member_parameters.h"
 #include "driver/fortran/repairs/needless_copies.h"
 #include "driver/fortran/repairs/private_arrays.h"
 #include "driver/fortran/repairs/retarget.h"
@@ -34,6 +36,7 @@ void repairRegions(const fir::Module& module, Side side, const FortranUnit& unit
   repairWholeVariables(module);
   repairMappedScalars(module);
   repairConcurrentScalars(module);
+  repairCharacterScalars(module);
   lowerWorkdistribute(module, side, /*warn=*/side == Side::Host && !unit.quiet);
   repairAbsentArrays(module);
 }
@@ -71,6 +74,7 @@ void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& uni
   repairLineTables(*module);
   repairLaunchPlaces(*module);
   repairMapperStacks(*module);
+  repairMemberParameters(*module);
   if (hasSelfMapClause(unit.scan)) setSelfMapBits(*module);
   repairComplexAtomics(*module);
   writeBitcode(*module, file);

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Flang moves a strided section as if it were contiguous (repairs/source_rewrites).
+# shellcheck source=test/common.sh
+source "$(dirname "$0")/../common.sh"
+# shellcheck source=test/flang/stock.bash
+source "$FERRY_SOURCE/test/flang/stock.bash"
+
+cat >a.f90 <<'END'
+subroutine send(x)
+  integer :: x(12)
+  !$omp target update to(x(2:8:3))
+end
+END
+succeeds "${host[@]}" -emit-llvm a.f90
+prints '^@.offload_sizes.*\[1 x i64\] \[i64 28\]'
