@@ -5,5 +5,13 @@ source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash
 source "$FERRY_SOURCE/test/flang/stock.bash"
 
-succeeds "${host[@]}" -emit-hlfir "$PROGRAMS/fortran/scalars.f90"
-prints 'capture\(ByCopy\).*name = "letter"'
+cat >a.f90 <<'END'
+subroutine set()
+  character :: letter
+  !$omp target
+  letter = 'b'
+  !$omp end target
+end
+END
+succeeds "${host[@]}" -emit-hlfir a.f90
+prints 'char<1>.*capture\(ByCopy\)'

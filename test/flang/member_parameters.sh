@@ -5,8 +5,18 @@ source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash
 source "$FERRY_SOURCE/test/flang/stock.bash"
 
-succeeds "${host[@]}" -emit-llvm "$PROGRAMS/fortran/scalars.f90"
-for type in $(grep '^@.offload_maptypes' output | grep -oE 'i64 [0-9]+' | cut -d' ' -f2); do
+cat >a.f90 <<'END'
+subroutine use(address, known)
+  use iso_c_binding
+  type(c_ptr) :: address
+  logical :: known
+  !$omp target is_device_ptr(address) map(from: known)
+  known = c_associated(address)
+  !$omp end target
+end
+END
+succeeds "${host[@]}" -emit-llvm a.f90
+while read -r _ type; do
   if ((type >> 48 != 0 && type & 0x20)); then exit 0; fi
-done
+done < <(grep '^@.offload_maptypes' output | grep -oE 'i64 [0-9]+')
 fail "no member is a parameter any more"

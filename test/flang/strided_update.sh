@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang moves a strided section as if it were contiguous (repairs/source_rewrites).
+# Flang moves the array of a strided section whole, gaps and all (repairs/source_rewrites).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash
@@ -12,4 +12,4 @@ subroutine send(x)
 end
 END
 succeeds "${host[@]}" -emit-llvm a.f90
-prints '^@.offload_sizes.*\[1 x i64\] \[i64 28\]'
+prints '^@.offload_sizes.*\[1 x i64\] \[i64 48\]'

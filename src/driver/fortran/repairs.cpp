@@ -36,7 +36,7 @@ void repairRegions(const fir::Module& module, Side side, const FortranUnit& unit
   repairWholeVariables(module);
   repairMappedScalars(module);
   repairConcurrentScalars(module);
-  repairCharacterScalars(module);
+  repairCharacterScalars(module, unit.scan);
   lowerWorkdistribute(module, side, /*warn=*/side == Side::Host && !unit.quiet);
   repairAbsentArrays(module);
 }

@@ -21,6 +21,10 @@ program scalars
   letter = achar(iachar(letter) + 1)
   !$omp end target
   if (letter /= 'b') error stop 'a character is mapped both ways'
+  !$omp target firstprivate(letter)
+  letter = 'c'
+  !$omp end target
+  if (letter /= 'b') error stop 'a firstprivate character came back'
 contains
   subroutine fill(one, other)
     type(c_ptr) :: one, other

@@ -22,6 +22,10 @@ bool copiesAllBytes(const fir::Module& module, const std::string& name) {
   });
 }
 
+bool isDeclared(fir::Value argument) {
+  return std::ranges::any_of(argument.users(), [](Op user) { return user.is("hlfir.declare"); });
+}
+
 }  // namespace
 
 void dropFlatMappers(const fir::Module& host) {
@@ -32,8 +36,10 @@ void dropFlatMappers(const fir::Module& host) {
 
 void dropFirstprivateCopyBack(const fir::Module& host) {
   for (Op target : host.root().nested("omp.target")) {
+    fir::Values mapped = fir::targetArguments(target, fir::kTargetMaps);
     for (int64_t index : target.arrayAttribute("private_maps")) {
-      if (index < 0) continue;
+      // A repair may have made the kernel use the mapped variable in place of its copy.
+      if (index < 0 || isDeclared(mapped[index])) continue;
       Op map = target.segment(fir::kTargetMaps)[index].definition();
       fir::removeMapFlag(map, "from");
       for (fir::Value member : map.segment(fir::kMapMembers))
