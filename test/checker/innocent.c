@@ -114,7 +114,19 @@ static void double_buffering(void) {
   }
 }
 
+static void attached_by_hand(void) {
+  struct { int* cells; } holder;
+  int cells[4] = {0}, *first = holder.cells = cells;
+#pragma omp target data map(to : holder, cells)
+  {
+#pragma omp target
+    holder.cells = first;
+    sink = holder.cells[0];
+  }
+}
+
 int main(void) {
+  attached_by_hand();
   overwritten_by_other_code();
   reused_addresses();
   padding_and_bit_fields();

@@ -15,7 +15,7 @@ subroutine use(address, known)
   !$omp end target
 end
 END
-succeeds "${host[@]}" -emit-llvm a.f90
+succeeds "${host[@]}" -fopenmp-force-usm -emit-llvm a.f90
 while read -r _ type; do
   if ((type >> 48 != 0 && type & 0x20)); then exit 0; fi
 done < <(grep '^@.offload_maptypes' output | grep -oE 'i64 [0-9]+')

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <cstring>
 #include <optional>
 
 #include "sanitizer/launch.h"
@@ -35,11 +36,20 @@ std::optional<Invalid> invalidPart(Range range) {
   return found;
 }
 
+// A program may attach a pointer by hand. Each side's copy of it is then right for that side.
+bool holdsDevicePointer(const Mapping& mapping, Range on_host) {
+  if (!mapping.live || on_host.bytes != sizeof(Address)) return false;
+  Address value = 0;
+  std::memcpy(&value, reinterpret_cast<void*>(mapping.onDevice(on_host).begin), sizeof value);
+  return deviceData().blocks.find(value) != nullptr;
+}
+
 void readOnHost(const Access& access) {
   std::optional<Invalid> invalid = invalidPart(access.range);
   if (!invalid) return;
   const Mapping* culprit = deviceData().culprits.find(invalid->range.begin);
   if (!culprit) return;
+  if (holdsDevicePointer(*culprit, invalid->range)) return fill(invalid->range, kHostOwned);
   // An element may have been given the value that it had; its neighbours tell too.
   constexpr size_t kNeighbours = 256;
   Range near = Range{invalid->range.begin, kNeighbours}.within(culprit->host);
