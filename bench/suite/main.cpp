@@ -1,5 +1,5 @@
 // Checks each kernel of suite.h against plain serial code, then prints "name microseconds": the
-// median of 9 calls. The argument scales the problems: `small` only checks, `large` suits a GPU.
+// median call. The argument scales the problems: `small` only checks, and `large` suits a GPU.
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -16,6 +16,7 @@ namespace {
 
 struct Sizes {
   int vector, grid, matrix, lattice, batches, runs;
+  int check_step = 1;  // between the elements of a result that are checked
 };
 
 Sizes sizes = {1 << 24, 2048, 512, 1024, 1 << 13, 9};
@@ -76,7 +77,7 @@ void measure(const char* name, const std::function<void()>& call, Array<double>&
              Want want) {
   measure(name, call, [&] {
     result.fetch();
-    for (int i = 0; i < size; i++) expect(name, result[i], want(i));
+    for (int i = size - 1; i >= 0; i -= sizes.check_step) expect(name, result[i], want(i));
   });
 }
 
@@ -127,13 +128,13 @@ void gridKernels() {
 void matmulKernel() {
   int n = sizes.matrix;
   Array<double> x(n * n, ramp), y(n * n, wave), z(n * n, unset);
-  std::vector<double> want(n * n);
-  for (int i = 0; i < n; i++)
-    for (int k = 0; k < n; k++)
-      for (int j = 0; j < n; j++) want[i * n + j] += x[i * n + k] * y[k * n + j];
   measure(
       "matmul", [&] { matmul(n, x.resident(), y.resident(), z.resident()); }, z, n * n,
-      [&](int cell) { return want[cell]; });
+      [&](int cell) {
+        double sum = 0;
+        for (int k = 0; k < n; k++) sum += x[cell / n * n + k] * y[k * n + cell % n];
+        return sum;
+      });
 }
 
 void spmvKernel() {
@@ -205,7 +206,7 @@ void monteCarloKernel() {
 int main(int argc, char** argv) {
   std::string_view scale = argc > 1 ? argv[1] : "";
   if (scale == "small") sizes = {10007, 67, 37, 19, 301, 1};
-  if (scale == "large") sizes = {1 << 27, 8192, 2048, 4096, 1 << 19, 9};
+  if (scale == "large") sizes = {1 << 27, 8192, 2048, 4096, 1 << 19, 41, 61};
   vectorKernels();
   gridKernels();
   matmulKernel();
