@@ -31,6 +31,14 @@ void dropUnreadErrno(llvm::Module& module) {
     function.setWillReturn();
     function.setDoesNotThrow();
   }
+  for (const char* name : {"sqrt", "sqrtf"}) {
+    for (llvm::CallInst* call : runtimeCalls(module, name)) {
+      if (call->arg_size() != 1 || !call->getType()->isFloatingPointTy()) continue;
+      call->replaceAllUsesWith(llvm::IRBuilder<>(call).CreateUnaryIntrinsic(
+          llvm::Intrinsic::sqrt, call->getArgOperand(0), call));
+      call->eraseFromParent();
+    }
+  }
 }
 
 bool accumulates(const llvm::Use& use) {

@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "passes/common/runtime_calls.h"
 #include "passes/cpu/constructs.h"
@@ -46,8 +47,15 @@ bool mayPoll(const llvm::Instruction& instruction) {
   return llvm::isa<llvm::FenceInst>(instruction);
 }
 
+// Flang copies the descriptor of a reduction array, to look at it.
+bool copiesToLocal(const llvm::Instruction& instruction) {
+  const auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&instruction);
+  return copy && llvm::isa<llvm::AllocaInst>(copy->getDest());
+}
+
 bool doesNothing(const llvm::Instruction& instruction) {
   return !instruction.mayHaveSideEffects() || instruction.isLifetimeStartOrEnd() ||
+         copiesToLocal(instruction) ||
          externalCallee(instruction) == kBarrier ||
          externalCallee(instruction).starts_with("llvm.stackrestore");
 }

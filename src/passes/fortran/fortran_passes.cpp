@@ -1,5 +1,6 @@
 #include "passes/fortran/indirect_variables.h"
 #include "passes/fortran/link_fortran_runtime.h"
+#include "passes/fortran/reduction_copies.h"
 #include "passes/fortran/undeclared_variables.h"
 #include "passes/pipeline.h"
 
@@ -9,6 +10,7 @@ Passes fortranPasses() {
   return {
       {"indirect-variables", useIndirectVariables},
       {"undeclared-variables", warnOfUndeclaredVariables},
+      {"reduction-copies", moveReductionCopiesToStack},
       {"link-fortran-runtime", linkFortranRuntime},
       // Fortran now needs nothing of a device that C does not, but for a way to print and to stop.
   };

@@ -60,24 +60,12 @@ bool hasUnknownShape(const ReductionItem& item, llvm::AllocaInst& model) {
          !localStoredAt(*model.getFunction(), &model, 0)->getAllocatedType()->isArrayTy();
 }
 
-// Flang allocates a private array on the heap, which could not hold one for every thread.
-void keepPrivateCopiesOnStack(llvm::Function& function) {
-  for (llvm::CallInst* call : callsIn(function, "malloc")) {
-    auto* bytes = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
-    if (!bytes || !call->getParent()->getName().starts_with("omp.reduction.neutral")) continue;
-    replaceAndErase(*call, stackSpace(function, bytes->getZExtValue(), llvm::Align(16), "copy"));
-  }
-  for (llvm::CallInst* call : callsIn(function, "free"))
-    if (call->getParent()->getName().starts_with("omp.reduction.cleanup")) call->eraseFromParent();
-}
-
 void describe(llvm::CallInst& call, const EntryPoint& entry, Context& context) {
   llvm::Value* list = call.getArgOperand(entry.list_operand);
   auto& shuffler =
       *llvm::cast<llvm::Function>(call.getArgOperand(entry.list_operand + 1)->stripPointerCasts());
   llvm::CallInst& combine = combinerCall(shuffler);
 
-  keepPrivateCopiesOnStack(*call.getFunction());
   llvm::IRBuilder<> builder(&call);
   std::vector<ReductionItem> items;
   while (auto* model = localStoredAt(shuffler, combine.getArgOperand(1), 8 * items.size())) {
