@@ -37,14 +37,20 @@ std::string_view modeName(KernelMode mode);
 
 inline constexpr std::string_view kStridedSuffix = "_strided";
 
+// A Fortran descriptor that a kernel takes by value, in place of the parameter that points to it.
+struct DescriptorArgument {
+  uint32_t parameter = 0;
+  uint32_t words = 0;
+};
+
 // Every kernel parameter is one 8-byte word. The first is the address of the queue's scratch
-// memory; the region's arguments follow.
+// memory. The region's arguments follow, and then the words of `descriptors`.
 struct KernelInfo {
   std::string name;
   std::string file;
   uint32_t line = 0;
   KernelMode mode = KernelMode::Generic;
-  uint32_t parameters = 0;   // the scratch address included
+  uint32_t parameters = 0;   // all of them
   uint32_t max_threads = 0;  // the bound that it was compiled for; 0 for none
   uint32_t max_teams = 0;    // 0 for none
   // Each thread acts as a team of one, so a limit on the threads of a team does not bound a block.
@@ -52,6 +58,9 @@ struct KernelInfo {
   // A no-loop kernel whose trip count may be too large for a grid has a grid-stride twin, which is
   // a kernel of the image too: its name ends in kStridedSuffix.
   bool has_strided_twin = false;
+  std::vector<DescriptorArgument> descriptors;
+  // The parameters that are touched only to merge a reduction's result into them.
+  std::vector<uint32_t> results;
   // Scratch memory is zero before its first use, and holds at least
   // scratch_bytes + teams * scratch_bytes_per_team.
   uint64_t scratch_bytes = 0;

@@ -34,6 +34,14 @@ struct Clause {
     using namespace abi::map;
     return !has(kLiteral | kPrivate | kAttach | kReplacedByMapper);
   }
+  // Whether it has to do with that range of host memory.
+  bool touches(Address first, Address end) const {
+    if (has(abi::map::kLiteral)) return false;
+    // An attachment writes to the mapping that holds the pointer.
+    bool attaches = has(abi::map::kAttach | abi::map::kPointerAndObject);
+    if (attaches && base >= first && base < end) return true;
+    return begin < end && first < begin + (bytes != 0 ? bytes : 1);
+  }
   // A lambda's reference to a variable: `base` is the reference, and `begin` the variable.
   bool isLambdaCapture() const {
     return has(abi::map::kLiteral) && has(abi::map::kPointerAndObject);
@@ -49,6 +57,8 @@ struct Copy {
   Address entry_device = 0;
   size_t entry_bytes = 0;
   bool pooled = false;  // its memory came from the planner's Storage
+
+  bool operator==(const Copy&) const = default;
 };
 
 // The device's copy of the pointer at `where.host` becomes `value`.

@@ -39,6 +39,9 @@ class Planner {
 
   void enter(std::span<Clause> clauses, Construct construct, Plan& plan);
   void exit(std::span<const Clause> clauses, Construct construct, Plan& plan);
+  // Straight after a region's entry: the copies that its exit will make if no other directive
+  // changes a count in between. The table stays as it is.
+  void foreseeExit(std::span<const Clause> clauses, Plan& plan);
   void update(std::span<const Clause> clauses, Plan& plan);
 
  private:
@@ -49,7 +52,7 @@ class Planner {
   void release(Entry& entry, const Clause& clause, Plan& plan);
   void resolve(Clause& clause, Construct construct, Plan& plan);
   void attach(const Clause& clause, const Entry* pointee, Plan& plan);
-  void copy(const Entry& entry, const Clause& clause, std::vector<Copy>& copies, Plan& plan);
+  void copy(Entry& entry, const Clause& clause, std::vector<Copy>& copies, Plan& plan);
   bool isFresh(const Entry& entry) const { return entry.counted_by == directive_ && entry.fresh; }
   void requirePresence(const Clause& clause) const;
 

@@ -58,12 +58,17 @@ Words pattern(size_t count, uint64_t seed) {
   return words;
 }
 
-void Rig::TearDown() {
+void Rig::giveAllBack() {
   queue_.reset();
   module_.reset();
   for (const Allocation& made : allocations_)
     device(made.device).allocator().release(made.address, made.bytes, made.kind);
+  allocations_.clear();
   found_ = {};
+}
+
+void Rig::TearDown() {
+  giveAllBack();
   for (const auto& [name, value] : saved_settings_)
     value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
 }

@@ -36,6 +36,7 @@ inline auto failsWith(const std::string& text) {
 class Rig : public testing::Test {
  protected:
   void TearDown() override;
+  void giveAllBack();
 
   // Sets environment variables for the rest of the test.
   void set(const Settings& settings);

@@ -26,3 +26,9 @@ stacks=$(jq -c '[.[] | select(.arch == "gfx942") | .stack_bytes]' output)
 [[ $stacks == '[0,0,0]' ]] || fail "stack bytes: $stacks"
 succeeds env FERRY_DEVICES=sim LIBOMPTARGET_KERNEL_TRACE=1 ./a.out
 prints "tripcount:5000 .*_l5$" "SGN:[67] .*tripcount:5000 .*_l7"
+
+# A loop over assumed-shape arrays is as lean as one over pointers.
+ferry-fc -O2 --offload-arch=sm_90,gfx942 "$PROGRAMS/fortran/saxpy.f90"
+succeeds ferry kernels --json a.out
+jq -e 'map(select(.line == 32)) | length == 2 and all(.mode == "no-loop" and
+  (.registers // 0) <= if .arch == "sm_90" then 18 else 12 end)' output || fail "saxpy is not lean"

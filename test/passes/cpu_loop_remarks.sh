@@ -26,6 +26,13 @@ subroutine loops(x, total)
     total = total + x(i)
   end do
 end subroutine
+subroutine histogram(x, counts)
+  integer :: x(:), counts(9)
+  !$omp target teams distribute parallel do reduction(+: counts)
+  do i = 1, size(x)
+    counts(x(i)) = counts(x(i)) + 1
+  end do
+end subroutine
 EOF
 flags=(-O2 -fPIC -shared --offload-arch=cpu -Rpass=ferry -Rpass-missed=ferry -o loops.so)
 
@@ -36,4 +43,5 @@ prints 'loops.c:3:.*plain loop over the cores' 'loops.c:3:.*streaming stores' \
   'loops.c:11:.*omp_get_thread_num at line 12 needs a real team'
 
 succeeds ferry-fc "${flags[@]}" loops.f90
-prints 'loops.f90:3:.*one private reduction each' 'loops.f90:3:.*run on vector lanes'
+prints 'loops.f90:3:.*one private reduction each' 'loops.f90:3:.*run on vector lanes' \
+  'loops.f90:10:.*one private reduction each'

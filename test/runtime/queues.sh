@@ -15,6 +15,9 @@ int main(int argc, char** argv) {
   for (int i = 0; i < regions; i++) {
 #pragma omp target map(to : a, b) map(total) firstprivate(private)
     total += a + b[0] + private[0];
+#pragma omp parallel masked num_threads(2)
+#pragma omp target map(to : a) map(total)
+    total += a;
   }
 #pragma omp target data map(total, large)
   {
@@ -24,7 +27,7 @@ int main(int argc, char** argv) {
     }
 #pragma omp taskwait
   }
-  CHECK(total == 6 * regions + links);
+  CHECK(total == 7 * regions + links);
 }
 EOF
 succeeds ferry-cc -O2 --offload-arch=sm_90,gfx942,sim -I"$PROGRAMS" steps.c -o steps
@@ -40,10 +43,36 @@ calls() {
 }
 more_for_100_regions() { echo $(($(calls "$1" 101 0) - $(calls "$1" 1 0))); }
 
-(($(more_for_100_regions Synchronize) == 100)) || fail "a region should wait once"
+(($(more_for_100_regions Synchronize) == 200)) || fail "a region should wait once"
 (($(more_for_100_regions 'Alloc|Free|Create') == 0)) || fail "a repeated region should allocate nothing"
-(($(more_for_100_regions Memcpy) <= 400)) || fail "small copies should be batched"
+(($(more_for_100_regions Memcpy) <= 700)) || fail "small copies should be batched"
 (($(calls Synchronize 0 2000) < 1000)) || fail "a chain should not wait for each link"
+
+cat >direct.f90 <<'EOF'
+real(8), allocatable :: x(:)
+character(9) :: regions
+call get_command_argument(1, regions)
+read (regions, *) n
+allocate(x(500), source=1d0)
+!$omp target enter data map(to: x)
+do k = 1, n
+  if (total(x, k) /= 500 + k) error stop
+end do
+contains
+  real(8) function total(x, start) result(s)
+    real(8) :: x(:)
+    integer :: start
+    s = start
+    !$omp target teams distribute parallel do reduction(+: s)
+    do i = 1, size(x)
+      s = s + x(i)
+    end do
+  end function
+end
+EOF
+succeeds ferry-fc -O2 --offload-arch=sm_90,sim-nvidia direct.f90 -o direct
+copies() { FERRY_DEVICES=cuda DOUBLE_TRACE=1 succeeds ./direct "$1" && grep -c Memcpy output; }
+(($(copies 9) == $(copies 1))) || fail "a descriptor and a reduction's result should need no copy"
 
 for backend in cuda hsa; do
   export FERRY_DEVICES=$backend

@@ -1,6 +1,7 @@
 #include "driver/fortran/repairs.h"
 
 #include "driver/fortran/bitcode_file.h"
+#include "driver/fortran/fixed_descriptors.h"
 #include "driver/fortran/repairs/absent_arrays.h"
 #include "driver/fortran/repairs/amd_address_spaces.h"
 #include "driver/fortran/repairs/array_reductions.h"
@@ -65,6 +66,7 @@ void repairDeviceFir(const fir::Module& module, const FortranUnit& unit) {
 void repairGpuFir(const fir::Module& module, const abi::Arch& gpu) {
   retarget(module, gpu);
   repairArrayReductions(module);
+  markFixedDescriptors(module);
 }
 
 void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& unit) {
@@ -86,6 +88,7 @@ void repairDeviceBitcode(const std::filesystem::path& input, const std::filesyst
   std::unique_ptr<llvm::Module> module = readBitcode(input, context);
   repairDebugFile(*module, unit.source);
   repairLineTables(*module);
+  labelFixedDescriptors(*module);
   repairSharedVariables(*module);
   repairComplexAtomics(*module);
   if (arch.isGpu()) repairComplexCalls(*module, arch.isa);

@@ -1,3 +1,4 @@
+#include "passes/fortran/descriptor_arguments.h"
 #include "passes/fortran/indirect_variables.h"
 #include "passes/fortran/link_fortran_runtime.h"
 #include "passes/fortran/reduction_copies.h"
@@ -10,6 +11,7 @@ Passes fortranPasses() {
   return {
       {"indirect-variables", useIndirectVariables},
       {"undeclared-variables", warnOfUndeclaredVariables},
+      {"descriptor-arguments", passDescriptorsAsArguments},
       {"reduction-copies", moveReductionCopiesToStack},
       {"link-fortran-runtime", linkFortranRuntime},
       // Fortran now needs nothing of a device that C does not, but for a way to print and to stop.

@@ -17,6 +17,7 @@
 
 namespace ferry::runtime {
 
+class Flight;
 class Stream;
 
 struct DeviceSetup {
@@ -44,9 +45,7 @@ struct DataEnvironment {
   mapping::Planner planner;
   std::unordered_map<mapping::Address, UserBlock> user_blocks;
   std::unordered_map<mapping::Address, size_t> pinned_ranges;
-  // Plans whose copies are under way with the lock released. To other threads a map is atomic, so
-  // those that name the same memory wait.
-  std::vector<const mapping::Plan*> in_flight;
+  std::vector<Flight*> in_flight;
   std::condition_variable landed;
 };
 

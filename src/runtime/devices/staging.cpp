@@ -98,6 +98,11 @@ void Staging::send(Address device, const void* from, size_t bytes) {
   }
 }
 
+void Staging::lend(void* host, std::byte* staged, size_t bytes) {
+  std::memcpy(staged, host, bytes);
+  deliveries_.push_back({host, staged, bytes});
+}
+
 void Staging::finish() {
   queue_.synchronize();
   for (const Delivery& delivery : deliveries_)

@@ -23,6 +23,10 @@ class Staging {
   void enqueue(const mapping::Plan& plan);
   // The source may change as soon as this returns.
   void send(mapping::Address device, const void* from, size_t bytes);
+  // Pinned memory, until the next finish(), which this may have to call.
+  std::byte* reserve(size_t bytes);
+  // Moves a variable to such memory until then.
+  void lend(void* host, std::byte* staged, size_t bytes);
   // Waits for the queue.
   void finish();
 
@@ -41,7 +45,6 @@ class Staging {
   void fetchPieces();
   void sendRun(std::span<Piece> run, size_t bytes);
   void fetchRun(std::span<const Piece> run, size_t bytes);
-  std::byte* reserve(size_t bytes);
 
   hal::Device& device_;
   hal::Queue& queue_;

@@ -70,6 +70,12 @@ void Stream::send(mapping::Address device, const void* from, size_t bytes) {
     staging_.send(device, from, bytes);
 }
 
+hal::Event& Stream::mark() {
+  if (!mark_) mark_ = device_.hal().createEvent();
+  queue_->record(*mark_);
+  return *mark_;
+}
+
 void Stream::growScratch(size_t bytes) {
   if (scratch_ != 0) finish();
   releaseScratch();

@@ -16,6 +16,7 @@ struct Workspace {
   std::vector<mapping::Clause> clauses;
   std::vector<events::Clause> reported_clauses;
   mapping::Plan plan;
+  mapping::Plan foreseen_exit;
   std::vector<uint64_t> arguments;
   std::vector<std::byte> private_values;
 };
@@ -31,11 +32,14 @@ class Stream {
   Device& device() const { return device_; }
   hal::Queue& queue() const { return *queue_; }
   Workspace& workspace() { return workspace_; }
+  Staging& staging() { return staging_; }
 
   // These add to the queue; the plan's effects are complete after finish().
   void transfer(const mapping::Plan& plan);
   // The source may change as soon as this returns.
   void send(mapping::Address device, const void* from, size_t bytes);
+  // The stream's one event, recorded here.
+  hal::Event& mark();
   void finish() {
     if (synchronous_) return;
     kernels_queued_ = false;
@@ -73,6 +77,7 @@ class Stream {
   bool synchronous_;
   bool kernels_queued_ = false;
   std::unique_ptr<hal::Queue> queue_;
+  std::unique_ptr<hal::Event> mark_;
   Staging staging_;
   Workspace workspace_;
   mapping::Address scratch_ = 0;

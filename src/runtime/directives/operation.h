@@ -7,6 +7,7 @@
 #include "abi/offload.h"
 #include "events/stream.h"
 #include "runtime/devices/stream.h"
+#include "runtime/directives/flight.h"
 #include "support/error.h"
 
 namespace ferry::runtime {
@@ -54,16 +55,15 @@ class Operation {
   LockedData lockData() {
     LockedData data = device.data();
     if (!data->in_flight.empty()) [[unlikely]]
-      awaitCopies(data);
+      Flight::awaitOthers(data, work.clauses);
     return data;
   }
   // Does what work.plan says, and waits for it. The lock may be released in between.
   void carryOut(LockedData& data) {
     if (!work.plan.idle() || traced) carryOutSteps(data);
   }
-  // The first and the last step of that, for a caller that keeps the lock and transfers by itself.
+  // The first step of that, for a caller that transfers by itself.
   void prepareCreated();
-  void freeRemoved(LockedData& data);
 
   // A copy that is timed, reported and complete on return. Only while `traced`.
   void tracedCopy(events::Copy copy);
@@ -76,9 +76,9 @@ class Operation {
   const bool traced;
 
  private:
-  void awaitCopies(LockedData& data);
   void carryOutSteps(LockedData& data);
   void transfer();
+  void freeRemoved(LockedData& data);
   void reportBeginning(const abi::Items& items, const abi::KernelInfo* kernel);
   void reportChanges();
   void reportCopies();

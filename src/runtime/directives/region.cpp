@@ -5,6 +5,7 @@
 
 #include "hal/grid_shape.h"
 #include "runtime/directives/clauses.h"
+#include "runtime/directives/direct_arguments.h"
 #include "runtime/directives/private_arguments.h"
 #include "runtime/host_openmp.h"
 
@@ -29,9 +30,10 @@ class Region {
     bool has_exit = false;
     if (!work_.clauses.empty()) {
       LockedData data = operation_.lockData();
+      if (!operation_.traced) takeOutDirectArguments(data, queued && !backlog);
       data->planner.enter(work_.clauses, Construct::Region, work_.plan);
       copies = queued && mayCopy();
-      if (copies && !backlog && mayKeepLock()) return runWithOneWait(data);
+      if (copies && !operation_.traced) return runWithOneWait(data, backlog != nullptr);
       operation_.carryOut(data);
       privates_.place(operation_, data);
       has_exit = work_.plan.holds_storage || !privates_.empty();
@@ -47,35 +49,55 @@ class Region {
   }
 
  private:
+  // Regions that run side by side and reduce into one variable must meet in one mapping of it.
+  void takeOutDirectArguments(LockedData& data, bool may_lend) {
+    const abi::KernelInfo& info = *kernel_.info;
+    if (!info.descriptors.empty()) takeOutDescriptors(info, work_.clauses, data->table);
+    if (may_lend && !info.results.empty() && !host_openmp::inParallel() &&
+        operation_.device.setup().mode == mapping::MemoryMode::Copy)
+      results_.takeOut(info, work_.clauses, data->table);
+  }
+
   // Whether the region copies on the way in, or can be expected to on the way out.
   bool mayCopy() const {
     auto always_copies_back = [](const mapping::Clause& clause) {
       return clause.has(abi::map::kAlways) && clause.has(abi::map::kFrom);
     };
-    return work_.plan.copied_bytes != 0 ||
+    return work_.plan.copied_bytes != 0 || !results_.empty() ||
            std::ranges::any_of(work_.plan.created, std::not_fn(&mapping::Entry::inPlace)) ||
            std::ranges::any_of(work_.clauses, always_copies_back);
   }
 
-  // Other threads must not see a mapping before its copy is done, nor free one while the kernel
-  // runs, which takes a wait after each step. A thread that has the device to itself can instead
-  // keep the table locked and queue everything at once.
-  bool mayKeepLock() const {
-    return !operation_.traced && operation_.device.hasOneStream() && !host_openmp::inParallel();
+  // The copies back are queued behind the kernel. The exit has more to copy only if another thread
+  // has meanwhile left this region with the last reference to something.
+  void runWithOneWait(LockedData& data, bool in_task) {
+    operation_.prepareCreated();
+    privates_.place(operation_, data);
+    data->planner.foreseeExit(work_.clauses, work_.foreseen_exit);
+    copyAndRun(data, in_task);
+    Flight::awaitOthers(data, work_.clauses);
+    privates_.release(data);
+    data->planner.exit(work_.clauses, Construct::Region, work_.plan);
+    if (work_.plan.to_host == work_.foreseen_exit.to_host) {
+      work_.plan.to_host.clear();
+      work_.plan.copied_bytes = 0;
+    }
+    operation_.carryOut(data);
   }
 
-  void runWithOneWait(LockedData& data) {
+  void copyAndRun(LockedData& data, bool in_task) {
     Stream& stream = operation_.stream;
-    operation_.prepareCreated();
+    Flight flight(data, work_.plan);
+    // A kernel of the same chain may be writing to host memory that is about to be read.
+    if (stream.hasKernelsQueued()) stream.finish();
     stream.transfer(work_.plan);
-    privates_.place(operation_, data);
+    bool alone = !in_task && operation_.device.hasOneStream() && !host_openmp::inParallel();
+    if (!alone && !work_.plan.created.empty())
+      flight.copiesInUntil(stream.mark(), work_.foreseen_exit);
+    results_.lend(stream);
     launch();
-    data->planner.exit(work_.clauses, Construct::Region, work_.plan);
-    stream.transfer(work_.plan);
+    stream.transfer(work_.foreseen_exit);
     stream.finish();
-    operation_.freeRemoved(data);
-    privates_.release(data);
-    data.lock().unlock();
     kernel_.services->kernelCompleted(stream.queue());
   }
 
@@ -85,9 +107,11 @@ class Region {
     arguments.push_back(scratch_);
     for (const mapping::Clause& clause : work_.clauses)
       if (clause.has(abi::map::kKernelParameter)) arguments.push_back(clause.translated);
+    if (!kernel_.info->descriptors.empty())
+      appendDescriptors(*kernel_.info, work_.clauses, arguments);
     if (arguments.size() != kernel_.info->parameters) [[unlikely]]
       fail(
-          "the host passes {} variables to this region and the device expects {}; check that no "
+          "the host passes {} arguments to this region and the device expects {}; check that no "
           "#if gives the two sides different code",
           arguments.size() - 1, kernel_.info->parameters - 1);
     if (operation_.traced) [[unlikely]]
@@ -121,6 +145,7 @@ class Region {
   hal::LaunchShape shape_;
   mapping::Address scratch_ = 0;
   PrivateArguments privates_;
+  Results results_;
 };
 
 }  // namespace

@@ -23,7 +23,9 @@ Call::Call(std::string_view function) : lock_(stateMutex()), function_(function)
 }
 
 bool Call::fails() const {
-  static int64_t calls_left = integerSetting("DOUBLE_FAIL").value_or(0);
+  static int64_t armed = 0, calls_left = 0;
+  if (int64_t wanted = integerSetting("DOUBLE_FAIL").value_or(0); wanted != armed)
+    armed = calls_left = wanted;
   if (--calls_left != 0) return false;
   fmt::print(stderr, "double: failing {}\n", function_);
   return true;

@@ -26,7 +26,7 @@ class Call {
  public:
   explicit Call(std::string_view function);
 
-  // For a function that may fail. True for the Nth such call, if DOUBLE_FAIL is N.
+  // For a function that may fail. True for the Nth such call, since DOUBLE_FAIL became N.
   bool fails() const;
 
  private:

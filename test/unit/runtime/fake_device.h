@@ -31,6 +31,14 @@ class Module : public hal::Module {
   Kernel kernel_;
 };
 
+class Event : public hal::Event {
+ public:
+  bool done() override { return reached; }
+  void wait() override { std::abort(); }
+
+  std::atomic<bool> reached{false};
+};
+
 // Unless it is synchronous, it does nothing until it is waited for.
 class Queue : public hal::Queue {
  public:
@@ -50,7 +58,11 @@ class Queue : public hal::Queue {
         std::atomic_ref(*reinterpret_cast<long*>(counter)).fetch_add(1, std::memory_order_relaxed);
       });
   }
-  void record(hal::Event& /*event*/) override { std::abort(); }
+  void record(hal::Event& event) override {
+    auto* ours = static_cast<Event*>(&event);
+    ours->reached = false;
+    add([=] { ours->reached = true; });
+  }
   void waitFor(hal::Event& /*event*/) override { std::abort(); }
   void synchronize() override {
     for (const auto& operation : operations_) operation();
@@ -87,7 +99,7 @@ class Device : public hal::Device, public hal::Allocator {
   std::unique_ptr<hal::Queue> createQueue() override {
     return std::make_unique<Queue>(info_.synchronous);
   }
-  std::unique_ptr<hal::Event> createEvent() override { return nullptr; }
+  std::unique_ptr<hal::Event> createEvent() override { return std::make_unique<Event>(); }
 
   void* allocate(size_t bytes, hal::MemoryKind /*kind*/) override {
     if (used + bytes > info_.memory_bytes) return nullptr;

@@ -9,6 +9,7 @@
 
 #include "passes/common/call_graph.h"
 #include "passes/common/optimize.h"
+#include "passes/gpu/shapes/find_results.h"
 #include "passes/gpu/shapes/ir_tools.h"
 #include "passes/gpu/shapes/reduction_call.h"
 
@@ -147,6 +148,8 @@ void copyItems(llvm::IRBuilder<>& builder, const RecordLayout& layout, llvm::Val
 void lower(const ReductionCall& reduction, llvm::Function* kernel, Context& context) {
   llvm::CallInst& call = reduction.call();
   llvm::Function& function = *call.getFunction();
+  if (kernel == &function && reduction.crossesTeams())
+    context.info(*kernel).results = resultParameters(reduction);
   RecordLayout layout = layOut(reduction);
   llvm::Value* record = stackSpace(function, layout.bytes, layout.alignment, "record");
   llvm::Value* other = stackSpace(function, layout.bytes, layout.alignment, "other");

@@ -81,15 +81,19 @@ void ReductionCall::dropItem(size_t index) const {
   data = llvm::Constant::getNullValue(data->getType());
 }
 
-std::vector<llvm::Instruction*> ReductionCall::mergeWrites() const {
+llvm::SmallVector<llvm::BasicBlock*> ReductionCall::mergeBlocks() const {
   llvm::DominatorTree dominators(*call_->getFunction());
   llvm::SmallVector<llvm::BasicBlock*> blocks;
   for (llvm::User* test : call_->users())
     for (llvm::User* reader : test->users())
       if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(reader))
         dominators.getDescendants(branch->getSuccessor(0), blocks);
+  return blocks;
+}
+
+std::vector<llvm::Instruction*> ReductionCall::mergeWrites() const {
   std::vector<llvm::Instruction*> writes;
-  for (llvm::BasicBlock* block : blocks)
+  for (llvm::BasicBlock* block : mergeBlocks())
     for (llvm::Instruction& instruction : *block)
       if (instruction.mayWriteToMemory() && !instruction.isLifetimeStartOrEnd())
         writes.push_back(&instruction);

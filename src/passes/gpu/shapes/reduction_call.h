@@ -46,7 +46,8 @@ class ReductionCall {
   std::vector<ReductionItem> items() const;
   void dropItem(size_t index) const;
 
-  // What a thread writes when it has the result: the merge into the original variables.
+  // What a thread runs, and writes, when it has the result: the merge into the original variables.
+  llvm::SmallVector<llvm::BasicBlock*> mergeBlocks() const;
   std::vector<llvm::Instruction*> mergeWrites() const;
   // Lets every thread merge its own values. Ends this object's life.
   void skip() const;

@@ -1,0 +1,95 @@
+#include "driver/fortran/fixed_descriptors.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+
+#include <algorithm>
+
+#include "driver/fortran/fir/openmp.h"
+#include "driver/fortran/fir/types.h"
+#include "passes/fortran/descriptor_arguments.h"
+
+namespace ferry::driver {
+namespace {
+
+using fir::Op;
+using fir::Value;
+
+// A function takes its address either way, but FIR has no conversion between the two.
+struct Marker {
+  const char* name;
+  const char* type;
+};
+constexpr Marker kForBox = {"__ferry_fixed_box", "!fir.box<none>"};
+constexpr Marker kForReference = {"__ferry_fixed_reference", "!fir.ref<i8>"};
+
+// An optional allocatable may have no descriptor at all.
+bool isOnlyLoaded(Value reference) {
+  return std::ranges::all_of(reference.users(), [](Op user) {
+    if (!user.is("hlfir.declare")) return user.is("fir.load");
+    return user.attribute("fortran_attrs").find("optional") == std::string::npos &&
+           std::ranges::all_of(user.results(), isOnlyLoaded);
+  });
+}
+
+// Other types have more in their descriptors, or a mapper that maps their data.
+bool isFixedDescriptor(Value argument) {
+  std::string type = argument.type();
+  Op map = fir::targetOperandOf(argument).definition();
+  if (!map.is("omp.map.info") || !fir::hasMapFlag(map, "always") || !fir::hasMapFlag(map, "to") ||
+      fir::rankOf(type) == 0 || type.find("volatile") != std::string::npos ||
+      !fir::isNumeric(fir::elementType(type)) || fir::elementType(type) == "none")
+    return false;
+  if (std::ranges::any_of(map.result().users(), [](Op user) { return user.is("omp.map.info"); }))
+    return false;  // it is a component
+  return type.starts_with("!fir.box<") ||
+         (type.starts_with("!fir.ref<!fir.box<") && isOnlyLoaded(argument));
+}
+
+void mark(const fir::Module& module, Op target, Value descriptor) {
+  Marker marker = fir::isDescriptorReference(descriptor.type()) ? kForReference : kForBox;
+  if (!module.symbol(marker.name))
+    module.add(fmt::format(R"("func.func"() ({{}}) {{function_type = ({}, i64) -> (), )"
+                           R"(sym_name = "{}", sym_visibility = "private"}} : () -> ())",
+                           marker.type, marker.name));
+  fir::Builder builder(target.body().ops().front());
+  Value rank = builder.index(static_cast<int64_t>(fir::rankOf(descriptor.type())));
+  builder.create("fir.call",
+                 {builder.convert(descriptor, marker.type), builder.convert(rank, "i64")}, {},
+                 {{"callee", std::string("@") + marker.name}});
+}
+
+// Flang passes each parameter through a variable.
+llvm::Argument* parameterBehind(llvm::Value* value) {
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(value))
+    for (llvm::User* user : load->getPointerOperand()->users())
+      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(user)) value = store->getValueOperand();
+  return llvm::dyn_cast<llvm::Argument>(value);
+}
+
+}  // namespace
+
+void markFixedDescriptors(const fir::Module& gpu) {
+  for (Op target : gpu.root().nested("omp.target"))
+    for (fir::TargetSegment segment : {fir::kTargetHasDeviceAddr, fir::kTargetMaps})
+      for (Value argument : fir::targetArguments(target, segment))
+        if (!argument.users().empty() && isFixedDescriptor(argument)) mark(gpu, target, argument);
+}
+
+void labelFixedDescriptors(llvm::Module& module) {
+  for (Marker marker : {kForBox, kForReference}) {
+    llvm::Function* function = module.getFunction(marker.name);
+    if (!function) continue;
+    for (llvm::User* user : llvm::make_early_inc_range(function->users())) {
+      auto* call = llvm::cast<llvm::CallInst>(user);
+      uint64_t rank = llvm::cast<llvm::ConstantInt>(call->getArgOperand(1))->getZExtValue();
+      if (llvm::Argument* parameter = parameterBehind(call->getArgOperand(0)))
+        parameter->addAttr(llvm::Attribute::get(module.getContext(), passes::kFixedDescriptorRank,
+                                                std::to_string(rank)));
+      call->eraseFromParent();
+    }
+    function->eraseFromParent();
+  }
+}
+
+}  // namespace ferry::driver
