@@ -9,6 +9,7 @@ project(Ferry VERSION 0.1.0 DESCRIPTION "OpenMP target-offload toolchain" LANGUA
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Bitcode.cmake)
 
 add_subdirectory(src)
 include(cmake/Install.cmake)

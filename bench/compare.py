@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import Program, compare, run, show, whole_process
+from measure import Program, compare, figures_and_peak, run, show, whole_process
 
 BENCH = Path(__file__).resolve().parent
 SUITE = BENCH / "suite"
@@ -90,18 +90,35 @@ def simulator(rounds: int) -> None:
     compare("kernels.c on sim, microseconds", with_stock_clang(source), models, rounds)
 
 
-def checker(_rounds: int) -> None:
-    source, plain, checked = BENCH / "kernels.c", OUT / "unvectorised", OUT / "checked"
+def checked_builds(source: Path) -> list[Program]:
+    plain, checked = OUT / f"{source.stem}.unvectorised", OUT / f"{source.stem}.checked"
     compiler: list[str | Path] = [BIN / "ferry-cc", "-O3", "--offload-arch=cpu", source]
     run([*compiler, "-fno-vectorize", "-fno-slp-vectorize", "-o", plain])
     run([*compiler, "-fsanitize=offload", "-o", checked])
     on_cpu = {"FERRY_DEVICES": "cpu"}
-    programs = [
+    return [
+        Program("unvectorised", [plain], on_cpu),
         Program("maps", [checked], {**on_cpu, "FERRY_SANITIZE": "detect_races=0"}),
         Program("maps and races", [checked], on_cpu),
     ]
-    title = "kernels.c under the checker, microseconds"
-    compare(title, Program("unvectorised", [plain], on_cpu), programs, 1)
+
+
+def checker(rounds: int) -> None:
+    plain, *checked = checked_builds(BENCH / "kernels.c")
+    compare("kernels.c under the checker, microseconds", plain, checked, rounds, figures_and_peak)
+
+
+def checker_growth(rounds: int) -> None:
+    """The size is that of triad, dot and histogram. The larger run takes 4 GiB."""
+    builds = []
+    for name, size in ("small", "1 << 22"), ("large", "10 << 22"):
+        source = OUT / f"kernels_{name}.c"
+        source.write_text((BENCH / "kernels.c").read_text().replace("1 << 24", size))
+        builds.append(checked_builds(source)[1:])
+    for small, large in zip(*builds):
+        title = f"{small.label}, microseconds"
+        small.label, large.label = "one size", "ten times that"
+        compare(title, large, [small], rounds, figures_and_peak)
 
 
 def profiler(rounds: int) -> None:
@@ -160,7 +177,7 @@ BENCHMARKS: dict[str, Callable[[int], None]] = {
     each.__name__: each
     for group in (
         (overheads, kernels, startup, suite, table, alignment),
-        (simulator, profiler, checker, twins, cuda_calls),
+        (simulator, profiler, checker, checker_growth, twins, cuda_calls),
     )
     for each in group
 }

@@ -36,6 +36,11 @@ def printed_figures(program: Program) -> Figures:
     return {name: float(value) for name, value in map(str.split, lines)}
 
 
+def figures_and_peak(program: Program) -> Figures:
+    timed = ["/usr/bin/time", "-f", "peak_KiB %M", "-a", "-o", "/dev/stdout", *program.command]
+    return printed_figures(Program(program.label, timed, program.variables))
+
+
 def whole_process(program: Program) -> Figures:
     environment = program.environment()
     times = []

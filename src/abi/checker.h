@@ -15,8 +15,10 @@ inline constexpr char kHookPrefix[] = "__ferry_check_";
 struct Site {
   static constexpr uint32_t kWrites = 1;
   static constexpr uint32_t kAtomic = 2;
-  static constexpr uint32_t kBulk = 4;         // copies bytes without using them, padding included
-  static constexpr uint32_t kNumber = 0xff00;  // tells it from the sites near it
+  static constexpr uint32_t kBulk = 4;  // copies bytes without using them, padding included
+  // The bits from here up count an image's sites. The lowest eight tell one from those near it.
+  static constexpr unsigned kCountShift = 8;
+  static constexpr uint32_t kNumber = 0xff << kCountShift;
 
   const char* file;
   const char* function;
@@ -57,8 +59,6 @@ inline constexpr uint32_t chunkOf(uint32_t entry) {
 // chunks + chunkOf(table[A / kChunkBytes % kChunkCount]) * kChunkBytes + A % kChunkBytes.
 struct State {
   uint32_t* table;
-  // Kernels read this one. For the race check it is all zeros, so that every access calls.
-  uint32_t* device_table;
   uint8_t* chunks;
   uint32_t host_always_calls;  // while this is not zero
   uint32_t checks_races;

@@ -111,11 +111,18 @@ FERRY_HOOK void __ferry_check_device(Address address, size_t bytes, Address base
       (entry < kUniformEntries || *bytesAt(entry, address + bytes - 1) == state)) [[likely]] {
     if (launch.label == 0) return;
     const Thread* thread = knownThread(lane);
-    if (thread && (thread->label == 0 || cells::recordQuickly(thread->label, address, *site)))
+    if (thread && thread->label == 0) return;
+    if (thread && cells::recordQuickly(thread->label, address, *site)) {
+      if (lane == 0) cells::openWindow(address, *site);
       return;
+    }
   }
   deviceAccess(address, bytes, base, site, lane);
 }
+
+// For src/checkrt. Each stays the same for a host thread.
+FERRY_HOOK Position* __ferry_check_position() { return &threadAt(0); }
+FERRY_HOOK Window* __ferry_check_windows() { return windows().data(); }
 
 FERRY_HOOK void __ferry_check_copied_scalar(Address stand_in, const Site* site, uint32_t lane) {
   const Thread& thread = threadAt(lane);

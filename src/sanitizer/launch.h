@@ -14,6 +14,7 @@ class Footprint;
 
 struct Launch {
   const events::Directive* directive = nullptr;  // null between kernels
+  uint64_t number = 0;
   int device = 0;
   bool follows_host_pointers = false;
   bool one_team = false;

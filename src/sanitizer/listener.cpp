@@ -20,6 +20,7 @@ using events::DirectiveKind;
 
 struct Progress {
   std::mutex launch_mutex;
+  uint64_t launches = 0;
   std::mutex mutex;
   std::set<int> devices_with_new_images;
 };
@@ -173,6 +174,7 @@ class Checker : public events::Listener {
   void launchBegins(const Directive& directive, const events::Launch& launch) override {
     lasting<Progress>().launch_mutex.lock();
     currentLaunch() = {.directive = &directive,
+                       .number = ++lasting<Progress>().launches,
                        .device = directive.device,
                        .follows_host_pointers = followsHostPointers(directive.device),
                        .one_team = launch.request.teams == 1,

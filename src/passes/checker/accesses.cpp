@@ -146,6 +146,19 @@ std::vector<Access> findAccesses(llvm::Function& function,
   return std::move(finder.found);
 }
 
+// Clang keeps the variable's address in a local, and loads that once.
+bool readsUnchangedCapture(const Access& access) {
+  const auto* address = llvm::dyn_cast<llvm::LoadInst>(access.pointer);
+  if (access.flags != 0 || !address ||
+      !access.instruction->getFunction()->getName().contains("omp_outlined"))
+    return false;
+  const auto* home = llvm::dyn_cast<llvm::AllocaInst>(address->getPointerOperand());
+  const auto* parameter = home ? llvm::dyn_cast_or_null<llvm::Argument>(onlyValueOf(*home)) : nullptr;
+  return parameter && parameter->hasNonNullAttr() &&
+         llvm::count_if(home->users(), llvm::IsaPred<llvm::LoadInst>) == 1 &&
+         llvm::all_of(address->users(), llvm::IsaPred<llvm::LoadInst>);
+}
+
 void keepApart(llvm::ArrayRef<llvm::AllocaInst*> locals) {
   for (llvm::AllocaInst* local : locals)
     for (llvm::User* user : llvm::make_early_inc_range(local->users()))

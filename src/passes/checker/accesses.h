@@ -25,6 +25,9 @@ bool isUsersCode(const llvm::Function& function);
 std::vector<Access> findAccesses(llvm::Function& function,
                                  llvm::function_ref<bool(const llvm::Value&)> matters);
 
+// Whether it reads a variable that an outlined region shares with its creator, and only ever reads.
+bool readsUnchangedCapture(const Access& access);
+
 // Drops the lifetime markers of locals, so that no two of them share an address.
 void keepApart(llvm::ArrayRef<llvm::AllocaInst*> locals);
 

@@ -44,7 +44,7 @@ llvm::Constant* Hooks::site(llvm::StringRef file, llvm::StringRef function,
                             llvm::StringRef variable, uint32_t line, uint32_t column,
                             uint32_t flags) {
   llvm::IRBuilder<> types(module_.getContext());
-  flags |= ++sites_ << 8 & abi::check::Site::kNumber;
+  flags |= ++sites_ << abi::check::Site::kCountShift;
   return constant(llvm::ConstantStruct::getAnon({text(file), text(function), text(variable),
                                                  types.getInt32(line), types.getInt32(column),
                                                  types.getInt32(flags)}));
@@ -63,6 +63,12 @@ llvm::Constant* Hooks::site(const llvm::Instruction& instruction, llvm::StringRe
 
 llvm::Constant* Hooks::siteWithNoLine(llvm::StringRef variable) {
   return site("", "", variable, 0, 0, 0);
+}
+
+llvm::Constant* Hooks::flagsOf(llvm::Constant& site) {
+  llvm::Constant* fields =
+      llvm::cast<llvm::GlobalVariable>(site.stripPointerCasts())->getInitializer();
+  return fields->getAggregateElement(fields->getNumOperands() - 1);
 }
 
 llvm::Instruction* after(llvm::Instruction& instruction) {

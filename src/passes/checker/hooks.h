@@ -24,6 +24,7 @@ class Hooks {
   llvm::Constant* site(const llvm::Instruction& instruction, llvm::StringRef variable,
                        uint32_t flags = 0);
   llvm::Constant* siteWithNoLine(llvm::StringRef variable);
+  static llvm::Constant* flagsOf(llvm::Constant& site);
 
   // A generic pointer to a new constant.
   llvm::Constant* constant(llvm::Constant* value);

@@ -15,33 +15,87 @@ llvm::Instruction* rarely(llvm::Value* condition, llvm::Instruction* before) {
       llvm::MDBuilder(before->getContext()).createUnlikelyBranchWeights());
 }
 
-}  // namespace
-
-llvm::Value* InlineCheck::stateField(llvm::IRBuilder<>& builder, size_t offset,
-                                     llvm::Type* type) const {
-  llvm::Constant* state = function_.getParent()->getOrInsertGlobal(
+llvm::LoadInst* stateField(llvm::IRBuilder<>& builder, size_t offset, llvm::Type* type) {
+  llvm::Constant* state = builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
       "__ferry_check_state", llvm::ArrayType::get(builder.getInt8Ty(), sizeof(State)));
   return builder.CreateLoad(type, builder.CreateConstGEP1_64(builder.getInt8Ty(), state, offset));
+}
+
+bool hasInlineTest(const Access& access) {
+  const auto* size = llvm::dyn_cast<llvm::ConstantInt>(access.bytes);
+  return access.aligned && size && size->getZExtValue() <= 8 && size->getValue().isPowerOf2();
+}
+
+}  // namespace
+
+llvm::Value* loadChecksRaces(llvm::IRBuilder<>& builder) {
+  llvm::LoadInst* load = stateField(builder, offsetof(State, checks_races), builder.getInt32Ty());
+  load->setMetadata(kAsksForRaces, llvm::MDNode::get(builder.getContext(), {}));
+  return load;
 }
 
 void InlineCheck::loadState() {
   if (table_) return;
   BuilderAt builder(startOf(function_));
-  table_ = stateField(builder, on_device_ ? offsetof(State, device_table) : offsetof(State, table),
-                      builder.getPtrTy());
+  table_ = stateField(builder, offsetof(State, table), builder.getPtrTy());
   chunks_ = stateField(builder, offsetof(State, chunks), builder.getPtrTy());
-  checks_races_ = stateField(builder, offsetof(State, checks_races), builder.getInt32Ty());
+  checks_races_ = loadChecksRaces(builder);
 }
 
-void InlineCheck::onlyForRaces(llvm::Instruction& call) {
+llvm::Value* InlineCheck::ofThread(llvm::StringRef what, llvm::Value*& known) {
+  if (known) return known;
+  BuilderAt builder(startOf(function_));
+  llvm::CallInst* call = hooks_.call(builder, what, {}, builder.getPtrTy());
+  // So that it leaves the loop when the body of one is inlined.
+  call->getCalledFunction()->setDoesNotAccessMemory();
+  call->getCalledFunction()->setWillReturn();
+  call->getCalledFunction()->setSpeculatable();
+  return known = call;
+}
+
+void InlineCheck::guardIteration(llvm::CallBase& step) {
   loadState();
-  call.moveBefore(rarely(BuilderAt(&call).CreateIsNotNull(checks_races_), &call)->getIterator());
+  BuilderAt builder(llvm::SplitBlockAndInsertIfThen(BuilderAt(&step).CreateIsNotNull(checks_races_),
+                                                    step.getIterator(), false));
+  llvm::Value* done = hooks_.call(
+      builder, "quick_step",
+      {ofThread("position", position_), step.getArgOperand(0), step.getArgOperand(1)},
+      builder.getInt1Ty());
+  step.moveBefore(rarely(builder.CreateNot(done), &*builder.GetInsertPoint())->getIterator());
+}
+
+// The race check sees every access, so it bypasses the test of the shadow.
+llvm::Instruction* InlineCheck::guardWithRaces(const Access& access, llvm::Constant& site) {
+  llvm::Instruction* next = access.instruction;
+  if (!hasInlineTest(access)) return next;
+  loadState();
+  llvm::BasicBlock* before = next->getParent();
+  llvm::BasicBlock* maps_only = llvm::SplitBlock(before, next);
+  llvm::Instruction* call = guard(access);
+  llvm::BasicBlock* races = call->getParent();
+  if (llvm::cast<llvm::ConstantInt>(access.bytes)->uge(4) && !(access.flags & ~Site::kWrites)) {
+    races = llvm::BasicBlock::Create(next->getContext(), "races", &function_, maps_only);
+    BuilderAt builder(next);
+    builder.SetInsertPoint(races);
+    llvm::Value* done =
+        hooks_.call(builder, "quick_access",
+                    {ofThread("position", position_), ofThread("windows", windows_),
+                     builder.CreatePtrToInt(access.pointer, builder.getInt64Ty()),
+                     builder.CreateTrunc(access.bytes, builder.getInt32Ty()), Hooks::flagsOf(site)},
+                    builder.getInt1Ty());
+    builder.CreateCondBr(done, next->getParent(), call->getParent(),
+                         llvm::MDBuilder(next->getContext()).createLikelyBranchWeights());
+  }
+  llvm::Instruction* jump = before->getTerminator();
+  BuilderAt builder(jump);
+  builder.CreateCondBr(builder.CreateIsNotNull(checks_races_), races, maps_only);
+  jump->eraseFromParent();
+  return call;
 }
 
 llvm::Instruction* InlineCheck::guard(const Access& access) {
-  const auto* size = llvm::dyn_cast<llvm::ConstantInt>(access.bytes);
-  uint64_t bytes = size ? size->getZExtValue() : 0;
-  if (!access.aligned || bytes > 8 || !llvm::isPowerOf2_64(bytes)) return access.instruction;
+  if (!hasInlineTest(access)) return access.instruction;
+  uint64_t bytes = llvm::cast<llvm::ConstantInt>(access.bytes)->getZExtValue();
   loadState();
   bool writes = access.flags & Site::kWrites;
   uint8_t bit = on_device_ ? (writes ? kDeviceMayWrite : kDeviceMayRead)

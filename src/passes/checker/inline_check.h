@@ -4,27 +4,35 @@
 
 namespace ferry::passes::checker {
 
+// Reads whether the race check is on. The load has this metadata.
+inline constexpr llvm::StringLiteral kAsksForRaces = "ferry.races";
+llvm::Value* loadChecksRaces(llvm::IRBuilder<>& builder);
+
 // Puts the inline test of the shadow before each access of one function.
 class InlineCheck {
  public:
   InlineCheck(llvm::Function& function, bool on_device)
-      : function_(function), on_device_(on_device) {}
+      : function_(function), on_device_(on_device), hooks_(*function.getParent()) {}
 
-  // Returns where the call to the library goes.
+  // These return where the call to the library goes. The second is for an access of `site`.
   llvm::Instruction* guard(const Access& access);
+  llvm::Instruction* guardWithRaces(const Access& access, llvm::Constant& site);
 
-  // Makes a call that only the race check needs depend on that check being on.
-  void onlyForRaces(llvm::Instruction& call);
+  // Makes the call that announces an iteration only if the race check needs it.
+  void guardIteration(llvm::CallBase& step);
 
  private:
   void loadState();
-  llvm::Value* stateField(llvm::IRBuilder<>& builder, size_t offset, llvm::Type* type) const;
+  llvm::Value* ofThread(llvm::StringRef what, llvm::Value*& known);
 
   llvm::Function& function_;
   bool on_device_;
+  Hooks hooks_;
   llvm::Value* table_ = nullptr;
   llvm::Value* chunks_ = nullptr;
   llvm::Value* checks_races_ = nullptr;
+  llvm::Value* position_ = nullptr;
+  llvm::Value* windows_ = nullptr;
 };
 
 }  // namespace ferry::passes::checker

@@ -6,10 +6,12 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "passes/checker/constructs.h"
 #include "passes/checker/inline_check.h"
 #include "passes/checker/library_calls.h"
+#include "passes/common/link_bitcode.h"
 
 namespace ferry::passes::checker {
 namespace {
@@ -142,18 +144,35 @@ bool announcesIteration(const llvm::CallBase& call) {
          step == Step::CombinedIteration;
 }
 
+// Returns a place that runs only the first time that the function gets to this access.
+llvm::Instruction* firstTimeAt(llvm::Instruction& access) {
+  BuilderAt builder(startOf(*access.getFunction()));
+  llvm::Value* first = builder.CreateAlloca(builder.getInt1Ty());
+  builder.CreateStore(builder.getTrue(), first);
+  builder.SetInsertPoint(&access);
+  llvm::Instruction* once = llvm::SplitBlockAndInsertIfThen(
+      builder.CreateLoad(builder.getInt1Ty(), first), access.getIterator(), false);
+  return BuilderAt(once).CreateStore(builder.getFalse(), first);
+}
+
 // A simulated kernel may not read the shadow, which is host memory, so it always calls.
 void checkAccesses(const Plan& plan, DeviceHooks& hooks) {
   InlineCheck check(*plan.function, true);
-  for (llvm::CallBase* call : callsIn(*plan.function))
-    if (hooks.onCpu() && announcesIteration(*call)) check.onlyForRaces(*call);
-  for (const Access& access : plan.accesses) {
-    BuilderAt builder(hooks.onCpu() ? check.guard(access) : access.instruction);
+  std::vector<bool> once(plan.accesses.size());
+  if (hooks.onCpu()) {
+    llvm::transform(plan.accesses, once.begin(), readsUnchangedCapture);
+    for (llvm::CallBase* call : callsIn(*plan.function))
+      if (announcesIteration(*call)) check.guardIteration(*call);
+  }
+  for (auto [index, access] : llvm::enumerate(plan.accesses)) {
+    llvm::Constant* site =
+        hooks.site(*access.instruction, variableName(*access.pointer), access.flags);
+    BuilderAt builder(once[index]     ? firstTimeAt(*access.instruction)
+                      : hooks.onCpu() ? check.guardWithRaces(access, *site)
+                                      : access.instruction);
     hooks.call(builder, "device",
                {access.pointer, builder.CreateZExtOrTrunc(access.bytes, builder.getInt64Ty()),
-                llvm::getUnderlyingObject(access.pointer, 0),
-                hooks.site(*access.instruction, variableName(*access.pointer), access.flags),
-                hooks.lane(builder)});
+                llvm::getUnderlyingObject(access.pointer, 0), site, hooks.lane(builder)});
   }
   plan.function->removeFnAttr(llvm::Attribute::Memory);
 }
@@ -171,6 +190,7 @@ void instrumentDevice(llvm::Module& module, Context& context) {
   announceConstructs(kernels, hooks);
   // Last, since it splits blocks.
   for (const Plan& plan : plans) checkAccesses(plan, hooks);
+  if (hooks.onCpu()) linkPortableBitcode(module, context.options().resource_dir / "checkrt-x86.bc");
 }
 
 }  // namespace ferry::passes::checker

@@ -1,5 +1,6 @@
 #include "passes/common/link_bitcode.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
@@ -25,6 +26,18 @@ void linkBitcode(llvm::Module& module, const std::filesystem::path& library) {
   };
   if (llvm::Linker::linkModules(module, std::move(source), llvm::Linker::LinkOnlyNeeded, hide))
     fail("cannot link the device library '{}'; reinstall it", library.string());
+}
+
+void linkPortableBitcode(llvm::Module& module, const std::filesystem::path& library) {
+  llvm::DenseSet<const llvm::Function*> own;
+  for (const llvm::Function& function : module)
+    if (!function.isDeclaration()) own.insert(&function);
+  linkBitcode(module, library);
+  for (llvm::Function& function : module) {
+    if (own.contains(&function)) continue;
+    for (const char* mark : {"target-cpu", "target-features", "tune-cpu", "no-builtins"})
+      function.removeFnAttr(mark);
+  }
 }
 
 }  // namespace ferry::passes

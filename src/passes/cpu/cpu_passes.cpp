@@ -1,3 +1,4 @@
+#include "passes/checker/split_by_races.h"
 #include "passes/common/optimize.h"
 #include "passes/cpu/bind_imports.h"
 #include "passes/cpu/call_runtime.h"
@@ -50,7 +51,9 @@ Passes cpuPasses(const Options& options) {
   auto append = [&](const Passes& more) { passes.insert(passes.end(), more.begin(), more.end()); };
   // The checker needs every region to run as it is written.
   if (options.opt_level == 0 || options.sanitize) {
-    append({{"call-runtime", cpu::callTheRuntime}, {"optimize", optimize}});
+    append({{"call-runtime", cpu::callTheRuntime}});
+    if (options.sanitize) append({{"split-by-races", checker::splitByRaces}});
+    append({{"optimize", optimize}});
   } else {
     append({
         {"prepare-loops", cpu::prepareLoops},

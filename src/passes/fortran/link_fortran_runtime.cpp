@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "passes/common/link_bitcode.h"
 #include "passes/fortran/runtime_features.h"
@@ -22,19 +21,6 @@ bool isMissingRoutine(const llvm::Function& function) {
 std::string_view libraryFor(const abi::Arch& arch) {
   if (arch.isa == abi::Isa::X86) return "fortranrt-x86.bc";
   return arch.isa == abi::Isa::Nvptx ? "fortranrt-nvptx.bc" : "fortranrt-amdgcn.bc";
-}
-
-// The library is built for the oldest processor. Without those marks it inlines into any code.
-void link(llvm::Module& module, const Context& context) {
-  std::set<const llvm::Function*> own;
-  for (const llvm::Function& function : module)
-    if (!function.isDeclaration()) own.insert(&function);
-  linkBitcode(module, context.options().resource_dir / libraryFor(context.arch()));
-  for (llvm::Function& function : module) {
-    if (own.contains(&function)) continue;
-    for (const char* mark : {"target-cpu", "target-features", "tune-cpu", "no-builtins"})
-      function.removeFnAttr(mark);
-  }
 }
 
 // One statement makes many calls. The first of them says best what the statement is.
@@ -60,7 +46,7 @@ void reportMissing(const llvm::Module& module, Context& context) {
 
 void linkFortranRuntime(llvm::Module& module, Context& context) {
   if (std::ranges::none_of(module, isMissingRoutine)) return;
-  link(module, context);
+  linkPortableBitcode(module, context.options().resource_dir / libraryFor(context.arch()));
   reportMissing(module, context);
 }
 

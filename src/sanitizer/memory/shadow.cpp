@@ -76,9 +76,6 @@ void start(bool checks_races) {
   __ferry_check_state.table = static_cast<uint32_t*>(reserve(kChunkCount * sizeof(uint32_t)));
   __ferry_check_state.chunks = static_cast<uint8_t*>(reserve(kMostChunks * kChunkBytes));
   __ferry_check_state.checks_races = checks_races;
-  __ferry_check_state.device_table =
-      checks_races ? static_cast<uint32_t*>(reserve(kChunkCount * sizeof(uint32_t)))
-                   : __ferry_check_state.table;
   madvise(__ferry_check_state.table, kChunkCount * sizeof(uint32_t), MADV_NOHUGEPAGE);
   madvise(__ferry_check_state.chunks, kUniformEntries * kChunkBytes, MADV_NOHUGEPAGE);
 }

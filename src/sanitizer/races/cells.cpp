@@ -12,10 +12,11 @@ namespace ferry::sanitizer {
 namespace {
 
 using namespace cells;
-using namespace label;
+using namespace abi::check::label;
+using abi::check::kOddCells;
 
 constexpr uint32_t kMostChunks = 1 << 22;
-constexpr size_t kCellChunkBytes = kCellsInChunk * sizeof(Cell);
+static_assert(kMostChunks * kChunkStride <= kOddCells);
 
 constinit std::mutex chunk_mutex;
 constinit uint32_t used_chunks = 1;
@@ -30,7 +31,7 @@ uint32_t addChunk(Address address) {
 
 Cell& cellAt(Address address) {
   uint32_t chunk = tableEntry(address).load(std::memory_order_relaxed);
-  return cellIn(chunk != 0 ? chunk : addChunk(address), address);
+  return abi::check::cellAt(originOf(chunk != 0 ? chunk : addChunk(address), address), address);
 }
 
 enum class Relation { Ordered, OtherTeam, OtherThread };
@@ -117,7 +118,9 @@ void checkCell(const Thread& thread, const Access& access, Sharing sharing, Cell
 void startCells() {
   constexpr size_t kTableBytes = abi::check::kChunkCount * sizeof(uint32_t);
   table = static_cast<uint32_t*>(shadow::reserve(kTableBytes));
-  chunks = static_cast<Cell*>(shadow::reserve(kMostChunks * kCellChunkBytes));
+  void* space = shadow::reserve(2 * kOddCells);
+  chunks = addressOf(space);
+  madvise(space, 2 * kOddCells, MADV_HUGEPAGE);
   madvise(table, kTableBytes, MADV_NOHUGEPAGE);
 }
 
@@ -125,9 +128,26 @@ Label nextKernel() {
   static constinit uint8_t kernel = 0;
   if (++kernel == 0) {
     kernel = 1;
-    madvise(chunks, used_chunks * kCellChunkBytes, MADV_DONTNEED);
+    for (Address half : {chunks, chunks + kOddCells})
+      madvise(reinterpret_cast<void*>(half), used_chunks * kChunkStride, MADV_DONTNEED);
   }
   return Label{kernel} << kKernelShift;
+}
+
+// A chunk of mixed states has to be searched, which is not worth doing at every access.
+void cells::openWindow(Address address, const Site& site) {
+  using abi::check::Window;
+  constexpr unsigned kAccessesPerSearch = 256;
+  static constinit thread_local unsigned accesses = 0;
+  Range range{address - address % kChunkBytes, kChunkBytes};
+  if (shadow::tableEntry(address).load(std::memory_order_relaxed) >= shadow::kUniformEntries) {
+    if (++accesses % kAccessesPerSearch != 0) return;
+    range = {address, shadow::runLength({address, range.end() - address})};
+  }
+  uint64_t first = Window::keyOf(site.flags, range.begin + Window::kLineBytes - 1);
+  windows()[Window::indexOf(site.flags)] = {
+      first, std::max(Window::keyOf(site.flags, range.end()), first) - first,
+      originOf(tableEntry(address).load(std::memory_order_relaxed), address)};
 }
 
 void forgetAccesses(Range range) {

@@ -1,5 +1,4 @@
-// Races inside a kernel. Every four bytes have a cell that holds who last wrote and who has read
-// them. The check runs for every access, so its usual path is inline.
+// Races inside a kernel, found in the cells of abi/race_cells.h.
 #pragma once
 
 #include <array>
@@ -25,54 +24,37 @@ void checkForRace(const Thread& thread, const Access& access, Sharing sharing);
 
 namespace cells {
 
+using abi::check::Cell;
 using abi::check::kChunkBytes;
 
-struct Cell {
-  std::atomic<Label> write;
-  std::atomic<Label> read;
-};
-
-inline constexpr size_t kCellsInChunk = kChunkBytes / 4;
+// With a little more than they need, the cells of different arrays fall in different cache sets.
+inline constexpr size_t kChunkStride = kChunkBytes / 8 * sizeof(Cell) + 1088;
 
 inline constinit uint32_t* table = nullptr;
-inline constinit Cell* chunks = nullptr;
+inline constinit Address chunks = 0;
 inline constinit std::array<std::atomic<const Site*>, 256> sites{};
 
 inline std::atomic_ref<uint32_t> tableEntry(Address address) {
   return std::atomic_ref(table[address / kChunkBytes % abi::check::kChunkCount]);
 }
 
-// Even and odd cells lie apart, so that an array of doubles touches only half of them.
-inline Cell& cellIn(uint32_t chunk, Address address) {
-  size_t index = address % kChunkBytes / 4;
-  return chunks[chunk * kCellsInChunk + index % 2 * (kCellsInChunk / 2) + index / 2];
+inline uint64_t originOf(uint32_t chunk, Address address) {
+  return chunks + chunk * kChunkStride - 2 * (address - address % kChunkBytes);
 }
 
-inline std::atomic<const Site*>& siteOf(Label of) { return sites[(of & label::kSite) >> 8]; }
+inline std::atomic<const Site*>& siteOf(Label of) {
+  return sites[abi::check::Window::indexOf(of)];
+}
 
 // Does what checkForRace would for a whole cell that all teams share, if nothing can clash.
 inline bool recordQuickly(Label thread, Address address, const Site& site) {
-  using namespace label;
   uint32_t chunk = tableEntry(address).load(std::memory_order_relaxed);
-  Label now = thread | (site.flags & (kAtomic | kSite)) | kBytes;
-  if (chunk == 0 || siteOf(now).load(std::memory_order_relaxed) != &site) return false;
-  Cell& cell = cellIn(chunk, address);
-  Label write = cell.write.load(std::memory_order_relaxed);
-  Label read = cell.read.load(std::memory_order_relaxed);
-  auto is_old_or_own = [&](Label other) {
-    return ((other ^ now) & kKernel) != 0 || ((other ^ now) & (kTeamUnit | kThreadUnit)) == 0;
-  };
-  if (!is_old_or_own(write)) return false;
-  if (is_old_or_own(read)) {
-    (site.writes() ? cell.write : cell.read).store(now, std::memory_order_relaxed);
-    return true;
-  }
-  if (site.writes() || ((read ^ now) & kTeamUnit) == 0 || (read & (kAtomic | kLocked)) != 0)
-    return false;
-  if ((read & kTeamUnit) != kTeamUnit)
-    cell.read.store(read | kTeamUnit | kThreadUnit, std::memory_order_relaxed);
-  return true;
+  return chunk != 0 && siteOf(site.flags).load(std::memory_order_relaxed) == &site &&
+         abi::check::cellAt(originOf(chunk, address), address).recordQuickly(thread, site.flags);
 }
+
+// After that has worked, lets the site do the same by itself near this address.
+void openWindow(Address address, const Site& site);
 
 }  // namespace cells
 }  // namespace ferry::sanitizer

@@ -11,6 +11,32 @@ namespace ferry::sanitizer {
 namespace {
 
 using abi::check::Step;
+using namespace abi::check::label;
+
+constexpr Label kInTeamUnit = Label{1} << kTeamUnitShift;
+constexpr Label kInThreadUnit = Label{1} << kThreadUnitShift;
+
+struct Windows {
+  std::array<abi::check::Window, abi::check::Window::kCount> open{};
+  uint64_t launch = 0;
+};
+
+Windows& windowsOfThread() {
+  static constinit thread_local Windows* own = nullptr;
+  if (!own) own = static_cast<Windows*>(shadow::reserve(sizeof(Windows)));
+  return *own;
+}
+
+Thread freshThread(uint32_t lane) {
+  Thread thread;
+  thread.lane = lane;
+  return thread;
+}
+
+bool isIteration(Step step) {
+  return step == Step::TeamIteration || step == Step::ThreadIteration ||
+         step == Step::CombinedIteration;
+}
 
 uint32_t iterationUnit(uint64_t iteration) {
   return static_cast<uint32_t>(iteration) | Thread::kIteration;
@@ -41,6 +67,7 @@ void teamIteration(Thread& thread, uint64_t iteration) {
   if (thread.depth > 0 || currentLaunch().one_team || (thread.asks & abi::check::kAsksForTeam))
     return;
   thread.team_unit = iterationUnit(iteration);
+  thread.iteration_factor = kInTeamUnit;
 }
 
 void threadIteration(Thread& thread, uint64_t iteration, bool combined) {
@@ -49,9 +76,14 @@ void threadIteration(Thread& thread, uint64_t iteration, bool combined) {
     return;
   }
   beginIteration(thread);
-  if (!thread.alone) thread.thread_unit = iterationUnit(iteration);
-  if (combined && !currentLaunch().one_team && thread.asks == 0)
+  if (!thread.alone) {
+    thread.thread_unit = iterationUnit(iteration);
+    thread.iteration_factor |= kInThreadUnit;
+  }
+  if (combined && !currentLaunch().one_team && thread.asks == 0) {
     thread.team_unit = iterationUnit(iteration);
+    thread.iteration_factor |= kInTeamUnit;
+  }
 }
 
 void fork(Thread& thread) {
@@ -95,14 +127,12 @@ void markVariable(Range range, uint8_t state) {
   if (state != shadow::kUntracked) forgetAccesses(range);
 }
 
-[[gnu::always_inline]] inline void applyStep(Thread& thread, Step step, uint64_t first,
-                                             uint64_t second) {
+void applyStep(Thread& thread, Step step, uint64_t first, uint64_t second) {
   switch (step) {
     case Step::TeamBegins:
-      thread = {.lane = thread.lane,
-                .team = static_cast<uint32_t>(first),
-                .team_unit = static_cast<uint32_t>(first),
-                .asks = second};
+      thread = freshThread(thread.lane);
+      thread.team = thread.team_unit = first;
+      thread.asks = second;
       return;
     case Step::TeamIteration: return teamIteration(thread, first);
     case Step::ThreadIteration: return threadIteration(thread, first, false);
@@ -137,7 +167,6 @@ void markVariable(Range range, uint8_t state) {
 }
 
 Label labelOf(const Thread& thread) {
-  using namespace label;
   if (thread.suspensions != 0) return 0;
   return currentLaunch().label | std::min(Label{thread.phase} << kPhaseShift, kPhase) |
          hashed(thread.team_unit) << kTeamUnitShift |
@@ -151,13 +180,28 @@ Thread& threadAt(uint32_t lane) {
   if (!detail::thread_slots)
     detail::thread_slots =
         static_cast<Thread*>(shadow::reserve(detail::kThreadSlots * sizeof(Thread)));
-  return detail::thread_slots[lane % detail::kThreadSlots] = {.lane = lane,
-                                                              .suspensions = Thread::kLost};
+  Thread& thread = detail::thread_slots[lane % detail::kThreadSlots] = freshThread(lane);
+  thread.suspensions = Thread::kLost;
+  return thread;
+}
+
+std::array<abi::check::Window, abi::check::Window::kCount>& windows() {
+  return windowsOfThread().open;
 }
 
 void takeStep(Thread& thread, Step step, uint64_t first, uint64_t second) {
+  if (Windows& own = windowsOfThread(); own.launch != currentLaunch().number)
+    own = {.launch = currentLaunch().number};
+  if (isIteration(thread.repeats) && thread.repeats != step)
+    applyStep(thread, thread.repeats, thread.iteration, 0);
+  thread.repeats = Step::TeamBegins;
+  thread.iteration_factor = 0;
   applyStep(thread, step, first, second);
   thread.label = labelOf(thread);
+  if (!isIteration(step) || thread.label == 0) return;
+  thread.repeats = step;
+  thread.iteration = first;
+  thread.without_iteration = thread.label & ~((kTeamUnit >> kTeamUnitShift) * thread.iteration_factor);
 }
 
 }  // namespace ferry::sanitizer

@@ -9,17 +9,22 @@
 // for its team's or thread's number and so may give each its own data.
 #pragma once
 
-#include "sanitizer/races/label.h"
+#include <array>
+
+#include "abi/race_cells.h"
+#include "sanitizer/types.h"
 
 namespace ferry::sanitizer {
 
-struct Thread {
+using abi::check::Label;
+
+// A thread that repeats a step leaves the units below behind, until it takes another.
+struct Thread : abi::check::Position {
   static constexpr uint32_t kSerial = 0;            // the thread unit of a team's own code
-  static constexpr uint32_t kIteration = 1U << 31;  // in a unit that is one
+  static constexpr uint32_t kIteration = abi::check::kIterationUnit;
   static constexpr uint32_t kLost = 1U << 30;       // as a count of suspensions
 
   uint32_t lane = 0;
-  Label label = 0;  // of the fields below; zero while its accesses are not checked
   uint32_t team = 0;
   uint32_t team_unit = 0;
   uint32_t thread_unit = kSerial;
@@ -59,6 +64,9 @@ inline Thread* knownThread(uint32_t lane) {
 // Lanes share slots. One that finds another's state in its own starts afresh, and is not checked
 // for races until its next team or parallel region begins.
 Thread& threadAt(uint32_t lane);
+
+// Those of this host thread. They are closed when it takes its first step in a kernel.
+std::array<abi::check::Window, abi::check::Window::kCount>& windows();
 
 void takeStep(Thread& thread, abi::check::Step step, uint64_t first, uint64_t second);
 

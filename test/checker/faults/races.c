@@ -142,3 +142,21 @@ CASE(update_overtakes_kernel) {
 #pragma omp taskwait
   }
 }
+
+// In arrays that an earlier kernel has written, the check runs inline.
+CASE(one_clash_in_a_large_array) {
+  enum { kLarge = 100000 };
+  double* v = malloc(kLarge * sizeof *v);
+  float* w = malloc(kLarge * sizeof *w);
+#pragma omp target data map(alloc : v[0 : kLarge], w[0 : kLarge])
+  for (int round = 0; round < 3; round++) {
+    int odd_one = round == 2 ? EITHER(70001, -1) : -1;
+#pragma omp target teams distribute parallel for
+    for (int i = 0; i < kLarge; i++) {
+      if (round > 0) v[i] += w[i == odd_one ? i + 2 : i];  // FAULT data-race one_clash_in_a_large_array
+      else v[i] = 0;
+      w[i] = 1;
+    }
+  }
+  free(v), free(w);
+}

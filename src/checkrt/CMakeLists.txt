@@ -1,0 +1,1 @@
+ferry_add_bitcode(checkrt x86 shortcuts.cpp)
