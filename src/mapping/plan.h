@@ -42,6 +42,12 @@ struct Clause {
     if (attaches && base >= first && base < end) return true;
     return begin < end && first < begin + (bytes != 0 ? bytes : 1);
   }
+  // The data of a Fortran firstprivate variable, whose private descriptor is at `base`.
+  bool isPrivateData() const { return has(abi::map::kPrivate) && has(abi::map::kPointerAndObject); }
+  // Makes it a plain value, which keeps its place among the parameters and members.
+  void makeLiteral() {
+    type = abi::map::kLiteral | (type & (abi::map::kKernelParameter | abi::map::kMemberOf));
+  }
   // A lambda's reference to a variable: `base` is the reference, and `begin` the variable.
   bool isLambdaCapture() const {
     return has(abi::map::kLiteral) && has(abi::map::kPointerAndObject);

@@ -55,15 +55,15 @@ bool deviceMay(const Access& access) {
   return (~states & wanted) << 8 * (sizeof states - range.bytes) == 0;
 }
 
-[[gnu::noinline]] void noteInFootprint(const Launch& launch, Access access) {
-  if (access.site->flags & Site::kAtomic) return launch.footprint->noteAtomics();
+[[gnu::noinline]] void noteInFootprint(Footprint& footprint, int device, Access access) {
+  if (access.site->flags & Site::kAtomic) return footprint.noteAtomics();
   bool on_device =
       (at(access.range.begin) & kHostReadCalls) && deviceData().blocks.find(access.range.begin);
   if (const Mapping* mapping =
           on_device ? deviceData().by_device.find(access.range.begin) : nullptr)
     access.range = mapping->onHost(access.range);
-  launch.footprint->add(
-      {on_device ? launch.device : kHostSpace, access.site->writes() ? Use::Write : Use::Read},
+  footprint.add(
+      {on_device ? device : kHostSpace, access.site->writes() ? Use::Write : Use::Read},
       access.range, access.site);
 }
 
@@ -73,10 +73,11 @@ bool deviceMay(const Access& access) {
   if (!launch.directive || bytes == 0) return;  // an image's constructors run outside any launch
   guarded([&] {
     Access access{{address, bytes}, site};
-    if (!(deviceMay(access) || checkDeviceAccess(access, base)) || !checksRaces()) return;
+    if (!(deviceMay(access) || checkDeviceAccess(access, base)) || launch.label == 0) return;
     uint8_t state = at(address);
-    if (launch.footprint && state != kTeamVariable && state != kKernelVariable)
-      noteInFootprint(launch, access);
+    Footprint* footprint = launch.footprint;
+    if (footprint && state != kTeamVariable && state != kKernelVariable)
+      noteInFootprint(*footprint, launch.device, access);
     checkForRace(threadAt(lane), access,
                  state == kTeamVariable ? Sharing::OneTeam : Sharing::AllTeams);
   });
@@ -102,6 +103,7 @@ FERRY_HOOK void __ferry_check_host(Address address, size_t bytes, const Site* si
 FERRY_HOOK void __ferry_check_device(Address address, size_t bytes, Address base, const Site* site,
                                      uint32_t lane) {
   const Launch& launch = currentLaunch();
+  if ((site->flags & Site::kAtomic) && launch.directive) noteAtomicAccess({{address, bytes}, site});
   uint32_t entry = tableEntry(address).load(std::memory_order_acquire);
   uint8_t state = entry < kUniformEntries ? entry : *bytesAt(entry, address);
   uint8_t wanted = site->writes() ? kDeviceOwned : kDeviceShared;
@@ -126,7 +128,7 @@ FERRY_HOOK Window* __ferry_check_windows() { return windows().data(); }
 
 FERRY_HOOK void __ferry_check_copied_scalar(Address stand_in, const Site* site, uint32_t lane) {
   const Thread& thread = threadAt(lane);
-  if (currentLaunch().directive && checksRaces() && thread.inIteration())
+  if (currentLaunch().label != 0 && thread.inIteration())
     guarded([&] { checkForRace(thread, {{stand_in, 4}, site}, Sharing::CopiedScalar); });
 }
 

@@ -1,5 +1,6 @@
-// The kernel that is running. Under the checker only one does at a time, so that any thread of any
-// back end can tell whose it is.
+// The kernel that is running. Under the checker one does at a time, so that any thread of any back
+// end can tell whose it is. Only a kernel that polls a variable lets others in, which it may be
+// waiting for. They then share one record, with the checks that depend on the kernel turned off.
 #pragma once
 
 #include <memory>
@@ -34,6 +35,12 @@ inline constinit const events::CheckedRuntime* runtime = nullptr;
 }  // namespace detail
 
 inline Launch& currentLaunch() { return detail::launch; }
+
+// Waits for its turn, and gives the launch its number and label.
+void beginLaunch(const Launch& launch);
+// Calls `whenIdle`, before any other kernel begins, if that leaves none running.
+void endLaunch(const events::Directive& directive, void (*whenIdle)());
+void noteAtomicAccess(const Access& access);
 
 inline const events::CheckedRuntime& runtime() { return *detail::runtime; }
 

@@ -7,8 +7,6 @@
 #include "abi/offload.h"
 #include "sanitizer/launch.h"
 #include "sanitizer/memory/coherence.h"
-#include "sanitizer/options.h"
-#include "sanitizer/races/cells.h"
 #include "sanitizer/races/tasks.h"
 #include "sanitizer/report/explain.h"
 
@@ -19,8 +17,6 @@ using events::Directive;
 using events::DirectiveKind;
 
 struct Progress {
-  std::mutex launch_mutex;
-  uint64_t launches = 0;
   std::mutex mutex;
   std::set<int> devices_with_new_images;
 };
@@ -172,22 +168,17 @@ class Checker : public events::Listener {
   }
 
   void launchBegins(const Directive& directive, const events::Launch& launch) override {
-    lasting<Progress>().launch_mutex.lock();
-    currentLaunch() = {.directive = &directive,
-                       .number = ++lasting<Progress>().launches,
-                       .device = directive.device,
-                       .follows_host_pointers = followsHostPointers(directive.device),
-                       .one_team = launch.request.teams == 1,
-                       .one_thread = launch.request.threads == 1,
-                       .launcher_frame = addressOf(__builtin_frame_address(0)),
-                       .label = options().detect_races ? nextKernel() : 0,
-                       .footprint = footprint};
+    beginLaunch({.directive = &directive,
+                 .device = directive.device,
+                 .follows_host_pointers = followsHostPointers(directive.device),
+                 .one_team = launch.request.teams == 1,
+                 .one_thread = launch.request.threads == 1,
+                 .launcher_frame = addressOf(__builtin_frame_address(0)),
+                 .footprint = footprint});
   }
 
-  void launchDone(const Directive& /*directive*/, const events::Launch& /*launch*/) override {
-    currentLaunch() = {};
-    settle(true);
-    lasting<Progress>().launch_mutex.unlock();
+  void launchDone(const Directive& directive, const events::Launch& /*launch*/) override {
+    endLaunch(directive, [] { settle(true); });
   }
 
   // The image's memory is about to go, or the program to end.

@@ -11,6 +11,7 @@
 #include "driver/fortran/repairs/concurrent_scalars.h"
 #include "driver/fortran/repairs/debug_file.h"
 #include "driver/fortran/repairs/device_addresses.h"
+#include "driver/fortran/repairs/firstprivate_maps.h"
 #include "driver/fortran/repairs/launch_places.h"
 #include "driver/fortran/repairs/line_tables.h"
 #include "driver/fortran/repairs/mapped_assignments.h"
@@ -50,7 +51,7 @@ void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
   repairRegions(module, Side::Host, unit);
   repairSectionOffsets(module);
   dropFlatMappers(module);
-  dropFirstprivateCopyBack(module);
+  repairFirstprivateMaps(module);
   repairSourceNames(module, unit.source);
 }
 

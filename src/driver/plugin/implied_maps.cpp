@@ -41,6 +41,19 @@ Tokens variablesOf(const Tokens& directive, StringRef name) {
   return variables;
 }
 
+// The positions of the tokens around each directive in when(selector: ...) and otherwise(...).
+std::vector<std::pair<ptrdiff_t, ptrdiff_t>> variantsOf(const Tokens& metadirective) {
+  std::vector<std::pair<ptrdiff_t, ptrdiff_t>> variants;
+  ptrdiff_t first = 0;
+  int depth = 0;
+  for (auto [at, token] : llvm::enumerate(metadirective)) {
+    if (token.isOneOf(tok::l_paren, tok::l_brace) && depth++ == 0) first = at;
+    if (token.is(tok::colon) && depth == 1) first = at;
+    if (token.isOneOf(tok::r_paren, tok::r_brace) && --depth == 0) variants.emplace_back(first, at);
+  }
+  return variants;
+}
+
 // Runs Clang's own handler of `#pragma omp`, and edits the tokens that it leaves for the parser.
 class DirectiveEditor : public PragmaHandler {
  public:
@@ -55,8 +68,7 @@ class DirectiveEditor : public PragmaHandler {
       depth += directive.back().is(tok::annot_pragma_openmp);
       depth -= directive.back().isOneOf(tok::annot_pragma_openmp_end, tok::eof);
     }
-    if (directive.size() > 2 && isWord(directive[1], "target"))
-      for (const Token& variable : unmappedResults(directive)) addMap(directive, variable);
+    edit(directive);
 
     auto stream = std::make_unique<Token[]>(directive.size());
     llvm::copy(directive, stream.get());
@@ -65,6 +77,21 @@ class DirectiveEditor : public PragmaHandler {
   }
 
  private:
+  // The first and the last token only delimit it.
+  void edit(Tokens& directive) const {
+    if (directive.size() <= 2) return;
+    if (isWord(directive[1], "target"))
+      for (const Token& variable : unmappedResults(directive)) addMap(directive, variable);
+    if (!isWord(directive[1], "metadirective")) return;
+    std::vector variants = variantsOf(directive);
+    for (auto [first, last] : llvm::reverse(variants)) {
+      Tokens variant(directive.begin() + first, directive.begin() + last + 1);
+      edit(variant);
+      directive.insert(directive.begin() + last, variant.begin() + (last - first),
+                       variant.end() - 1);
+    }
+  }
+
   Tokens unmappedResults(const Tokens& directive) const {
     Tokens results = variablesOf(directive, "linear");
     // Mapping the pointer itself would hand the kernel a host address to step through.

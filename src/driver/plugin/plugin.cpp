@@ -14,7 +14,7 @@ class Plugin : public clang::PluginASTAction {
     unsigned version = compiler.getLangOpts().OpenMP;
     if (version >= 50) addImpliedMaps(compiler);
     std::vector<Consumer> consumers;
-    consumers.push_back(refuseLostLinearSteps(compiler));
+    consumers.push_back(refuseLostValues(compiler));
     if (version >= 51) consumers.push_back(compileDispatch(compiler));
     if (version >= 60) consumers.push_back(restateSelfMaps(compiler, marker_file_));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));

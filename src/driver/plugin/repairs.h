@@ -14,7 +14,7 @@ using Consumer = std::unique_ptr<clang::ASTConsumer>;
 
 void addImpliedMaps(clang::CompilerInstance& compiler);
 Consumer compileDispatch(clang::CompilerInstance& compiler);
-Consumer refuseLostLinearSteps(clang::CompilerInstance& compiler);
+Consumer refuseLostValues(clang::CompilerInstance& compiler);
 // Creates `marker_file`, unless that is empty, if the source says `requires self_maps`.
 Consumer restateSelfMaps(clang::CompilerInstance& compiler, std::string marker_file);
 

@@ -67,13 +67,14 @@ void InlineCheck::guardIteration(llvm::CallBase& step) {
 // The race check sees every access, so it bypasses the test of the shadow.
 llvm::Instruction* InlineCheck::guardWithRaces(const Access& access, llvm::Constant& site) {
   llvm::Instruction* next = access.instruction;
-  if (!hasInlineTest(access)) return next;
+  // The library looks out for polling.
+  if (!hasInlineTest(access) || (access.flags & Site::kAtomic)) return next;
   loadState();
   llvm::BasicBlock* before = next->getParent();
   llvm::BasicBlock* maps_only = llvm::SplitBlock(before, next);
   llvm::Instruction* call = guard(access);
   llvm::BasicBlock* races = call->getParent();
-  if (llvm::cast<llvm::ConstantInt>(access.bytes)->uge(4) && !(access.flags & ~Site::kWrites)) {
+  if (llvm::cast<llvm::ConstantInt>(access.bytes)->uge(4) && !(access.flags & Site::kBulk)) {
     races = llvm::BasicBlock::Create(next->getContext(), "races", &function_, maps_only);
     BuilderAt builder(next);
     builder.SetInsertPoint(races);

@@ -1,6 +1,7 @@
 #include "runtime/directives/clauses.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 #include "events/events.h"
@@ -33,7 +34,8 @@ void runMapper(abi::Mapper mapper, std::vector<Clause>& clauses) {
 void spanFortranArray(std::span<Clause> clauses) {
   constexpr size_t kItemsPerDescriptor = 5;
   Clause& data = clauses.back();
-  if (!data.has(kPointerAndObject) || !data.mapsStorage() || data.bytes == 0) return;
+  if (!data.has(kPointerAndObject) || data.bytes == 0) return;
+  if (!data.mapsStorage() && !data.isPrivateData()) return;
   size_t readable = 0;
   for (const Clause& other : clauses.last(std::min(clauses.size(), kItemsPerDescriptor)))
     if (other.mapsStorage() && data.base - other.begin < other.bytes)
@@ -47,6 +49,17 @@ void spanFortranArray(std::span<Clause> clauses) {
   data.bytes = end - begin;
   // What is present of the span may be another array's elements, so a part will not do.
   data.type &= ~kImplicit;
+}
+
+// If the last clause is private data, its descriptor becomes private too, in one piece.
+void makeDescriptorPrivate(std::span<Clause> clauses) {
+  for (Clause& part : clauses | std::views::reverse | std::views::drop(1)) {
+    if (!part.has(kMemberOf)) {
+      part.type = kKernelParameter | kPrivate | kTo;
+      return;
+    }
+    part.makeLiteral();
+  }
 }
 
 void requireLength(const Clause& clause) {
@@ -81,6 +94,7 @@ void expandItems(const abi::Items& items, std::vector<Clause>& clauses) {
       for (size_t added = first; added < clauses.size(); added++) requireLength(clauses[added]);
     } else if (clause.has(kPointerAndObject)) {
       spanFortranArray(clauses);
+      if (clause.isPrivateData()) makeDescriptorPrivate(clauses);
     }
   }
 }

@@ -23,10 +23,6 @@ std::span<AnyClause> clausesOf(uint32_t parameter, std::span<AnyClause> clauses)
           })};
 }
 
-void makeLiteral(Clause& clause) {
-  clause.type = kLiteral | (clause.type & (kKernelParameter | kMemberOf));
-}
-
 // Device code can find the descriptor of a `declare target` variable, or of a component, by itself.
 bool deviceNeedsDescriptor(const mapping::Entry& entry, size_t bytes) {
   return entry.permanent() || entry.bytes() != bytes;
@@ -46,11 +42,12 @@ void takeOutDescriptors(const abi::KernelInfo& kernel, std::span<Clause> clauses
     std::span<Clause> parts = clausesOf(descriptor.parameter, clauses);
     if (parts.empty()) continue;
     size_t bytes = descriptor.words * sizeof(uint64_t);
-    mapping::Entry* entry = table.overlapping(parts.front().base, bytes);
+    mapping::Entry* entry =
+        parts.front().has(kPrivate) ? nullptr : table.overlapping(parts.front().base, bytes);
     if (entry && deviceNeedsDescriptor(*entry, bytes)) continue;
     if (entry) entry->host_is_newer = true;
     for (Clause& part : parts)
-      if (!part.has(kPointerAndObject)) makeLiteral(part);
+      if (!part.has(kPointerAndObject)) part.makeLiteral();
   }
 }
 
@@ -78,7 +75,7 @@ void Results::takeOut(const abi::KernelInfo& kernel, std::span<Clause> clauses,
     if (table.overlapping(result.begin, result.bytes) ||
         std::ranges::count_if(clauses, names_it) != 1)
       continue;
-    makeLiteral(result);
+    result.makeLiteral();
     clauses_[count_++] = &result;
   }
 }

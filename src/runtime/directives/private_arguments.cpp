@@ -30,8 +30,26 @@ void copyValue(const Clause& clause, std::span<const Clause> clauses, std::byte*
   std::memcpy(value, reinterpret_cast<const void*>(host), clause.bytes);
   if (clause.has(kAttach)) std::memcpy(value, &clause.translated, sizeof(Address));
   for (const Clause& capture : clauses)
-    if (capture.isLambdaCapture() && capture.base - host < clause.bytes)
+    if ((capture.isLambdaCapture() || capture.isPrivateData()) && capture.base - host < clause.bytes)
       std::memcpy(value + (capture.base - host), &capture.translated, sizeof(Address));
+}
+
+// What the kernel's parameter, or the private descriptor, has on the host.
+Address hostBase(const Clause& clause) {
+  return clause.isPrivateData() ? *static_cast<Address*>(mapping::pointer(clause.base))
+                                : clause.base;
+}
+
+// Calls visit(clause, its offset in the block).
+template <typename Visit>
+void forEachPrivate(std::span<Clause> clauses, Visit visit) {
+  size_t offset = 0;
+  for (Clause& clause : clauses) {
+    if (!isPrivate(clause)) continue;
+    offset = alignedOffset(offset, clause);
+    visit(clause, offset);
+    offset += std::max<size_t>(clause.bytes, 1);
+  }
 }
 
 bool hasValue(const Clause& clause) {
@@ -45,57 +63,56 @@ events::Allocation describePrivate(const Clause& clause, Address device) {
           clause.bytes};
 }
 
+void reportPlaced(Operation& operation, const Clause& clause, Address device, size_t offset) {
+  events::emit(&events::Listener::allocated, operation.event(), describePrivate(clause, device));
+  if (!hasValue(clause)) return;
+  operation.tracedCopy({.variable = {clause.name},
+                        .to = reinterpret_cast<void*>(device),
+                        .from = operation.work.private_values.data() + offset,
+                        .bytes = clause.bytes,
+                        .purpose = events::CopyPurpose::Firstprivate});
+}
+
 }  // namespace
 
 void PrivateArguments::place(Operation& operation, LockedData& data) {
   std::span<Clause> clauses = operation.work.clauses;
   const Clause* largest = nullptr;
-  for (const Clause& clause : clauses) {
-    if (!isPrivate(clause)) continue;
-    bytes_ = alignedOffset(bytes_, clause) + std::max<size_t>(clause.bytes, 1);
+  forEachPrivate(clauses, [&](const Clause& clause, size_t offset) {
+    bytes_ = offset + std::max<size_t>(clause.bytes, 1);
     if (!largest || clause.bytes > largest->bytes) largest = &clause;
-  }
+  });
   if (!largest) return;
   block_ = data->pool.allocate(bytes_);
   if (block_ == 0) throw mapping::Refusal{mapping::Refusal::Reason::OutOfMemory, *largest};
 
+  auto translate = [&](Clause& clause, size_t offset) {
+    Address host = hostAddress(clause);
+    clause.translated = host == 0 ? 0 : block_ + offset + (hostBase(clause) - host);
+  };
+  // A descriptor comes before its data, and needs that address.
+  forEachPrivate(clauses, [&](Clause& clause, size_t offset) {
+    if (clause.isPrivateData()) translate(clause, offset);
+  });
   std::vector<std::byte>& values = operation.work.private_values;
   values.clear();
-  size_t offset = 0;
-  for (Clause& clause : clauses) {
-    if (!isPrivate(clause)) continue;
-    offset = alignedOffset(offset, clause);
-    Address device = block_ + offset;
-    if (operation.traced)
-      events::emit(&events::Listener::allocated, operation.event(),
-                   describePrivate(clause, device));
+  forEachPrivate(clauses, [&](Clause& clause, size_t offset) {
     if (hasValue(clause)) {
       values.resize(offset + clause.bytes);
       copyValue(clause, clauses, values.data() + offset);
-      if (operation.traced)
-        operation.tracedCopy({.variable = {clause.name},
-                              .to = reinterpret_cast<void*>(device),
-                              .from = values.data() + offset,
-                              .bytes = clause.bytes,
-                              .purpose = events::CopyPurpose::Firstprivate});
     }
-    bool absent = hostAddress(clause) == 0;
-    clause.translated = absent ? 0 : device + (clause.base - hostAddress(clause));
-    offset += std::max<size_t>(clause.bytes, 1);
-  }
+    if (operation.traced) reportPlaced(operation, clause, block_ + offset, offset);
+    translate(clause, offset);
+  });
   if (!operation.traced && !values.empty())
     operation.stream.send(block_, values.data(), values.size());
 }
 
 void PrivateArguments::reportRelease(Operation& operation) const {
-  size_t offset = 0;
-  for (const Clause& clause : operation.work.clauses) {
-    if (!isPrivate(clause)) continue;
-    offset = alignedOffset(offset, clause);
+  forEachPrivate(operation.work.clauses, [&](const Clause& clause, size_t offset) {
     events::emit(&events::Listener::freed, operation.event(),
                  describePrivate(clause, block_ + offset));
-    offset += std::max<size_t>(clause.bytes, 1);
-  }
+  });
 }
 
 }  // namespace ferry::runtime

@@ -36,12 +36,25 @@ std::optional<Invalid> invalidPart(Range range) {
   return found;
 }
 
+Address valueAt(Address pointer) {
+  Address value = 0;
+  std::memcpy(&value, reinterpret_cast<void*>(pointer), sizeof value);
+  return value;
+}
+
 // A program may attach a pointer by hand. Each side's copy of it is then right for that side.
 bool holdsDevicePointer(const Mapping& mapping, Range on_host) {
   if (!mapping.live || on_host.bytes != sizeof(Address)) return false;
-  Address value = 0;
-  std::memcpy(&value, reinterpret_cast<void*>(mapping.onDevice(on_host).begin), sizeof value);
-  return deviceData().blocks.find(value) != nullptr;
+  return deviceData().blocks.find(valueAt(mapping.onDevice(on_host).begin)) != nullptr;
+}
+
+// The host may set an attached pointer to the value that it had, which leaves the device's right.
+bool isStillAttached(Range on_device) {
+  const Mapping* holder = deviceData().by_device.find(on_device.begin);
+  if (!holder || on_device.bytes != sizeof(Address)) return false;
+  Address host = valueAt(holder->onHost(on_device).begin);
+  const Mapping* target = deviceData().by_host[holder->origin->device].find(host);
+  return target && target->onDevice({host}).begin == valueAt(on_device.begin);
 }
 
 void readOnHost(const Access& access) {
@@ -67,6 +80,7 @@ void accessBlock(const Access& access, const Block& block) {
   } else if (access.site->writes()) {
     writeOnDevice(access.range, access.site);
   } else if (std::optional<Invalid> invalid = invalidPart(access.range)) {
+    if (isStale(invalid->state) && isStillAttached(invalid->range)) return;
     if (isFirstFault(access.site))
       submitAfterRaces(explainDeviceRead(access, invalid->range, invalid->state, block));
   }

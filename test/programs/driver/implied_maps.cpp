@@ -37,7 +37,18 @@ static void checkLinearPointerStillReachesDeviceData() {
   CHECK(values[3] == 3);
 }
 
+static void checkInsideMetadirective() {
+  long chosen = 0, fallback = 0;
+#pragma omp metadirective when(user = {condition(true)} : target parallel for lastprivate(chosen)) \
+    default(target simd lastprivate(chosen))
+  for (int i = 0; i < 10; i++) chosen = i;
+#pragma omp metadirective when(user = {condition(false)} : for) default(target simd linear(fallback))
+  for (int i = 0; i < 10; i++) fallback++;
+  CHECK(chosen == 9 && fallback == 10);
+}
+
 int main() {
+  checkInsideMetadirective();
   CHECK(Counter::last(10) == 9);
   checkClausesTogether();
   checkLinearPointerStillReachesDeviceData();

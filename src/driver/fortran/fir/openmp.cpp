@@ -99,6 +99,17 @@ std::vector<Op> mapsOf(Op directive) {
   return maps;
 }
 
+// "[@a, @b]".
+std::vector<std::string> privatizersOf(Op construct) {
+  std::string list = construct.attribute("private_syms");
+  std::erase_if(list, [](char c) { return c == '[' || c == ']' || c == ' '; });
+  return split(list, ',');
+}
+
+bool isFirstprivate(Op privatizer) {
+  return privatizer.attribute("data_sharing_type").find("firstprivate") != std::string::npos;
+}
+
 Op declarationOf(Value address) {
   static constexpr std::array kAddressing = {"hlfir.designate",  "fir.load",  "fir.convert",
                                              "fir.rebox",        "fir.embox", "fir.box_addr",

@@ -44,6 +44,10 @@ bool isMappingDirective(Op op);
 // The omp.map.info operations among its operands.
 std::vector<Op> mapsOf(Op directive);
 
+// The names of the omp.private operations that make a construct's private variables.
+std::vector<std::string> privatizersOf(Op construct);
+bool isFirstprivate(Op privatizer);
+
 // The hlfir.declare of the variable that an address or a descriptor is part of; null if none.
 Op declarationOf(Value address);
 // "x" for _QMmFfEx.

@@ -22,30 +22,12 @@ bool copiesAllBytes(const fir::Module& module, const std::string& name) {
   });
 }
 
-bool isDeclared(fir::Value argument) {
-  return std::ranges::any_of(argument.users(), [](Op user) { return user.is("hlfir.declare"); });
-}
-
 }  // namespace
 
 void dropFlatMappers(const fir::Module& host) {
   for (Op map : host.root().nested("omp.map.info"))
     if (std::string mapper = map.attribute("mapper_id"); !mapper.empty())
       if (copiesAllBytes(host, mapper)) map.removeAttribute("mapper_id");
-}
-
-void dropFirstprivateCopyBack(const fir::Module& host) {
-  for (Op target : host.root().nested("omp.target")) {
-    fir::Values mapped = fir::targetArguments(target, fir::kTargetMaps);
-    for (int64_t index : target.arrayAttribute("private_maps")) {
-      // A repair may have made the kernel use the mapped variable in place of its copy.
-      if (index < 0 || isDeclared(mapped[index])) continue;
-      Op map = target.segment(fir::kTargetMaps)[index].definition();
-      fir::removeMapFlag(map, "from");
-      for (fir::Value member : map.segment(fir::kMapMembers))
-        fir::removeMapFlag(member.definition(), "from");
-    }
-  }
 }
 
 }  // namespace ferry::driver

@@ -1,4 +1,3 @@
-// Work that Flang's maps ask of the runtime for nothing.
 #pragma once
 
 #include "driver/fortran/fir/ir.h"
@@ -8,8 +7,5 @@ namespace ferry::driver {
 // Flang maps an array of any derived type through a mapper that it makes up, one component of one
 // element at a time. A type with no allocatable or pointer in it is mapped in one piece instead.
 void dropFlatMappers(const fir::Module& host);
-
-// The original of a firstprivate array is mapped `tofrom`, though nothing may change it.
-void dropFirstprivateCopyBack(const fir::Module& host);
 
 }  // namespace ferry::driver

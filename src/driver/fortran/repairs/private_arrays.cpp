@@ -15,13 +15,6 @@ using fir::Value;
 
 constexpr int64_t kMostStackElements = 256;
 
-// "[@a, @b]".
-std::vector<std::string> privatizersOf(Op construct) {
-  std::string list = construct.attribute("private_syms");
-  std::erase_if(list, [](char c) { return c == '[' || c == ']' || c == ' '; });
-  return split(list, ',');
-}
-
 bool isSmallArrayOfNumbers(const std::string& type) {
   if (fir::rankOf(type) == 0 || !fir::isNumeric(fir::elementType(type))) return false;
   std::vector<std::string> extents = split(fir::pointee(type), 'x');
@@ -35,7 +28,7 @@ bool isSmallArrayOfNumbers(const std::string& type) {
 bool servesTasks(const fir::Module& module, Op privatizer) {
   return std::ranges::any_of(module.root().nested(), [&](Op op) {
     return op.name().starts_with("omp.task") &&
-           std::ranges::any_of(privatizersOf(op), [&](const std::string& name) {
+           std::ranges::any_of(fir::privatizersOf(op), [&](const std::string& name) {
              return module.symbol(name) == privatizer;
            });
   });
@@ -58,10 +51,6 @@ void moveToStack(Op privatizer) {
   releases.front().erase();
 }
 
-bool isFirstprivate(Op privatizer) {
-  return privatizer.attribute("data_sharing_type").find("firstprivate") != std::string::npos;
-}
-
 bool isOnlyRead(Value array) {
   static const std::set<std::string_view> kReaders = {
       "fir.box_dims", "hlfir.sum",    "hlfir.product",   "hlfir.maxval",
@@ -81,7 +70,7 @@ class Privates {
   explicit Privates(Op construct)
       : construct_(construct),
         segment_(construct.is("omp.target") ? size_t{fir::kTargetPrivates} : kParallelPrivates),
-        names_(privatizersOf(construct)),
+        names_(fir::privatizersOf(construct)),
         maps_(construct.arrayAttribute("private_maps")) {}
 
   const std::vector<std::string>& names() const { return names_; }
@@ -129,7 +118,7 @@ void dropUnwrittenCopies(const fir::Module& module, Op construct) {
     bool plain_array = fir::rankOf(type) > 0 && fir::isNumeric(fir::elementType(type)) &&
                        type.find("!fir.ptr<") == std::string::npos;
     if (plain_array && original && original.type() == type &&
-        isFirstprivate(module.symbol(privates.names()[i])) && isOnlyRead(privates.copy(i)))
+        fir::isFirstprivate(module.symbol(privates.names()[i])) && isOnlyRead(privates.copy(i)))
       privates.useOriginal(i);
   }
 }

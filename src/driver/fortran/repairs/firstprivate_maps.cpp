@@ -1,0 +1,49 @@
+#include "driver/fortran/repairs/firstprivate_maps.h"
+
+#include <algorithm>
+
+#include "driver/fortran/fir/openmp.h"
+
+namespace ferry::driver {
+namespace {
+
+using fir::Op;
+
+bool isDeclared(fir::Value argument) {
+  return std::ranges::any_of(argument.users(), [](Op user) { return user.is("hlfir.declare"); });
+}
+
+// A pointer's copy must point to the mapped target, and a mapper follows components.
+bool isOneBlock(Op map) {
+  fir::Values members = map.segment(fir::kMapMembers);
+  Op data = members.empty() ? map : members.front().definition();
+  return members.size() <= 1 && members.empty() == data.segment(fir::kMapPointer).empty() &&
+         map.attribute("mapper_id").empty() && data.attribute("mapper_id").empty() &&
+         map.operand(0).type().find("!fir.box<!fir.ptr<") == std::string::npos;
+}
+
+void repair(Op map, bool is_firstprivate) {
+  fir::Values members = map.segment(fir::kMapMembers);
+  fir::removeMapFlag(map, "from");
+  for (fir::Value member : members) fir::removeMapFlag(member.definition(), "from");
+  if (is_firstprivate && !fir::isMappedByCopy(map) && isOneBlock(map))
+    fir::addMapFlag(members.empty() ? map : members.front().definition(), "priv");
+}
+
+}  // namespace
+
+void repairFirstprivateMaps(const fir::Module& host) {
+  for (Op target : host.root().nested("omp.target")) {
+    fir::Values mapped = fir::targetArguments(target, fir::kTargetMaps);
+    std::vector<int64_t> maps = target.arrayAttribute("private_maps");
+    std::vector<std::string> privatizers = fir::privatizersOf(target);
+    for (size_t i = 0; i < maps.size(); i++) {
+      // A repair may have made the kernel use the mapped variable in place of its copy.
+      if (maps[i] < 0 || isDeclared(mapped[maps[i]])) continue;
+      repair(target.segment(fir::kTargetMaps)[maps[i]].definition(),
+             fir::isFirstprivate(host.symbol(privatizers[i])));
+    }
+  }
+}
+
+}  // namespace ferry::driver

@@ -1,0 +1,101 @@
+// Refuses the clauses of a target construct whose values Clang 22 would lose, where no repair can
+// bring them back.
+#include <clang/AST/StmtCXX.h>
+#include <clang/AST/StmtOpenMP.h>
+
+#include "driver/plugin/code_visitor.h"
+#include "driver/plugin/repairs.h"
+
+namespace ferry::driver {
+namespace {
+
+using namespace clang;
+
+const VarDecl* variableIn(const Stmt& expression) {
+  const auto* name = dyn_cast<DeclRefExpr>(&expression);
+  return name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+}
+
+class LostValues : public CodeVisitor {
+ public:
+  explicit LostValues(CompilerInstance& compiler) : CodeVisitor(compiler, SystemHeaders::Skip) {}
+
+ private:
+  bool VisitOMPExecutableDirective(OMPExecutableDirective* region) override {
+    if (!isOpenMPTargetExecutionDirective(region->getDirectiveKind())) return true;
+    for (const auto* clause : region->getClausesOfKind<OMPLinearClause>()) {
+      if (const Expr* step = clause->getStep();
+          step && !step->isValueDependent() && !step->isEvaluatable(compiler_.getASTContext()))
+        checkStep(*step, *region->getInnermostCapturedStmt());
+      for (const Expr* item : clause->varlist())
+        if (item->getType()->isPointerType()) checkSteppedPointer(*item, *region);
+    }
+    if (compiler_.getLangOpts().OpenMPOffloadMandatory &&
+        region->hasClausesOfKind<OMPNowaitClause>())
+      for (const auto* clause : region->getClausesOfKind<OMPFirstprivateClause>())
+        for (const Expr* item : clause->varlist()) checkDeferredCopy(*item);
+    return true;
+  }
+
+  // Clang evaluates the step inside the construct, but gives that only the variables that its loop
+  // names.
+  void checkStep(const Stmt& part, const CapturedStmt& region) {
+    for (const Stmt* child : part.children())
+      if (child) checkStep(*child, region);
+    const VarDecl* variable = variableIn(part);
+    if (!variable || !variable->hasLocalStorage() || cast<DeclRefExpr>(part).isNonOdrUse() ||
+        region.capturesVariable(variable))
+      return;
+    reject(part.getBeginLoc(),
+           "Clang would lose this step on the way into the region; add 'firstprivate(" +
+               variable->getNameAsString() + ")' to the directive");
+  }
+
+  // The kernel steps through the device's copy, and the host's pointer stays where it was.
+  void checkSteppedPointer(const Expr& item, const OMPExecutableDirective& region) {
+    const VarDecl* pointer = variableIn(item);
+    const DeclContext* scope = pointer ? pointer->getParentFunctionOrMethod() : nullptr;
+    const Stmt* body = scope ? cast<Decl>(scope)->getBody() : nullptr;
+    if (body && pointer->hasLocalStorage() && !pointer->getType()->isReferenceType() &&
+        !mayUseAfter(*body, *pointer, region))
+      return;
+    reject(item.getBeginLoc(),
+           "Clang would not bring this pointer's last value back from the region; step a copy of "
+           "it there, and advance the pointer on the host");
+  }
+
+  bool mayUseAfter(const Stmt& code, const VarDecl& variable,
+                   const OMPExecutableDirective& region) const {
+    auto before = [&](SourceLocation a, SourceLocation b) {
+      return compiler_.getSourceManager().isBeforeInTranslationUnit(a, b);
+    };
+    auto in = [&](const Stmt* part) { return part && mayUseAfter(*part, variable, region); };
+    if (&code == &region) return false;
+    // The children of a captured statement are only its captures.
+    if (const auto* captured = dyn_cast<CapturedStmt>(&code)) return in(captured->getCapturedStmt());
+    if (variableIn(code) == &variable) return before(region.getBeginLoc(), code.getBeginLoc());
+    bool repeats_region = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(code) &&
+                          before(variable.getLocation(), code.getBeginLoc()) &&
+                          before(code.getBeginLoc(), region.getBeginLoc()) &&
+                          before(region.getBeginLoc(), code.getEndLoc());
+    return repeats_region || llvm::any_of(code.children(), in);
+  }
+
+  // See clang/deferred_privates.h, whose repair starts from the region's host version.
+  void checkDeferredCopy(const Expr& item) {
+    if (item.getType()->isScalarType() && !item.getType()->isAnyComplexType() &&
+        compiler_.getASTContext().getTypeSize(item.getType()) <= 64)
+      return;
+    reject(item.getExprLoc(),
+           "with -fopenmp-offload-mandatory, Clang would read this variable only when the deferred "
+           "region starts; drop that flag, and run with OMP_TARGET_OFFLOAD=mandatory");
+  }
+};
+
+}  // namespace
+
+Consumer refuseLostValues(CompilerInstance& compiler) {
+  return std::make_unique<LostValues>(compiler);
+}
+
+}  // namespace ferry::driver
