@@ -107,7 +107,10 @@ std::filesystem::path embedDeviceCode(const Embedding& embedding, const Session&
   if (embedding.repair_host) embedding.repair_host(*host);
   if (sanitize) passes::checker::instrumentHost(*host);
   Unit unit = describe(embedding, *host, session.command_line);
-  unit.renames = nameLocalSymbols(*host, devices, llvm::xxh3_64bits(host_bitcode));
+  uint32_t tag = llvm::xxh3_64bits(host_bitcode);
+  unit.renames = nameLocalSymbols(*host, devices, tag);
+  if (unit.requirements & (abi::kRequiresUnifiedSharedMemory | abi::kRequiresSelfMaps))
+    unit.renames.merge(lendHostVariables(*host, devices, tag));
   for (size_t index = 0; index < devices.size(); index++)
     unit.code.push_back({embedding.devices[index].arch, bitcodes[index]});
   embed(*host, unit);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "driver/offload_entries.h"
+#include "passes/common/indirect_variables.h"
 #include "passes/common/offload_info.h"
 
 namespace ferry::driver {
@@ -32,7 +33,7 @@ void nameKernel(OffloadEntry& entry, llvm::Module& host, uint32_t tag, Renames& 
 
 // Under `link` or unified shared memory, device code reaches a variable through such a pointer.
 void namePointerToLocal(OffloadEntry& entry, uint32_t tag, Renames& renames) {
-  constexpr llvm::StringLiteral kSuffix = "_decl_tgt_ref_ptr";
+  constexpr llvm::StringLiteral kSuffix = passes::kPointerSuffix;
   std::string old_name = entry.name();
   llvm::GlobalVariable* pointer = entry.target();
   if (!old_name.ends_with(kSuffix) || !pointer || !pointer->hasInitializer()) return;
@@ -74,6 +75,28 @@ Renames nameLocalSymbols(llvm::Module& host, std::span<const std::unique_ptr<llv
     bool local = variable->hasLocalLinkage();
     if (local) renames[name] = fmt::format("{}_{:x}", name, tag);
     OffloadEntry::addFor(*variable, local ? renames[name] : name);
+  }
+  return renames;
+}
+
+Renames lendHostVariables(llvm::Module& host,
+                          std::span<const std::unique_ptr<llvm::Module>> devices, uint32_t tag) {
+  Renames renames;
+  for (llvm::GlobalVariable* variable : llvm::to_vector(llvm::make_pointer_range(host.globals()))) {
+    std::string name = variable->getName().str();
+    auto lacks_it = [&](const std::unique_ptr<llvm::Module>& device) {
+      const llvm::GlobalVariable* wanted = device->getNamedGlobal(name);
+      return wanted && wanted->isDeclaration();
+    };
+    if (variable->isDeclaration() || variable->isThreadLocal() || variable->isConstant() ||
+        std::ranges::none_of(devices, lacks_it))
+      continue;
+    std::string unique = fmt::format("{}_{:x}", name, tag);
+    renames[name] = unique + passes::kOnHostSuffix.str();
+    auto* pointer =
+        new llvm::GlobalVariable(host, variable->getType(), false, llvm::GlobalValue::WeakAnyLinkage,
+                                 variable, unique + passes::kPointerSuffix);
+    OffloadEntry::addFor(*pointer, pointer->getName().str());
   }
   return renames;
 }

@@ -23,4 +23,9 @@ namespace ferry::driver {
 std::map<std::string, std::string> nameLocalSymbols(
     llvm::Module& host, std::span<const std::unique_ptr<llvm::Module>> devices, uint32_t tag);
 
+// For unified shared memory: lets device code use those of the file's variables that are not
+// `declare target`. See passes/common/indirect_variables.h. Returns their new names likewise.
+std::map<std::string, std::string> lendHostVariables(
+    llvm::Module& host, std::span<const std::unique_ptr<llvm::Module>> devices, uint32_t tag);
+
 }  // namespace ferry::driver

@@ -8,6 +8,7 @@
 #include "passes/checker/instrument_device.h"
 #include "passes/common/debug_references.h"
 #include "passes/common/find_kernels.h"
+#include "passes/common/indirect_variables.h"
 #include "passes/common/internalize.h"
 #include "support/files.h"
 
@@ -19,6 +20,7 @@ Passes passesFor(const Options& options) {
       {"find-kernels", findKernels},
       {"internalize", internalize},
       // From here on, only what a kernel or a declare-target variable reaches is left.
+      {"indirect-variables", useIndirectVariables},
   };
   auto append = [&](const Passes& more) { passes.insert(passes.end(), more.begin(), more.end()); };
   if (options.arch.isGpu()) passes.push_back({"debug-references", describeMappedAsReferences});

@@ -44,3 +44,29 @@ EOF
 succeeds ferry-cc -c -fopenmp-offload-mandatory -DVARIABLE=count deferred.c
 fails ferry-cc -c -fopenmp-offload-mandatory -DVARIABLE=values deferred.c
 prints "^deferred.c:3:40: error: .*OMP_TARGET_OFFLOAD=mandatory"
+
+cat >iterator.c <<'EOF'
+void send(int* values) {
+#pragma omp target update to(iterator(i = 0 : 4) : values[i])
+}
+EOF
+fails ferry-cc -c iterator.c
+prints "^iterator.c:2:27: error: .*put the directive in a loop"
+
+cat >conditions.c <<'EOF'
+#include <omp.h>
+int main(int argc, char** argv) {
+  int value = 1, device = argc - 1;
+#pragma omp target nowait(argc > 1) map(value)
+  value++;
+#pragma omp metadirective when(target_device = {device_num(device)} : parallel)
+  {}
+#pragma omp metadirective when(user = {condition(2 > 1 && argc)} : parallel)
+  {}
+  return value != 2;
+}
+EOF
+succeeds ferry-cc -fopenmp-version=60 --offload-arch=cpu conditions.c
+prints "^conditions.c:4:20: warning: .*always waits" "^conditions.c:6:60: warning: .*never matches" \
+  "^conditions.c:8:59: warning: .*never matches"
+succeeds ./a.out

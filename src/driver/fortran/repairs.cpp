@@ -24,6 +24,7 @@
 #include "driver/fortran/repairs/section_offsets.h"
 #include "driver/fortran/repairs/self_map_bits.h"
 #include "driver/fortran/repairs/self_maps.h"
+#include "driver/fortran/repairs/serial_teams.h"
 #include "driver/fortran/repairs/shared_variables.h"
 #include "driver/fortran/repairs/simd_indices.h"
 #include "driver/fortran/repairs/source_names.h"
@@ -77,6 +78,7 @@ void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& uni
   repairLineTables(*module);
   repairLaunchPlaces(*module);
   repairMapperStacks(*module);
+  repairSerialTeams(*module);
   repairMemberParameters(*module);
   if (hasSelfMapClause(unit.scan)) setSelfMapBits(*module);
   repairComplexAtomics(*module);

@@ -22,6 +22,8 @@ class LostValues : public CodeVisitor {
 
  private:
   bool VisitOMPExecutableDirective(OMPExecutableDirective* region) override {
+    for (const auto* clause : region->getClausesOfKind<OMPToClause>()) checkIterator(*clause);
+    for (const auto* clause : region->getClausesOfKind<OMPFromClause>()) checkIterator(*clause);
     if (!isOpenMPTargetExecutionDirective(region->getDirectiveKind())) return true;
     for (const auto* clause : region->getClausesOfKind<OMPLinearClause>()) {
       if (const Expr* step = clause->getStep();
@@ -35,6 +37,14 @@ class LostValues : public CodeVisitor {
       for (const auto* clause : region->getClausesOfKind<OMPFirstprivateClause>())
         for (const Expr* item : clause->varlist()) checkDeferredCopy(*item);
     return true;
+  }
+
+  template <typename Clause>
+  void checkIterator(const Clause& clause) {
+    if (clause.getIteratorModifier())
+      reject(clause.getBeginLoc(),
+             "Clang would move only the first of this iterator's items; put the directive in a "
+             "loop, or name an array section");
   }
 
   // Clang evaluates the step inside the construct, but gives that only the variables that its loop

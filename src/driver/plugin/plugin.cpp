@@ -12,7 +12,7 @@ namespace {
 class Plugin : public clang::PluginASTAction {
   Consumer CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef /*file*/) override {
     unsigned version = compiler.getLangOpts().OpenMP;
-    if (version >= 50) addImpliedMaps(compiler);
+    if (version >= 50) editDirectives(compiler);
     std::vector<Consumer> consumers;
     consumers.push_back(refuseLostValues(compiler));
     if (version >= 51) consumers.push_back(compileDispatch(compiler));

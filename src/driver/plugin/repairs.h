@@ -12,7 +12,7 @@ namespace ferry::driver {
 
 using Consumer = std::unique_ptr<clang::ASTConsumer>;
 
-void addImpliedMaps(clang::CompilerInstance& compiler);
+void editDirectives(clang::CompilerInstance& compiler);
 Consumer compileDispatch(clang::CompilerInstance& compiler);
 Consumer refuseLostValues(clang::CompilerInstance& compiler);
 // Creates `marker_file`, unless that is empty, if the source says `requires self_maps`.

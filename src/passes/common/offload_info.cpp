@@ -43,6 +43,10 @@ std::vector<std::string> declareTargetVariables(const llvm::Module& module) {
 
 void renameOffloaded(llvm::Module& module, const std::map<std::string, std::string>& renames) {
   renameKernelParts(module, renames);
+  for (llvm::GlobalVariable& variable : module.globals())
+    if (auto rename = renames.find(variable.getName().str());
+        rename != renames.end() && variable.isDeclaration())
+      variable.setName(rename->second);
   for (llvm::MDNode* record : variableRecords(module)) {
     auto rename = renames.find(nameIn(*record));
     llvm::GlobalVariable* variable = module.getNamedGlobal(nameIn(*record));

@@ -1,5 +1,4 @@
 #include "passes/fortran/descriptor_arguments.h"
-#include "passes/fortran/indirect_variables.h"
 #include "passes/fortran/link_fortran_runtime.h"
 #include "passes/fortran/reduction_copies.h"
 #include "passes/fortran/undeclared_variables.h"
@@ -9,7 +8,6 @@ namespace ferry::passes {
 
 Passes fortranPasses() {
   return {
-      {"indirect-variables", useIndirectVariables},
       {"undeclared-variables", warnOfUndeclaredVariables},
       {"descriptor-arguments", passDescriptorsAsArguments},
       {"reduction-copies", moveReductionCopiesToStack},

@@ -1,4 +1,4 @@
-#include "passes/fortran/indirect_variables.h"
+#include "passes/common/indirect_variables.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -25,14 +25,27 @@ void redirect(llvm::GlobalVariable& variable, llvm::GlobalVariable& pointer) {
   }
 }
 
+void addPointerTo(llvm::GlobalVariable& variable, const llvm::Twine& name) {
+  auto* type = llvm::PointerType::getUnqual(variable.getContext());
+  auto* pointer = new llvm::GlobalVariable(*variable.getParent(), type, false,
+                                           llvm::GlobalValue::ExternalLinkage,
+                                           llvm::ConstantPointerNull::get(type), name);
+  pointer->setVisibility(llvm::GlobalValue::ProtectedVisibility);
+  pointer->setExternallyInitialized(true);
+  redirect(variable, *pointer);
+}
+
 }  // namespace
 
 void useIndirectVariables(llvm::Module& module, Context& /*context*/) {
   for (llvm::GlobalVariable& pointer : module.globals()) {
     llvm::StringRef name = pointer.getName();
-    if (!name.consume_back("_decl_tgt_ref_ptr")) continue;
+    if (!name.consume_back(kPointerSuffix)) continue;
     if (llvm::GlobalVariable* variable = module.getNamedGlobal(name)) redirect(*variable, pointer);
   }
+  for (llvm::GlobalVariable& variable : module.globals())
+    if (llvm::StringRef name = variable.getName(); name.consume_back(kOnHostSuffix))
+      addPointerTo(variable, name + kPointerSuffix);
 }
 
 }  // namespace ferry::passes

@@ -1,6 +1,7 @@
+// Repairs to what Clang 22 decides while it parses a directive, made to the directive's tokens.
+//
 // Since OpenMP 5.0, a variable in a `lastprivate` or `linear` clause of a combined target construct
-// is also mapped `tofrom`. Clang 22 passes such a scalar by value, so its result never comes back.
-// It decides that while parsing, so this adds the map clause to the directive's tokens.
+// is also mapped `tofrom`. Clang passes such a scalar by value, so its result never comes back.
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
@@ -41,17 +42,27 @@ Tokens variablesOf(const Tokens& directive, StringRef name) {
   return variables;
 }
 
-// The positions of the tokens around each directive in when(selector: ...) and otherwise(...).
-std::vector<std::pair<ptrdiff_t, ptrdiff_t>> variantsOf(const Tokens& metadirective) {
-  std::vector<std::pair<ptrdiff_t, ptrdiff_t>> variants;
+// The positions of each clause's parentheses.
+std::vector<std::pair<ptrdiff_t, ptrdiff_t>> clausesOf(const Tokens& directive) {
+  std::vector<std::pair<ptrdiff_t, ptrdiff_t>> clauses;
   ptrdiff_t first = 0;
   int depth = 0;
-  for (auto [at, token] : llvm::enumerate(metadirective)) {
-    if (token.isOneOf(tok::l_paren, tok::l_brace) && depth++ == 0) first = at;
-    if (token.is(tok::colon) && depth == 1) first = at;
-    if (token.isOneOf(tok::r_paren, tok::r_brace) && --depth == 0) variants.emplace_back(first, at);
+  for (auto [at, token] : llvm::enumerate(directive)) {
+    if (token.is(tok::l_paren) && depth++ == 0) first = at;
+    if (token.is(tok::r_paren) && --depth == 0) clauses.emplace_back(first, at);
   }
-  return variants;
+  return clauses;
+}
+
+// The position before the directive in when(selector: ...) or otherwise(...).
+ptrdiff_t startOfVariant(const Tokens& metadirective, ptrdiff_t first, ptrdiff_t last) {
+  int depth = 0;
+  for (ptrdiff_t at = first + 1; at < last; at++) {
+    depth += metadirective[at].isOneOf(tok::l_paren, tok::l_brace);
+    depth -= metadirective[at].isOneOf(tok::r_paren, tok::r_brace);
+    if (depth == 0 && metadirective[at].is(tok::colon)) return at;
+  }
+  return first;
 }
 
 // Runs Clang's own handler of `#pragma omp`, and edits the tokens that it leaves for the parser.
@@ -80,16 +91,66 @@ class DirectiveEditor : public PragmaHandler {
   // The first and the last token only delimit it.
   void edit(Tokens& directive) const {
     if (directive.size() <= 2) return;
-    if (isWord(directive[1], "target"))
+    if (isWord(directive[1], "target")) {
       for (const Token& variable : unmappedResults(directive)) addMap(directive, variable);
+      dropConditionalNowait(directive);
+    }
     if (!isWord(directive[1], "metadirective")) return;
-    std::vector variants = variantsOf(directive);
-    for (auto [first, last] : llvm::reverse(variants)) {
+    warnOfRunTimeSelectors(directive);
+    std::vector clauses = clausesOf(directive);
+    for (auto [first, last] : llvm::reverse(clauses)) {
+      first = startOfVariant(directive, first, last);
       Tokens variant(directive.begin() + first, directive.begin() + last + 1);
       edit(variant);
       directive.insert(directive.begin() + last, variant.begin() + (last - first),
                        variant.end() - 1);
     }
+  }
+
+  // Clang defers the region whatever the condition is. Never deferring it is always right.
+  void dropConditionalNowait(Tokens& directive) const {
+    for (auto [first, last] : clausesOf(directive)) {
+      if (!isWord(directive[first - 1], "nowait")) continue;
+      if (last - first == 2 && isTrue(directive[first + 1])) return;
+      warn(directive[first - 1],
+           "Clang cannot compile the condition of 'nowait', so this directive always waits");
+      directive.erase(directive.begin() + first - 1, directive.begin() + last + 1);
+      return;
+    }
+  }
+
+  bool isTrue(const Token& token) const {
+    std::string text = compiler_.getPreprocessor().getSpelling(token);
+    return text == "1" || text == "true";
+  }
+
+  void warnOfRunTimeSelectors(const Tokens& metadirective) const {
+    int depth = 0;  // within the selector
+    for (size_t at = 1; at < metadirective.size(); at++) {
+      const Token &token = metadirective[at], &before = metadirective[at - 1];
+      bool opens = isWord(before, "condition") || isWord(before, "device_num");
+      if (token.is(tok::l_paren) && (depth > 0 || opens)) depth++;
+      if (token.is(tok::r_paren) && depth > 0) depth--;
+      if (depth > 0 && token.is(tok::identifier) && isKnownOnlyAtRunTime(token))
+        return warn(token,
+                    "Clang chooses the variant when it compiles, so this selector never matches; "
+                    "choose with an 'if' statement");
+    }
+  }
+
+  bool isKnownOnlyAtRunTime(const Token& name) const {
+    const ValueDecl* value = valueCalled(name);
+    if (const auto* function = dyn_cast_or_null<FunctionDecl>(value))
+      return !function->isConstexpr() && function->getBuiltinID() == 0;
+    const auto* variable = dyn_cast_or_null<VarDecl>(value);
+    return variable && (isa<ParmVarDecl>(variable) || !variable->getType().isConstQualified());
+  }
+
+  void warn(const Token& where, const char* message) const {
+    DiagnosticsEngine& diagnostics = compiler_.getDiagnostics();
+    diagnostics.Report(where.getLocation(),
+                       diagnostics.getCustomDiagID(DiagnosticsEngine::Warning, "%0"))
+        << message;
   }
 
   Tokens unmappedResults(const Tokens& directive) const {
@@ -106,12 +167,16 @@ class DirectiveEditor : public PragmaHandler {
   }
 
   bool isPointer(const Token& name) const {
+    const ValueDecl* variable = valueCalled(name);
+    return variable && variable->getType().getNonReferenceType()->isPointerType();
+  }
+
+  const ValueDecl* valueCalled(const Token& name) const {
     Sema& sema = compiler_.getSema();
     for (auto found = sema.IdResolver.begin(name.getIdentifierInfo());
          found != sema.IdResolver.end(); ++found)
-      if (const auto* variable = dyn_cast<ValueDecl>(*found))
-        return variable->getType().getNonReferenceType()->isPointerType();
-    return false;
+      if (const auto* value = dyn_cast<ValueDecl>(*found)) return value;
+    return nullptr;
   }
 
   void addMap(Tokens& directive, const Token& variable) const {
@@ -154,7 +219,7 @@ class Installer : public PPCallbacks {
 
 }  // namespace
 
-void addImpliedMaps(CompilerInstance& compiler) {
+void editDirectives(CompilerInstance& compiler) {
   compiler.getPreprocessor().addPPCallbacks(std::make_unique<Installer>(compiler));
 }
 
