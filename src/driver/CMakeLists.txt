@@ -23,4 +23,6 @@ foreach(name ld ld.bfd ld.gold ld.lld ld.mold)
   file(CREATE_LINK ../../../bin/ferry-cc "${FERRY_RESOURCE_DIR}/linker/${name}" SYMBOLIC)
 endforeach()
 
+configure_file(include/omp.h "${FERRY_RESOURCE_DIR}/include/omp.h" COPYONLY)
+
 add_subdirectory(plugin)

@@ -23,3 +23,18 @@ disassemble
 never_prints atomic_add_f64
 disassemble -munsafe-fp-atomics
 prints atomic_add_f64
+
+# Programs for AMD's compilers give hints. The one that Ferry could not honour is refused.
+cat >hint.c <<'EOF'
+#include <omp.h>
+void add(double* sum) {
+#pragma omp target is_device_ptr(sum)
+#pragma omp atomic hint(HINT)
+  *sum += 1;
+}
+EOF
+hinted() { ferry-cc --offload-arch=gfx90a -c hint.c "$@"; }
+succeeds hinted -DHINT=AMD_safe_fp_atomics
+succeeds hinted -DHINT=AMD_fast_fp_atomics -munsafe-fp-atomics
+fails hinted -DHINT=AMD_safe_fp_atomics -munsafe-fp-atomics
+prints "drop -munsafe-fp-atomics"

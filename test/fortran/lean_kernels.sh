@@ -27,6 +27,19 @@ stacks=$(jq -c '[.[] | select(.arch == "gfx942") | .stack_bytes]' output)
 succeeds env FERRY_DEVICES=sim LIBOMPTARGET_KERNEL_TRACE=1 ./a.out
 prints "tripcount:5000 .*_l5$" "SGN:[67] .*tripcount:5000 .*_l7"
 
+cat >long.f90 <<'EOF'
+subroutine fill(x)
+  real :: x(:)
+  integer(8) :: i
+  !$omp target teams loop
+  do i = 1, size(x, kind=8)
+    x(i) = 1
+  end do
+end subroutine
+EOF
+succeeds ferry-fc -O2 --offload-arch=gfx942 -Rpass=ferry -shared -fPIC long.f90
+prints "no-loop kernel"
+
 # A loop over assumed-shape arrays is as lean as one over pointers.
 ferry-fc -O2 --offload-arch=sm_90,gfx942 "$PROGRAMS/fortran/saxpy.f90"
 succeeds ferry kernels --json a.out

@@ -65,3 +65,16 @@ HSA_XNACK=0 fails ./usm
 one_error
 never_prints started
 prints "requires unified_shared_memory, but .* cannot reach all host memory: .*HSA_XNACK"
+HSA_XNACK=1 succeeds ./usm
+prints "^zero-copy$"
+
+# The NVIDIA model reaches host memory whenever it is asked to.
+export FERRY_DEVICES=sim:h100
+succeeds ferry-cc --offload-arch=sim-nvidia mode.c -o default
+succeeds ferry-cc --offload-arch=sim-nvidia -fopenmp-force-usm mode.c -o usm
+succeeds ./default
+prints "^copy$"
+OMPX_APU_MAPS=1 succeeds ./default
+prints "^zero-copy$"
+succeeds ./usm
+prints "^zero-copy$"

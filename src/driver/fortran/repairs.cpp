@@ -2,6 +2,7 @@
 
 #include "driver/fortran/bitcode_file.h"
 #include "driver/fortran/fixed_descriptors.h"
+#include "driver/fortran/lost_reductions.h"
 #include "driver/fortran/repairs/absent_arrays.h"
 #include "driver/fortran/repairs/amd_address_spaces.h"
 #include "driver/fortran/repairs/array_reductions.h"
@@ -50,6 +51,7 @@ void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
   markSelfMaps(module, unit.scan);
   repairDeviceAddresses(module);
   repairRegions(module, Side::Host, unit);
+  if (!unit.quiet) warnOfLostReductions(module);
   repairSectionOffsets(module);
   dropFlatMappers(module);
   repairFirstprivateMaps(module);

@@ -112,7 +112,7 @@ class DirectiveEditor : public PragmaHandler {
     for (auto [first, last] : clausesOf(directive)) {
       if (!isWord(directive[first - 1], "nowait")) continue;
       if (last - first == 2 && isTrue(directive[first + 1])) return;
-      warn(directive[first - 1],
+      warn(compiler_, directive[first - 1].getLocation(),
            "Clang cannot compile the condition of 'nowait', so this directive always waits");
       directive.erase(directive.begin() + first - 1, directive.begin() + last + 1);
       return;
@@ -132,7 +132,7 @@ class DirectiveEditor : public PragmaHandler {
       if (token.is(tok::l_paren) && (depth > 0 || opens)) depth++;
       if (token.is(tok::r_paren) && depth > 0) depth--;
       if (depth > 0 && token.is(tok::identifier) && isKnownOnlyAtRunTime(token))
-        return warn(token,
+        return warn(compiler_, token.getLocation(),
                     "Clang chooses the variant when it compiles, so this selector never matches; "
                     "choose with an 'if' statement");
     }
@@ -144,13 +144,6 @@ class DirectiveEditor : public PragmaHandler {
       return !function->isConstexpr() && function->getBuiltinID() == 0;
     const auto* variable = dyn_cast_or_null<VarDecl>(value);
     return variable && (isa<ParmVarDecl>(variable) || !variable->getType().isConstQualified());
-  }
-
-  void warn(const Token& where, const char* message) const {
-    DiagnosticsEngine& diagnostics = compiler_.getDiagnostics();
-    diagnostics.Report(where.getLocation(),
-                       diagnostics.getCustomDiagID(DiagnosticsEngine::Warning, "%0"))
-        << message;
   }
 
   Tokens unmappedResults(const Tokens& directive) const {

@@ -1,5 +1,5 @@
 // Refuses the clauses of a target construct whose values Clang 22 would lose, where no repair can
-// bring them back.
+// bring them back, and warns of a result that OpenMP itself throws away.
 #include <clang/AST/StmtCXX.h>
 #include <clang/AST/StmtOpenMP.h>
 
@@ -37,6 +37,27 @@ class LostValues : public CodeVisitor {
       for (const auto* clause : region->getClausesOfKind<OMPFirstprivateClause>())
         for (const Expr* item : clause->varlist()) checkDeferredCopy(*item);
     return true;
+  }
+
+  bool VisitOMPTargetDirective(OMPTargetDirective* target) override {
+    const auto* teams = dyn_cast<OMPExecutableDirective>(
+        target->getInnermostCapturedStmt()->IgnoreContainers(/*IgnoreCaptured=*/true));
+    if (!teams || !isOpenMPTeamsDirective(teams->getDirectiveKind())) return true;
+    for (const auto* reduction : teams->getClausesOfKind<OMPReductionClause>())
+      for (const Expr* item : reduction->varlist())
+        if (const VarDecl* variable = variableIn(*item); variable && copies(*target, *variable))
+          warn(compiler_, item->getBeginLoc(),
+               "the result of this reduction is lost, since '" + variable->getNameAsString() +
+                   "' is firstprivate on the target construct; add 'map(tofrom: " +
+                   variable->getNameAsString() + ")' there");
+    return true;
+  }
+
+  static bool copies(const OMPTargetDirective& target, const VarDecl& variable) {
+    return llvm::any_of(target.getClausesOfKind<OMPFirstprivateClause>(), [&](auto* clause) {
+      return llvm::any_of(clause->varlist(),
+                          [&](const Expr* item) { return variableIn(*item) == &variable; });
+    });
   }
 
   template <typename Clause>

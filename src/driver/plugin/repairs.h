@@ -12,6 +12,13 @@ namespace ferry::driver {
 
 using Consumer = std::unique_ptr<clang::ASTConsumer>;
 
+inline void warn(clang::CompilerInstance& compiler, clang::SourceLocation where,
+                 const std::string& message) {
+  clang::DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
+  diagnostics.Report(where, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Warning, "%0"))
+      << message;
+}
+
 void editDirectives(clang::CompilerInstance& compiler);
 Consumer compileDispatch(clang::CompilerInstance& compiler);
 Consumer refuseLostValues(clang::CompilerInstance& compiler);

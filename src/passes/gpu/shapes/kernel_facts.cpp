@@ -19,9 +19,10 @@ bool hasNumTeamsClause(llvm::CallInst& start) {
 }
 
 // Flang asks for the team's size only to tell the runtime.
-bool isFrontEndsQuery(llvm::CallInst& call) {
-  return call.hasOneUse() &&
-         externalCallee(*llvm::cast<llvm::Instruction>(call.user_back())).contains("_static_loop_");
+bool isFrontEndsQuery(llvm::Instruction& answer) {
+  if (!answer.hasOneUse()) return false;
+  auto& user = *llvm::cast<llvm::Instruction>(answer.user_back());
+  return user.isCast() ? isFrontEndsQuery(user) : externalCallee(user).contains("_static_loop_");
 }
 
 bool worksForAThreadAsATeam(llvm::StringRef callee) {

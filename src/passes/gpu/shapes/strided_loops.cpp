@@ -65,6 +65,14 @@ llvm::Value* createStep(llvm::IRBuilder<>& builder, llvm::PHINode& index, const 
   return step;
 }
 
+void eraseUnusedQuery(llvm::Value* answer) {
+  auto* query = llvm::dyn_cast<llvm::Instruction>(answer);
+  if (!query || !query->use_empty()) return;
+  llvm::Value* narrower = query->isCast() ? query->getOperand(0) : nullptr;
+  query->eraseFromParent();
+  if (narrower) eraseUnusedQuery(narrower);
+}
+
 void writeCallbackLoop(llvm::CallInst& call, Sharing sharing) {
   llvm::IRBuilder<> builder(&call);
   Range range = rangeOf(builder, sharing, call.getArgOperand(kCount));
@@ -86,9 +94,9 @@ void writeCallbackLoop(llvm::CallInst& call, Sharing sharing) {
   index->addIncoming(createStep(builder, *index, range), body);
   body->getTerminator()->setSuccessor(0, header);
 
-  auto* team_size = llvm::dyn_cast<llvm::CallInst>(call.getArgOperand(kCount + 1));
+  llvm::Value* team_size = call.getArgOperand(kCount + 1);
   call.eraseFromParent();
-  if (team_size && team_size->use_empty()) team_size->eraseFromParent();
+  eraseUnusedQuery(team_size);
   inlineCall(*iteration);
 }
 

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# A `teams` reduction into a scalar that `target` does not map gets a warning, in each language.
+# shellcheck source=test/common.sh
+source "$(dirname "$0")/../common.sh"
+
+cat >a.c <<'EOF'
+int main(void) {
+  int sum = 0;
+#pragma omp target MAP
+#pragma omp teams distribute parallel for reduction(+ : sum)
+  for (int i = 0; i < 9; i++) sum += i;
+  return sum != 36;
+}
+EOF
+cat >a.F90 <<'EOF'
+integer :: sum
+sum = 0
+!$omp target MAP
+!$omp teams loop reduction(+: sum)
+do i = 0, 8
+  sum = sum + i
+end do
+!$omp end target
+if (sum /= 36) error stop
+end
+EOF
+for source in a.c a.F90; do
+  [[ $source == *.c ]] && compiler=ferry-cc || compiler=ferry-fc
+  succeeds "$compiler" --offload-arch=cpu -DMAP= "$source"
+  prints "$source:4:[0-9]+: warning: .*is lost.*add 'map\(tofrom: sum\)'"
+  succeeds "$compiler" --offload-arch=cpu '-DMAP=map(tofrom: sum)' "$source"
+  never_prints "is lost"
+  succeeds ./a.out
+done

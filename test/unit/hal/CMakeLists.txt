@@ -1,0 +1,1 @@
+ferry_add_gtest(hal_test ferry_hal)
