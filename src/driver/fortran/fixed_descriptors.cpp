@@ -48,15 +48,10 @@ bool isFixedDescriptor(Value argument) {
 
 void mark(const fir::Module& module, Op target, Value descriptor) {
   Marker marker = fir::isDescriptorReference(descriptor.type()) ? kForReference : kForBox;
-  if (!module.symbol(marker.name))
-    module.add(fmt::format(R"("func.func"() ({{}}) {{function_type = ({}, i64) -> (), )"
-                           R"(sym_name = "{}", sym_visibility = "private"}} : () -> ())",
-                           marker.type, marker.name));
   fir::Builder builder(target.body().ops().front());
   Value rank = builder.index(static_cast<int64_t>(fir::rankOf(descriptor.type())));
-  builder.create("fir.call",
-                 {builder.convert(descriptor, marker.type), builder.convert(rank, "i64")}, {},
-                 {{"callee", std::string("@") + marker.name}});
+  builder.call(module, marker.name,
+               {builder.convert(descriptor, marker.type), builder.convert(rank, "i64")});
 }
 
 // Flang passes each parameter through a variable.

@@ -21,6 +21,7 @@
 #include "driver/fortran/repairs/member_parameters.h"
 #include "driver/fortran/repairs/needless_copies.h"
 #include "driver/fortran/repairs/private_arrays.h"
+#include "driver/fortran/repairs/private_types.h"
 #include "driver/fortran/repairs/retarget.h"
 #include "driver/fortran/repairs/section_offsets.h"
 #include "driver/fortran/repairs/self_map_bits.h"
@@ -61,6 +62,7 @@ void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
 void repairDeviceFir(const fir::Module& module, const FortranUnit& unit) {
   repairRegions(module, Side::Device, unit);
   simplifyMappedAssignments(module);
+  repairPrivateTypes(module);
   simplifyPrivateArrays(module);
   dropUnreadSimdIndices(module);
   repairTypeDescriptions(module);

@@ -343,6 +343,16 @@ Value Builder::convert(Value value, const std::string& type) const {
   return value.type() == type ? value : create("fir.convert", {value}, {type}).result();
 }
 
+void Builder::call(const Module& module, const std::string& name, const Values& arguments) const {
+  std::vector<std::string> types(arguments.size());
+  std::ranges::transform(arguments, types.begin(), &Value::type);
+  if (!module.symbol(name))
+    module.add(fmt::format(R"("func.func"() ({{}}) {{function_type = ({}) -> (), )"
+                           R"(sym_name = "{}", sym_visibility = "private"}} : () -> ())",
+                           fmt::join(types, ", "), name));
+  create("fir.call", arguments, {}, {{"callee", "@" + name}});
+}
+
 Value Builder::load(Value reference) const {
   return create("fir.load", {reference}, {pointee(reference.type())}).result();
 }

@@ -22,6 +22,7 @@
 namespace ferry::driver::fir {
 
 class Block;
+class Module;
 class Op;
 
 class Value {
@@ -133,6 +134,8 @@ class Builder {
   Value index(int64_t number) const;
   Value convert(Value value, const std::string& type) const;
   Value load(Value reference) const;
+  // Of a subroutine, which this declares if need be.
+  void call(const Module& module, const std::string& name, const Values& arguments) const;
 
  private:
   void insert(Op op) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/fortran/fir/openmp.h"
+#include "driver/fortran/fir/types.h"
 
 namespace ferry::driver {
 namespace {
@@ -13,13 +14,14 @@ bool isDeclared(fir::Value argument) {
   return std::ranges::any_of(argument.users(), [](Op user) { return user.is("hlfir.declare"); });
 }
 
-// A pointer's copy must point to the mapped target, and a mapper follows components.
+// A pointer's copy must point to the mapped target, and so must the descriptor of a component.
 bool isOneBlock(Op map) {
   fir::Values members = map.segment(fir::kMapMembers);
   Op data = members.empty() ? map : members.front().definition();
   return members.size() <= 1 && members.empty() == data.segment(fir::kMapPointer).empty() &&
          map.attribute("mapper_id").empty() && data.attribute("mapper_id").empty() &&
-         map.operand(0).type().find("!fir.box<!fir.ptr<") == std::string::npos;
+         map.operand(0).type().find("!fir.box<!fir.ptr<") == std::string::npos &&
+         fir::elementType(map.operand(0).type()).find("!fir.box<") == std::string::npos;
 }
 
 void repair(Op map, bool is_firstprivate) {
