@@ -29,8 +29,6 @@ struct Entry {
   Origin origin = Origin::Allocated;
   bool fresh = false;  // `counted_by` also created it
   bool has_attachments = false;
-  // A copy to the device was left out, since no kernel would read it. None may come back.
-  bool host_is_newer = false;
 
   size_t bytes() const { return end - begin; }
   bool contains(Address host) const { return host - begin < end - begin; }

@@ -116,7 +116,7 @@ void Planner::exit(std::span<const Clause> clauses, Construct construct, Plan& p
 
   for (size_t index = 0; index < clauses.size(); index++) {
     const Clause& clause = clauses[index];
-    Entry* entry = plan.entry_of_clause[index];
+    const Entry* entry = plan.entry_of_clause[index];
     if (entry && clause.has(kFrom) && (clause.has(kAlways) || entry->unreferenced()))
       copy(*entry, clause, plan.to_host, plan);
   }
@@ -135,7 +135,7 @@ void Planner::foreseeExit(std::span<const Clause> clauses, Plan& plan) {
   plan.gave_up_references = true;
   for (const Clause& clause : clauses) {
     if (!clause.has(kFrom) || !clause.mapsStorage() || !hasExtent(clause)) continue;
-    Entry* entry = findExisting(clause, plan);
+    const Entry* entry = findExisting(clause, plan);
     if (entry && (clause.has(kAlways) || isFresh(*entry))) copy(*entry, clause, plan.to_host, plan);
   }
 }
@@ -300,10 +300,9 @@ void Planner::attach(const Clause& clause, const Entry* pointee, Plan& plan) {
 }
 
 // Attached pointers keep their own value on each side, so copies go around them.
-void Planner::copy(Entry& entry, const Clause& clause, std::vector<Copy>& copies,
+void Planner::copy(const Entry& entry, const Clause& clause, std::vector<Copy>& copies,
                    Plan& plan) {
-  if (&copies == &plan.to_device) entry.host_is_newer = false;
-  if (entry.inPlace() || entry.host_is_newer) return;
+  if (entry.inPlace()) return;
   auto add = [&](Address part, size_t bytes) {
     // A mapper names a whole structure twice.
     if (!copies.empty() && copies.back().host == part && copies.back().bytes == bytes) return;

@@ -11,6 +11,7 @@
 #include "driver/fortran/repairs/complex_calls.h"
 #include "driver/fortran/repairs/concurrent_scalars.h"
 #include "driver/fortran/repairs/debug_file.h"
+#include "driver/fortran/repairs/deferred_copies.h"
 #include "driver/fortran/repairs/device_addresses.h"
 #include "driver/fortran/repairs/firstprivate_maps.h"
 #include "driver/fortran/repairs/launch_places.h"
@@ -83,6 +84,7 @@ void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& uni
   repairLaunchPlaces(*module);
   repairMapperStacks(*module);
   repairSerialTeams(*module);
+  repairDeferredCopies(*module);
   repairMemberParameters(*module);
   if (hasSelfMapClause(unit.scan)) setSelfMapBits(*module);
   repairComplexAtomics(*module);

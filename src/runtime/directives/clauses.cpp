@@ -30,18 +30,23 @@ void runMapper(abi::Mapper mapper, std::vector<Clause>& clauses) {
            static_cast<int64_t>(item.bytes), item.type, item.name);
 }
 
-// If the last clause is the data of a Fortran array with gaps, makes it span the elements.
-void spanFortranArray(std::span<Clause> clauses) {
+// If the last clause is the data of a Fortran array, keeps the descriptor from being copied back,
+// since the host may have given it new bounds; and makes the data span any gaps.
+void adaptFortranArray(std::span<Clause> clauses) {
   constexpr size_t kItemsPerDescriptor = 5;
   Clause& data = clauses.back();
-  if (!data.has(kPointerAndObject) || data.bytes == 0) return;
-  if (!data.mapsStorage() && !data.isPrivateData()) return;
+  if (!data.has(kPointerAndObject) || (!data.mapsStorage() && !data.isPrivateData())) return;
+  std::span<Clause> group = clauses.last(std::min(clauses.size(), kItemsPerDescriptor));
   size_t readable = 0;
-  for (const Clause& other : clauses.last(std::min(clauses.size(), kItemsPerDescriptor)))
+  for (const Clause& other : group)
     if (other.mapsStorage() && data.base - other.begin < other.bytes)
       readable = std::max(readable, other.begin + other.bytes - data.base);
   const auto* array = mapping::FortranArray::at(data.base, readable);
-  if (!array || data.begin < array->data || !array->hasGaps()) return;
+  if (!array) return;
+  for (Clause& part : group.first(group.size() - 1))
+    if (part.begin >= data.base && part.begin + part.bytes <= data.base + array->bytes())
+      part.type &= ~kFrom;
+  if (data.bytes == 0 || data.begin < array->data || !array->hasGaps()) return;
   data.first_element = (data.begin - array->data) / array->element_bytes;
   data.elements = data.bytes / array->element_bytes;
   auto [begin, end] = array->spanOf(data.first_element, data.elements);
@@ -93,7 +98,7 @@ void expandItems(const abi::Items& items, std::vector<Clause>& clauses) {
       runMapper(items.mappers[index], clauses);
       for (size_t added = first; added < clauses.size(); added++) requireLength(clauses[added]);
     } else if (clause.has(kPointerAndObject)) {
-      spanFortranArray(clauses);
+      adaptFortranArray(clauses);
       if (clause.isPrivateData()) makeDescriptorPrivate(clauses);
     }
   }
@@ -109,7 +114,7 @@ void addMapperComponent(void* handle, const Clause& component) {
   // An uninitialised length is no fault while its pointer is null.
   if (clause.begin == 0) clause.bytes = 0;
   run.clauses.push_back(clause);
-  spanFortranArray(run.clauses);
+  adaptFortranArray(run.clauses);
 }
 
 }  // namespace ferry::runtime

@@ -42,10 +42,9 @@ void takeOutDescriptors(const abi::KernelInfo& kernel, std::span<Clause> clauses
     std::span<Clause> parts = clausesOf(descriptor.parameter, clauses);
     if (parts.empty()) continue;
     size_t bytes = descriptor.words * sizeof(uint64_t);
-    mapping::Entry* entry =
+    const mapping::Entry* entry =
         parts.front().has(kPrivate) ? nullptr : table.overlapping(parts.front().base, bytes);
     if (entry && deviceNeedsDescriptor(*entry, bytes)) continue;
-    if (entry) entry->host_is_newer = true;
     for (Clause& part : parts)
       if (!part.has(kPointerAndObject)) part.makeLiteral();
   }

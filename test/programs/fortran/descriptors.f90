@@ -69,10 +69,30 @@ contains
     if (lbound(part, 1) /= 11 .or. size(part) /= 4) error stop 'old bounds came back'
     if (any(all(1:4) /= [11, 12, 13, 14])) error stop 'pointer'
   end subroutine
+
+  subroutine swapped_pointers()
+    real, pointer :: old(:), new(:), spare(:)
+    integer :: step, i
+    allocate(old(100), new(0:120))
+    old = 1
+    !$omp target enter data map(to: old) map(alloc: new)
+    do step = 1, 5
+      !$omp target teams distribute parallel do
+      do i = 1, 100
+        new(i) = old(i) + 1
+      end do
+      spare => old; old => new; new => spare
+    end do
+    !$omp target update from(old)
+    if (lbound(old, 1) /= 0 .or. any(old(1:100) /= 6)) error stop 'update after a swap'
+    !$omp target exit data map(from: old, new)
+    if (lbound(new, 1) /= 1 .or. any(new /= 5)) error stop 'exit after a swap'
+  end subroutine
 end module
 
 use descriptors
 call strides()
 call new_bounds()
 call pointer_moves_while_mapped()
+call swapped_pointers()
 end

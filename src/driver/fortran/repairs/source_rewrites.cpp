@@ -1,6 +1,7 @@
 #include "driver/fortran/repairs/source_rewrites.h"
 
 #include <algorithm>
+#include <array>
 
 #include "support/text.h"
 
@@ -103,6 +104,29 @@ std::optional<std::string> updateByElements(std::string_view clauses) {
   return code;
 }
 
+bool startsWithKeyword(std::string_view name) {
+  constexpr std::array kKeywords = {"always", "attach", "close",   "delete", "from",   "ompx_hold",
+                                    "ref_",   "self",   "present", "alloc",  "release", "storage"};
+  return std::ranges::any_of(kKeywords, [&](const char* word) { return name.starts_with(word); });
+}
+
+std::optional<std::string> withMapTypes(std::string directive) {
+  constexpr std::string_view kMap = "map(";
+  const char* type = directive.starts_with("targetenterdata")  ? "to:"
+                     : directive.starts_with("targetexitdata") ? "from:"
+                                                               : "tofrom:";
+  size_t length = directive.size();
+  for (size_t at = 0; (at = directive.find(kMap, at)) != std::string::npos; at += kMap.size()) {
+    std::string_view rest = std::string_view(directive).substr(at);
+    std::string list = takeClause(rest).substr(kMap.size());
+    if (startsWithKeyword(list) && splitOutside(list, ':').size() == 1 &&
+        !directive.substr(0, at).ends_with("default"))
+      directive.insert(at + kMap.size(), type);
+  }
+  if (directive.size() == length) return std::nullopt;
+  return "!$omp " + directive;
+}
+
 bool requiresOnlyMemory(std::string clauses) {
   for (std::string_view clause :
        {"unified_shared_memory", "unified_address", "self_maps", "dynamic_allocators", ","})
@@ -126,6 +150,8 @@ std::optional<std::string> rewriteSource(std::string_view text, const SourceScan
     std::optional<std::string> code;
     if (directive.text.starts_with(kUpdate))
       code = updateByElements(std::string_view(directive.text).substr(kUpdate.size()));
+    else if (directive.text.starts_with("target") || directive.text.starts_with("declaremapper"))
+      code = withMapTypes(directive.text);
     if (after_device_construct && directive.text.starts_with(kRequires) &&
         requiresOnlyMemory(directive.text.substr(kRequires.size())))
       code = "";

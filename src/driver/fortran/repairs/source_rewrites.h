@@ -6,10 +6,12 @@
 
 namespace ferry::driver {
 
-// Two faults of Flang's come before it has made any IR, so they are repaired in the preprocessed
-// text that `scan` was made from. Nothing when the source has neither.
+// These faults of Flang's come before it has made any IR, so they are repaired in the preprocessed
+// text that `scan` was made from. Nothing when the source has none of them.
 //
 // - It ignores the stride of a section in `target update`. Such a directive becomes a loop.
+// - It takes the start of a name for a modifier in `map(self%x)` or `map(closest)`. Such a clause
+//   gets its default map type spelt out.
 // - It refuses a `requires` that follows a device construct, even another program unit's. Ferry
 //   keeps the promises of the clauses about memory itself, so those directives are dropped.
 std::optional<std::string> rewriteSource(std::string_view text, const SourceScan& scan);
