@@ -33,7 +33,7 @@ SourceScan scanAndRewrite(Job& job, const std::string& source, const Session& se
   runQuietly(preprocess(job, preprocessed), source, session);
   std::string text = readFile(preprocessed);
   SourceScan scan = scanSource(source, text);
-  if (std::optional<std::string> rewritten = rewriteSource(text, scan)) {
+  if (std::optional<std::string> rewritten = rewriteSource(text, scan, job.has("-w"))) {
     writeFile(preprocessed, *rewritten);
     job.remove("-ffixed-form");
     job.add({"-ffree-form"});

@@ -4,6 +4,7 @@
 #include "driver/fortran/fixed_descriptors.h"
 #include "driver/fortran/lost_reductions.h"
 #include "driver/fortran/repairs/absent_arrays.h"
+#include "driver/fortran/repairs/absent_scalars.h"
 #include "driver/fortran/repairs/amd_address_spaces.h"
 #include "driver/fortran/repairs/array_reductions.h"
 #include "driver/fortran/repairs/character_scalars.h"
@@ -45,6 +46,7 @@ void repairRegions(const fir::Module& module, Side side, const FortranUnit& unit
   repairCharacterScalars(module, unit.scan);
   lowerWorkdistribute(module, side, /*warn=*/side == Side::Host && !unit.quiet);
   repairAbsentArrays(module);
+  repairAbsentScalars(module);
 }
 
 }  // namespace

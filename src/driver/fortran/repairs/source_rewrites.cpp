@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "support/text.h"
 
@@ -43,20 +44,27 @@ std::string takeClause(std::string_view& text) {
 // A list item, with a loop in place of each of its last subscripts that has a stride.
 struct Section {
   std::string item;
-  Words loops;  // the outermost first
+  Words loops;        // the outermost first
+  std::string alias;  // what the name in `item` stands for, if anything
 };
 
-Section withLoops(const std::string& item) {
+// The item's size if it does not end in any.
+size_t startOfSubscripts(const std::string& item) {
   size_t open = item.size();
-  if (!item.ends_with(')')) return {item, {}};
+  if (!item.ends_with(')')) return open;
   for (int depth = 0; open-- > 0;) {
     depth += (item[open] == ')') - (item[open] == '(');
     if (depth == 0) break;
   }
-  if (open >= item.size()) return {item, {}};
+  return std::min(open, item.size());
+}
+
+Section withLoops(const std::string& item) {
+  size_t open = startOfSubscripts(item);
+  if (open == item.size()) return {.item = item};
 
   std::string array = item.substr(0, open);
-  Section section{array, {}};
+  Section section{.item = array};
   for (size_t dimension = 1;
        std::string subscript : splitOutside(item.substr(open + 1, item.size() - open - 2), ',')) {
     Words triplet = splitOutside(subscript, ':');
@@ -77,6 +85,14 @@ Section withLoops(const std::string& item) {
   return section;
 }
 
+Section sectionOf(const std::string& item) {
+  std::string variable = item.substr(0, startOfSubscripts(item));
+  if (variable.find(")%") == std::string::npos) return withLoops(item);
+  Section section = withLoops("ferry_item" + item.substr(variable.size()));
+  section.alias = variable;
+  return section;
+}
+
 std::optional<std::string> updateByElements(std::string_view clauses) {
   std::string others;
   std::vector<std::pair<std::string, Section>> motions;  // "to(present:" and what follows it
@@ -90,16 +106,18 @@ std::optional<std::string> updateByElements(std::string_view clauses) {
     Words parts = splitOutside(clause.substr(list, clause.size() - list - 1), ':');
     std::string head = clause.substr(0, list) + (parts.size() > 1 ? parts.front() + ':' : "");
     for (const std::string& item : splitOutside(parts.back(), ','))
-      motions.emplace_back(head, withLoops(item));
+      motions.emplace_back(head, sectionOf(item));
   }
-  if (std::ranges::all_of(motions, [](const auto& motion) { return motion.second.loops.empty(); }))
-    return std::nullopt;
+  auto is_plain = [](const Section& one) { return one.loops.empty() && one.alias.empty(); };
+  if (std::ranges::all_of(motions | std::views::values, is_plain)) return std::nullopt;
 
   std::string code;
   for (const auto& [head, section] : motions) {
+    if (!section.alias.empty()) code += fmt::format("associate(ferry_item => {})\n", section.alias);
     for (const std::string& loop : section.loops) code += loop;
     code += fmt::format("!$omp target update {}{}){}\n", head, section.item, others);
     for (size_t count = section.loops.size(); count > 0; count--) code += "end do\nend block\n";
+    if (!section.alias.empty()) code += "end associate\n";
   }
   return code;
 }
@@ -127,6 +145,40 @@ std::optional<std::string> withMapTypes(std::string directive) {
   return "!$omp " + directive;
 }
 
+// Takes the `depend` clauses out of a data directive, and its `nowait` with them.
+std::string takeDependences(std::string& directive, const SourceLocation& where, bool quiet) {
+  for (std::string_view name : {"targetenterdata", "targetexitdata", "targetupdate"}) {
+    if (!directive.starts_with(name)) continue;
+    std::string dependences, others(name);
+    bool deferred = false;
+    for (std::string_view rest = std::string_view(directive).substr(name.size()); !rest.empty();) {
+      std::string clause = takeClause(rest);
+      deferred |= clause == "nowait";
+      if (clause != "nowait") (clause.starts_with("depend(") ? dependences : others) += clause;
+    }
+    if (dependences.empty()) return {};
+    if (deferred && !quiet)
+      printDiagnostic("warning", where,
+                      "Flang cannot defer a data directive that has 'depend', so this one always "
+                      "waits");
+    directive = others;
+    return dependences;
+  }
+  return {};
+}
+
+std::optional<std::string> rewriteTarget(const Directive& directive, bool quiet) {
+  constexpr std::string_view kUpdate = "targetupdate";
+  std::string text = directive.text;
+  std::string dependences = takeDependences(text, directive.where, quiet);
+  std::optional<std::string> code = text.starts_with(kUpdate)
+                                        ? updateByElements(text.substr(kUpdate.size()))
+                                        : withMapTypes(text);
+  if (dependences.empty()) return code;
+  return fmt::format("!$omp task if(.false.) {}\n!$omp end task\n{}", dependences,
+                     code.value_or("!$omp " + text));
+}
+
 bool requiresOnlyMemory(std::string clauses) {
   for (std::string_view clause :
        {"unified_shared_memory", "unified_address", "self_maps", "dynamic_allocators", ","})
@@ -141,17 +193,16 @@ std::string lineMarker(const SourceLocation& where) {
 
 }  // namespace
 
-std::optional<std::string> rewriteSource(std::string_view text, const SourceScan& scan) {
-  constexpr std::string_view kUpdate = "targetupdate", kRequires = "requires";
+std::optional<std::string> rewriteSource(std::string_view text, const SourceScan& scan,
+                                         bool quiet) {
+  constexpr std::string_view kRequires = "requires";
   std::string result;
   size_t copied = 0;
   bool after_device_construct = false;
   for (const Directive& directive : scan.directives) {
     std::optional<std::string> code;
-    if (directive.text.starts_with(kUpdate))
-      code = updateByElements(std::string_view(directive.text).substr(kUpdate.size()));
-    else if (directive.text.starts_with("target") || directive.text.starts_with("declaremapper"))
-      code = withMapTypes(directive.text);
+    if (directive.text.starts_with("target") || directive.text.starts_with("declaremapper"))
+      code = rewriteTarget(directive, quiet);
     if (after_device_construct && directive.text.starts_with(kRequires) &&
         requiresOnlyMemory(directive.text.substr(kRequires.size())))
       code = "";
