@@ -93,9 +93,9 @@ Renames lendHostVariables(llvm::Module& host,
       continue;
     std::string unique = fmt::format("{}_{:x}", name, tag);
     renames[name] = unique + passes::kOnHostSuffix.str();
-    auto* pointer =
-        new llvm::GlobalVariable(host, variable->getType(), false, llvm::GlobalValue::WeakAnyLinkage,
-                                 variable, unique + passes::kPointerSuffix);
+    auto* pointer = new llvm::GlobalVariable(host, variable->getType(), false,
+                                             llvm::GlobalValue::WeakAnyLinkage, variable,
+                                             unique + passes::kPointerSuffix);
     OffloadEntry::addFor(*pointer, pointer->getName().str());
   }
   return renames;

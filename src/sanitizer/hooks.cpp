@@ -62,9 +62,8 @@ bool deviceMay(const Access& access) {
   if (const Mapping* mapping =
           on_device ? deviceData().by_device.find(access.range.begin) : nullptr)
     access.range = mapping->onHost(access.range);
-  footprint.add(
-      {on_device ? device : kHostSpace, access.site->writes() ? Use::Write : Use::Read},
-      access.range, access.site);
+  footprint.add({on_device ? device : kHostSpace, access.site->writes() ? Use::Write : Use::Read},
+                access.range, access.site);
 }
 
 [[gnu::noinline]] void deviceAccess(Address address, size_t bytes, Address base, const Site* site,
@@ -161,6 +160,10 @@ FERRY_HOOK void __ferry_check_new_array(const FortranDescriptor* array, const Si
 
 FERRY_HOOK void __ferry_check_new_block(Address address, size_t bytes, const Site* site) {
   addHeapBlock({{address, bytes}, site});
+}
+
+FERRY_HOOK void __ferry_check_accessible(Address address, size_t bytes) {
+  if (bytes > 0) deviceData().in_place.assign({address, bytes}, std::make_shared<Origin>());
 }
 
 FERRY_HOOK size_t __ferry_check_enter() { return enterFrame(); }

@@ -5,6 +5,7 @@
 
 #include "abi/kernel_name.h"
 #include "abi/offload.h"
+#include "mapping/fortran_array.h"
 #include "sanitizer/launch.h"
 #include "sanitizer/memory/coherence.h"
 #include "sanitizer/races/tasks.h"
@@ -54,6 +55,15 @@ Origin originOf(const Directive& directive, events::Variable variable, Range on_
           .directive = directive.kind,
           .element_zero = clause ? elementZero(*clause) : on_host.begin,
           .bytes = on_host.bytes};
+}
+
+bool isDescriptor(const Directive& directive, Range on_host) {
+  auto isItsData = [&](const events::Clause& clause) {
+    return (clause.type & abi::map::kPointerAndObject) && addressOf(clause.base) == on_host.begin;
+  };
+  if (std::ranges::none_of(directive.clauses, isItsData)) return false;
+  const auto* array = mapping::FortranArray::at(on_host.begin, on_host.bytes);
+  return array && array->bytes() >= on_host.bytes;
 }
 
 void checkAgainstHostObject(const Directive& directive, events::Variable variable, Range on_host) {
@@ -152,7 +162,9 @@ class Checker : public events::Listener {
     }
     if (!created) return;
     auto origin = std::make_shared<Origin>(originOf(directive, mapping.variable, on_host));
-    addMapping(std::make_shared<Mapping>(on_host, addressOf(mapping.device), origin));
+    auto added = std::make_shared<Mapping>(on_host, addressOf(mapping.device), origin);
+    added->is_descriptor = isDescriptor(directive, on_host);
+    addMapping(added);
   }
 
   void copyDone(const Directive& directive, const events::Copy& copy) override {

@@ -125,7 +125,26 @@ static void attached_by_hand(void) {
   }
 }
 
+static void private_by_default(void) {
+  int scratch = 0, v[N];
+#pragma omp target teams distribute parallel for default(private) shared(v)
+  for (int i = 0; i < N; i++) scratch = i, v[i] = scratch;
+#pragma omp target teams distribute parallel for default(firstprivate) shared(v)
+  for (int i = 0; i < N; i++) scratch = i, v[i] += scratch;
+}
+
+static void asked_first(void) {
+  int* v = calloc(N, sizeof *v);
+  if (omp_target_is_accessible(v, N * sizeof *v, omp_get_default_device())) {
+#pragma omp target firstprivate(v)
+    v[N - 1] = 1;
+  }
+  use(v), free(v);
+}
+
 int main(void) {
+  private_by_default();
+  asked_first();
   attached_by_hand();
   overwritten_by_other_code();
   reused_addresses();

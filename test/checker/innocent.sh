@@ -14,12 +14,16 @@ quietly() {
   never_prints .
 }
 
-ARCHS=cpu,sim build_checked "$FERRY_SOURCE/test/checker/innocent.c" -O2 unseen.o
+ARCHS=cpu,sim build_checked "$FERRY_SOURCE/test/checker/innocent.c" -O2 -fopenmp-version=51 unseen.o
 quietly FERRY_DEVICES=cpu
 quietly FERRY_DEVICES=sim:h100 FERRY_SIM_SEED=1
 quietly FERRY_DEVICES=sim:mi300x
 quietly FERRY_DEVICES=cpu ONE_COPY=1 OMPX_APU_MAPS=1
 quietly FERRY_DEVICES=sim:mi300a ONE_COPY=1 HSA_XNACK=1
+
+ARCHS=cpu,sim build_checked "$FERRY_SOURCE/test/checker/innocent.f90" -O2
+quietly FERRY_DEVICES=cpu
+quietly FERRY_DEVICES=sim:h100
 
 # A host pointer is no fault where the mode allows it, and a race still is.
 samples=$FERRY_SOURCE/test/checker/samples

@@ -22,10 +22,11 @@ void warnOfLostReductions(const fir::Module& host) {
     for (fir::Value reduced : teams.segment(fir::kTeamsReductions)) {
       fir::Op variable = fir::declarationOf(reduced);
       if (!variable || !isCopy(teams.parent(), variable.operand(0))) continue;
-      printDiagnostic("warning", teams.location(),
-                      fmt::format("the result of this reduction is lost, since '{0}' is "
-                                  "firstprivate on the target construct; add 'map(tofrom: {0})' there",
-                                  fir::sourceName(variable.stringAttribute("uniq_name"))));
+      printDiagnostic(
+          "warning", teams.location(),
+          fmt::format("the result of this reduction is lost, since '{0}' is "
+                      "firstprivate on the target construct; add 'map(tofrom: {0})' there",
+                      fir::sourceName(variable.stringAttribute("uniq_name"))));
     }
   }
 }

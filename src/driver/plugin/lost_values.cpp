@@ -103,7 +103,8 @@ class LostValues : public CodeVisitor {
     auto in = [&](const Stmt* part) { return part && mayUseAfter(*part, variable, region); };
     if (&code == &region) return false;
     // The children of a captured statement are only its captures.
-    if (const auto* captured = dyn_cast<CapturedStmt>(&code)) return in(captured->getCapturedStmt());
+    if (const auto* captured = dyn_cast<CapturedStmt>(&code))
+      return in(captured->getCapturedStmt());
     if (variableIn(code) == &variable) return before(region.getBeginLoc(), code.getBeginLoc());
     bool repeats_region = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(code) &&
                           before(variable.getLocation(), code.getBeginLoc()) &&

@@ -15,6 +15,7 @@ class Plugin : public clang::PluginASTAction {
     if (version >= 50) editDirectives(compiler);
     std::vector<Consumer> consumers;
     consumers.push_back(refuseLostValues(compiler));
+    if (version >= 51) consumers.push_back(restateDefaultPrivates(compiler));
     if (version >= 51) consumers.push_back(compileDispatch(compiler));
     if (version >= 60) consumers.push_back(restateSelfMaps(compiler, marker_file_));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));

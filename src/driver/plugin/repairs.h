@@ -22,6 +22,7 @@ inline void warn(clang::CompilerInstance& compiler, clang::SourceLocation where,
 void editDirectives(clang::CompilerInstance& compiler);
 Consumer compileDispatch(clang::CompilerInstance& compiler);
 Consumer refuseLostValues(clang::CompilerInstance& compiler);
+Consumer restateDefaultPrivates(clang::CompilerInstance& compiler);
 // Creates `marker_file`, unless that is empty, if the source says `requires self_maps`.
 Consumer restateSelfMaps(clang::CompilerInstance& compiler, std::string marker_file);
 

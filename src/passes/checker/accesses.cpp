@@ -153,7 +153,8 @@ bool readsUnchangedCapture(const Access& access) {
       !access.instruction->getFunction()->getName().contains("omp_outlined"))
     return false;
   const auto* home = llvm::dyn_cast<llvm::AllocaInst>(address->getPointerOperand());
-  const auto* parameter = home ? llvm::dyn_cast_or_null<llvm::Argument>(onlyValueOf(*home)) : nullptr;
+  const auto* parameter =
+      home ? llvm::dyn_cast_or_null<llvm::Argument>(onlyValueOf(*home)) : nullptr;
   return parameter && parameter->hasNonNullAttr() &&
          llvm::count_if(home->users(), llvm::IsaPred<llvm::LoadInst>) == 1 &&
          llvm::all_of(address->users(), llvm::IsaPred<llvm::LoadInst>);

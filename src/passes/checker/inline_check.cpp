@@ -57,10 +57,10 @@ void InlineCheck::guardIteration(llvm::CallBase& step) {
   loadState();
   BuilderAt builder(llvm::SplitBlockAndInsertIfThen(BuilderAt(&step).CreateIsNotNull(checks_races_),
                                                     step.getIterator(), false));
-  llvm::Value* done = hooks_.call(
-      builder, "quick_step",
-      {ofThread("position", position_), step.getArgOperand(0), step.getArgOperand(1)},
-      builder.getInt1Ty());
+  llvm::Value* done =
+      hooks_.call(builder, "quick_step",
+                  {ofThread("position", position_), step.getArgOperand(0), step.getArgOperand(1)},
+                  builder.getInt1Ty());
   step.moveBefore(rarely(builder.CreateNot(done), &*builder.GetInsertPoint())->getIterator());
 }
 

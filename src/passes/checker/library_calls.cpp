@@ -28,7 +28,7 @@ class HostCall {
   HostCall(llvm::CallBase& call, Hooks& hooks)
       : call_(call), hooks_(hooks), name_(calleeName(call)) {}
 
-  bool note() { return noteAllocation() || noteBytes() || noteFortran(); }
+  bool note() { return noteAllocation() || noteBytes() || noteAccessible() || noteFortran(); }
 
  private:
   // A program may declare these names its own way. `shape` has p for a pointer, i for an integer.
@@ -112,6 +112,16 @@ class HostCall {
 
   llvm::Constant* siteOf(unsigned index, uint32_t flags) {
     return hooks_.site(call_, variableName(*argument(index)), flags | Site::kBulk);
+  }
+
+  // A program that was told that a device reaches some host memory may use it there.
+  bool noteAccessible() {
+    if (!is({"omp_target_is_accessible"}, "pii") || !call_.getType()->isIntegerTy()) return false;
+    BuilderAt builder(after(call_));
+    llvm::Value* bytes = builder.CreateSelect(builder.CreateIsNull(&call_), builder.getInt64(0),
+                                              wide(builder, argument(1)));
+    hooks_.call(builder, "accessible", {argument(0), bytes});
+    return true;
   }
 
   // Flang's runtime takes arrays as descriptors.

@@ -14,7 +14,8 @@ bool asks(const llvm::Instruction& instruction) { return instruction.hasMetadata
 
 bool isWorthSplitting(const llvm::Function& function) {
   if (function.hasOptNone() || function.isVarArg() ||
-      llvm::any_of(function, [](const llvm::BasicBlock& block) { return block.hasAddressTaken(); }) ||
+      llvm::any_of(function,
+                   [](const llvm::BasicBlock& block) { return block.hasAddressTaken(); }) ||
       llvm::none_of(llvm::instructions(function), asks))
     return false;
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;

@@ -55,8 +55,7 @@ bool copiesToLocal(const llvm::Instruction& instruction) {
 
 bool doesNothing(const llvm::Instruction& instruction) {
   return !instruction.mayHaveSideEffects() || instruction.isLifetimeStartOrEnd() ||
-         copiesToLocal(instruction) ||
-         externalCallee(instruction) == kBarrier ||
+         copiesToLocal(instruction) || externalCallee(instruction) == kBarrier ||
          externalCallee(instruction).starts_with("llvm.stackrestore");
 }
 

@@ -30,7 +30,8 @@ void copyValue(const Clause& clause, std::span<const Clause> clauses, std::byte*
   std::memcpy(value, reinterpret_cast<const void*>(host), clause.bytes);
   if (clause.has(kAttach)) std::memcpy(value, &clause.translated, sizeof(Address));
   for (const Clause& capture : clauses)
-    if ((capture.isLambdaCapture() || capture.isPrivateData()) && capture.base - host < clause.bytes)
+    if ((capture.isLambdaCapture() || capture.isPrivateData()) &&
+        capture.base - host < clause.bytes)
       std::memcpy(value + (capture.base - host), &capture.translated, sizeof(Address));
 }
 

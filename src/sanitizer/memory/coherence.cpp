@@ -136,7 +136,8 @@ void writeOnHost(Range range, const Site* site) {
 
 void writeOnDevice(Range range, const Site* site) {
   fill(range, kDeviceOwned);
-  if (Mapping* mapping = deviceData().by_device.find(range.begin))
+  if (Mapping* mapping = deviceData().by_device.find(range.begin);
+      mapping && !mapping->is_descriptor)
     spoilHost(*mapping, mapping->onHost(range).within(mapping->host),
               mapping->staleBy(site, false));
 }

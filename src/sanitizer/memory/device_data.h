@@ -58,6 +58,7 @@ class Mapping {
   const Range host;
   const Address device;
   const std::shared_ptr<const Origin> origin;
+  bool is_descriptor = false;  // of a Fortran array: the host keeps its own, whatever a kernel does
   std::atomic<bool> live = true;
   std::atomic<bool> spoiled_host = false;            // some host byte has been made invalid
   std::atomic<bool> unremembered = false;            // since rememberHostBytes

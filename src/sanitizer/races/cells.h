@@ -42,9 +42,7 @@ inline uint64_t originOf(uint32_t chunk, Address address) {
   return chunks + chunk * kChunkStride - 2 * (address - address % kChunkBytes);
 }
 
-inline std::atomic<const Site*>& siteOf(Label of) {
-  return sites[abi::check::Window::indexOf(of)];
-}
+inline std::atomic<const Site*>& siteOf(Label of) { return sites[abi::check::Window::indexOf(of)]; }
 
 // Does what checkForRace would for a whole cell that all teams share, if nothing can clash.
 inline bool recordQuickly(Label thread, Address address, const Site& site) {

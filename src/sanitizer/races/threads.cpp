@@ -201,7 +201,8 @@ void takeStep(Thread& thread, Step step, uint64_t first, uint64_t second) {
   if (!isIteration(step) || thread.label == 0) return;
   thread.repeats = step;
   thread.iteration = first;
-  thread.without_iteration = thread.label & ~((kTeamUnit >> kTeamUnitShift) * thread.iteration_factor);
+  thread.without_iteration =
+      thread.label & ~((kTeamUnit >> kTeamUnitShift) * thread.iteration_factor);
 }
 
 }  // namespace ferry::sanitizer

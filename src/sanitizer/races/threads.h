@@ -20,9 +20,9 @@ using abi::check::Label;
 
 // A thread that repeats a step leaves the units below behind, until it takes another.
 struct Thread : abi::check::Position {
-  static constexpr uint32_t kSerial = 0;            // the thread unit of a team's own code
+  static constexpr uint32_t kSerial = 0;  // the thread unit of a team's own code
   static constexpr uint32_t kIteration = abi::check::kIterationUnit;
-  static constexpr uint32_t kLost = 1U << 30;       // as a count of suspensions
+  static constexpr uint32_t kLost = 1U << 30;  // as a count of suspensions
 
   uint32_t lane = 0;
   uint32_t team = 0;

@@ -39,10 +39,11 @@ static void checkLinearPointerStillReachesDeviceData() {
 
 static void checkInsideMetadirective() {
   long chosen = 0, fallback = 0;
-#pragma omp metadirective when(user = {condition(true)} : target parallel for lastprivate(chosen)) \
-    default(target simd lastprivate(chosen))
+#pragma omp metadirective when(user = {condition(true)} : target parallel for lastprivate( \
+                                       chosen)) default(target simd lastprivate(chosen))
   for (int i = 0; i < 10; i++) chosen = i;
-#pragma omp metadirective when(user = {condition(false)} : for) default(target simd linear(fallback))
+#pragma omp metadirective when(user = {condition(false)} : for) default( \
+        target simd linear(fallback))
   for (int i = 0; i < 10; i++) fallback++;
   CHECK(chosen == 9 && fallback == 10);
 }

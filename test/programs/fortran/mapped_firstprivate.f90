@@ -22,6 +22,7 @@ program mapped_firstprivate
     error stop
   end if
   if (any(fixed /= 2) .or. any(owned /= 2)) error stop 'the originals changed'
+  call write_through_pointer()
 contains
   subroutine set(value)
     integer :: value
@@ -36,6 +37,17 @@ contains
     character(5) :: e
     complex(8) :: f
     !$omp target enter data map(to: a, b, c, d, e, f, g)
+  end subroutine
+
+  ! The copy of a pointer has the same target, mapped or not.
+  subroutine write_through_pointer()
+    integer, pointer :: cells(:)
+    allocate(cells(3), source=0)
+    !$omp target firstprivate(cells)
+    cells(2) = 5
+    !$omp end target
+    if (any(cells /= [0, 5, 0])) error stop 'a write through a pointer was lost'
+    deallocate(cells)
   end subroutine
 
   subroutine look(section)

@@ -33,7 +33,8 @@ TEST(GridShape, AShortReductionGetsNoIdleTeams) {
 }
 
 TEST(GridShape, AGenericKernelGetsAWarpBeyondItsBound) {
-  EXPECT_EQ(onH100({.mode = KernelMode::Generic, .max_threads = 96}, {.threads = 500}).threads, 128);
+  EXPECT_EQ(onH100({.mode = KernelMode::Generic, .max_threads = 96}, {.threads = 500}).threads,
+            128);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/fortran/fir/openmp.h"
+#include "driver/fortran/fir/privates.h"
 
 namespace ferry::driver {
 namespace {
@@ -23,22 +24,22 @@ bool asksForPrivate(const SourceScan& scan, fir::Op target, const std::string& n
 
 void repairCharacterScalars(const fir::Module& module, const SourceScan& scan) {
   for (fir::Op target : module.root().nested("omp.target")) {
-    fir::Values copies = fir::targetArguments(target, fir::kTargetPrivates);
-    fir::Values mapped = fir::targetArguments(target, fir::kTargetMaps);
-    std::vector<int64_t> map_indices = target.arrayAttribute("private_maps");
-    for (size_t index = 0; index < map_indices.size(); index++) {
-      if (map_indices[index] < 0 || !copies[index].type().starts_with("!fir.ref<!fir.char<"))
-        continue;
-      fir::Value original = mapped[map_indices[index]];
+    fir::Privates privates(target);
+    for (size_t index = privates.names().size(); index-- > 0;) {
+      fir::Value original = privates.original(index);
+      if (!original || !privates.copy(index).type().starts_with("!fir.ref<!fir.char<")) continue;
       fir::Op map = fir::targetOperandOf(original).definition();
-      for (fir::Op variable : copies[index].users()) {
-        if (!variable.is("hlfir.declare") || !fir::isMappedByCopy(map) ||
-            asksForPrivate(scan, target, fir::sourceName(variable.stringAttribute("uniq_name"))))
-          continue;
-        variable.setOperand(0, original);
-        fir::mapByReference(map);
-        fir::addMapFlag(map, "from");
-      }
+      auto isUnasked = [&](fir::Op variable) {
+        return variable.is("hlfir.declare") &&
+               !asksForPrivate(scan, target,
+                               fir::sourceName(variable.stringAttribute("uniq_name")));
+      };
+      if (!fir::isMappedByCopy(map) ||
+          std::ranges::none_of(privates.copy(index).users(), isUnasked))
+        continue;
+      privates.replace(index, original);
+      fir::mapByReference(map);
+      fir::addMapFlag(map, "from");
     }
   }
 }

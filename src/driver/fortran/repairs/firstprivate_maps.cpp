@@ -1,7 +1,5 @@
 #include "driver/fortran/repairs/firstprivate_maps.h"
 
-#include <algorithm>
-
 #include "driver/fortran/fir/openmp.h"
 #include "driver/fortran/fir/types.h"
 
@@ -10,8 +8,8 @@ namespace {
 
 using fir::Op;
 
-bool isDeclared(fir::Value argument) {
-  return std::ranges::any_of(argument.users(), [](Op user) { return user.is("hlfir.declare"); });
+bool isPointer(Op map) {
+  return map.operand(0).type().find("!fir.box<!fir.ptr<") != std::string::npos;
 }
 
 // A pointer's copy must point to the mapped target, and so must the descriptor of a component.
@@ -20,14 +18,16 @@ bool isOneBlock(Op map) {
   Op data = members.empty() ? map : members.front().definition();
   return members.size() <= 1 && members.empty() == data.segment(fir::kMapPointer).empty() &&
          map.attribute("mapper_id").empty() && data.attribute("mapper_id").empty() &&
-         map.operand(0).type().find("!fir.box<!fir.ptr<") == std::string::npos &&
+         !isPointer(map) &&
          fir::elementType(map.operand(0).type()).find("!fir.box<") == std::string::npos;
 }
 
 void repair(Op map, bool is_firstprivate) {
   fir::Values members = map.segment(fir::kMapMembers);
   fir::removeMapFlag(map, "from");
-  for (fir::Value member : members) fir::removeMapFlag(member.definition(), "from");
+  // A pointer's copy has the same target, so what is written through it is the original's too.
+  auto setFrom = is_firstprivate && isPointer(map) ? fir::addMapFlag : fir::removeMapFlag;
+  for (fir::Value member : members) setFrom(member.definition(), "from");
   if (is_firstprivate && !fir::isMappedByCopy(map) && isOneBlock(map))
     fir::addMapFlag(members.empty() ? map : members.front().definition(), "priv");
 }
@@ -36,12 +36,10 @@ void repair(Op map, bool is_firstprivate) {
 
 void repairFirstprivateMaps(const fir::Module& host) {
   for (Op target : host.root().nested("omp.target")) {
-    fir::Values mapped = fir::targetArguments(target, fir::kTargetMaps);
     std::vector<int64_t> maps = target.arrayAttribute("private_maps");
     std::vector<std::string> privatizers = fir::privatizersOf(target);
     for (size_t i = 0; i < maps.size(); i++) {
-      // A repair may have made the kernel use the mapped variable in place of its copy.
-      if (maps[i] < 0 || isDeclared(mapped[maps[i]])) continue;
+      if (maps[i] < 0) continue;
       repair(target.segment(fir::kTargetMaps)[maps[i]].definition(),
              fir::isFirstprivate(host.symbol(privatizers[i])));
     }

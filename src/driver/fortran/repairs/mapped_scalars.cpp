@@ -1,6 +1,7 @@
 #include "driver/fortran/repairs/mapped_scalars.h"
 
 #include "driver/fortran/fir/openmp.h"
+#include "driver/fortran/fir/privates.h"
 
 namespace ferry::driver {
 namespace {
@@ -23,13 +24,13 @@ Value explicitlyMapped(Op target, const std::string& name) {
 
 void repairMappedScalars(const fir::Module& module) {
   for (Op target : module.root().nested("omp.target")) {
-    for (Value copy : fir::targetArguments(target, fir::kTargetPrivates)) {
-      for (Op variable : copy.users()) {
-        if (!variable.is("hlfir.declare")) continue;
-        Value mapped =
-            explicitlyMapped(target, fir::sourceName(variable.stringAttribute("uniq_name")));
-        if (mapped && mapped.type() == copy.type()) variable.setOperand(0, mapped);
-      }
+    fir::Privates privates(target);
+    for (size_t index = privates.names().size(); index-- > 0;) {
+      Value copy = privates.copy(index), mapped;
+      for (Op variable : copy.users())
+        if (variable.is("hlfir.declare"))
+          mapped = explicitlyMapped(target, fir::sourceName(variable.stringAttribute("uniq_name")));
+      if (mapped && mapped.type() == copy.type()) privates.replace(index, mapped);
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "driver/fortran/fir/openmp.h"
+#include "driver/fortran/fir/privates.h"
 #include "driver/fortran/fir/types.h"
 #include "support/text.h"
 
@@ -64,54 +65,8 @@ bool isOnlyRead(Value array) {
   });
 }
 
-// The private variables of an omp.target or an omp.parallel.
-class Privates {
- public:
-  explicit Privates(Op construct)
-      : construct_(construct),
-        segment_(construct.is("omp.target") ? size_t{fir::kTargetPrivates} : kParallelPrivates),
-        names_(fir::privatizersOf(construct)),
-        maps_(construct.arrayAttribute("private_maps")) {}
-
-  const std::vector<std::string>& names() const { return names_; }
-
-  Value copy(size_t index) const {
-    return construct_.is("omp.target")
-               ? fir::targetArguments(construct_, fir::kTargetPrivates)[index]
-               : construct_.body().arguments()[index];
-  }
-
-  // Null if the body has no way to reach it.
-  Value original(size_t index) const {
-    if (!construct_.is("omp.target")) return construct_.segment(segment_)[index];
-    if (maps_.empty() || maps_[index] < 0) return {};
-    return fir::targetArguments(construct_, fir::kTargetMaps)[maps_[index]];
-  }
-
-  // The indices of the variables before it stay as they are.
-  void useOriginal(size_t index) const {
-    Value unwanted = copy(index);
-    unwanted.replaceWith(original(index));
-    fir::Values arguments = construct_.body().arguments();
-    construct_.body().eraseArgument(std::ranges::find(arguments, unwanted) - arguments.begin());
-    fir::Values operands = construct_.segment(segment_);
-    operands.erase(operands.begin() + index);
-    construct_.setSegment(segment_, operands);
-    construct_.eraseListElement("private_syms", index);
-    construct_.eraseListElement("private_maps", index);
-  }
-
- private:
-  static constexpr size_t kParallelPrivates = 4;  // an operand segment
-
-  Op construct_;
-  size_t segment_;
-  std::vector<std::string> names_;
-  std::vector<int64_t> maps_;  // of a target: the map that brings each original to the device
-};
-
 void dropUnwrittenCopies(const fir::Module& module, Op construct) {
-  Privates privates(construct);
+  fir::Privates privates(construct);
   for (size_t i = privates.names().size(); i-- > 0;) {
     std::string type = privates.copy(i).type();
     Value original = privates.original(i);
@@ -119,7 +74,7 @@ void dropUnwrittenCopies(const fir::Module& module, Op construct) {
                        type.find("!fir.ptr<") == std::string::npos;
     if (plain_array && original && original.type() == type &&
         fir::isFirstprivate(module.symbol(privates.names()[i])) && isOnlyRead(privates.copy(i)))
-      privates.useOriginal(i);
+      privates.replace(i, original);
   }
 }
 

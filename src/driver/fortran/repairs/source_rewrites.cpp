@@ -123,7 +123,7 @@ std::optional<std::string> updateByElements(std::string_view clauses) {
 }
 
 bool startsWithKeyword(std::string_view name) {
-  constexpr std::array kKeywords = {"always", "attach", "close",   "delete", "from",   "ompx_hold",
+  constexpr std::array kKeywords = {"always", "attach", "close",   "delete", "from",    "ompx_hold",
                                     "ref_",   "self",   "present", "alloc",  "release", "storage"};
   return std::ranges::any_of(kKeywords, [&](const char* word) { return name.starts_with(word); });
 }

@@ -17,7 +17,6 @@ namespace ferry::driver {
 //   gets its default map type spelt out.
 // - It refuses a `requires` that follows a device construct, even another program unit's. Ferry
 //   keeps the promises of the clauses about memory itself, so those directives are dropped.
-std::optional<std::string> rewriteSource(std::string_view text, const SourceScan& scan,
-                                         bool quiet);
+std::optional<std::string> rewriteSource(std::string_view text, const SourceScan& scan, bool quiet);
 
 }  // namespace ferry::driver
