@@ -34,6 +34,20 @@ prints "^pointer.c:5:32: error: .*advance the pointer on the host"
 fails ferry-cc -c '-DBEFORE=for (int k = 0; k < 2; k++)' -DAFTER=0 pointer.c
 one_error
 
+cat >triangle.c <<'EOF'
+int main(void) {
+  int cells[4][4], i, k;
+#pragma omp target
+#pragma omp parallel for collapse(2) lastprivate(INDEX)
+  for (i = 0; i < 4; i++)
+    for (k = START; k < 4; k++) cells[i][k] = 0;
+}
+EOF
+succeeds ferry-cc -c -DINDEX=i -DSTART=i triangle.c
+succeeds ferry-cc -c -DINDEX=k -DSTART=0 triangle.c
+fails ferry-cc -c -DINDEX=k -DSTART=i triangle.c
+prints "^triangle.c:4:50: error: .*compute it after the loops"
+
 cat >deferred.c <<'EOF'
 void start(int count) {
   int values[8] = {0};

@@ -2,6 +2,7 @@
 // bring them back, and warns of a result that OpenMP itself throws away.
 #include <clang/AST/StmtCXX.h>
 #include <clang/AST/StmtOpenMP.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "driver/plugin/code_visitor.h"
 #include "driver/plugin/repairs.h"
@@ -50,6 +51,27 @@ class LostValues : public CodeVisitor {
                "the result of this reduction is lost, since '" + variable->getNameAsString() +
                    "' is firstprivate on the target construct; add 'map(tofrom: " +
                    variable->getNameAsString() + ")' there");
+    return true;
+  }
+
+  bool TraverseStmt(Stmt* code) override {
+    const auto* region = dyn_cast_or_null<OMPExecutableDirective>(code);
+    llvm::SaveAndRestore outside(
+        in_target_,
+        in_target_ || (region && isOpenMPTargetExecutionDirective(region->getDirectiveKind())));
+    return CodeVisitor::TraverseStmt(code);
+  }
+
+  bool VisitOMPLoopDirective(OMPLoopDirective* nest) override {
+    if (!in_target_) return true;
+    for (const auto* clause : nest->getClausesOfKind<OMPLastprivateClause>())
+      for (const Expr* item : clause->varlist())
+        for (auto [index, dependence] : llvm::zip(nest->counters(), nest->finals_conditions()))
+          if (index && dependence && variableIn(*item) && variableIn(*index) == variableIn(*item))
+            reject(
+                item->getBeginLoc(),
+                "Clang would give a wrong last value to the index of a loop whose bounds depend "
+                "on an outer loop; take it out of 'lastprivate', and compute it after the loops");
     return true;
   }
 
@@ -122,6 +144,8 @@ class LostValues : public CodeVisitor {
            "with -fopenmp-offload-mandatory, Clang would read this variable only when the deferred "
            "region starts; drop that flag, and run with OMP_TARGET_OFFLOAD=mandatory");
   }
+
+  bool in_target_ = false;
 };
 
 }  // namespace
