@@ -76,6 +76,15 @@ void markDoVariables(llvm::Value& number) {
   }
 }
 
+// Then the number plus one cannot overflow either. LLVM merges the two sums, and keeps only what is
+// known of both.
+bool countsFromOne(llvm::Value& number) {
+  using namespace llvm::PatternMatch;
+  return number.hasOneUse() && number.user_back()->hasOneUse() &&
+         match(number.user_back()->user_back(),
+               m_Add(m_Mul(m_Specific(&number), m_One()), m_One()));
+}
+
 // Whether a reduction comes next, which ends with a barrier of its own.
 bool reductionFollows(llvm::Instruction& start) {
   for (llvm::Instruction* next = start.getNextNode(); next;) {
@@ -158,7 +167,9 @@ class CallbackLoop {
     arguments.resize(body_.arg_size());
     builder_.CreateCall(&body_, arguments);
     number->addIncoming(lower, start);
-    number->addIncoming(builder_.CreateNUWAdd(number, constant(1)), body);
+    number->addIncoming(builder_.CreateAdd(number, constant(1), "", /*HasNUW=*/true,
+                                           /*HasNSW=*/countsFromOne(*body_.getArg(0))),
+                        body);
     builder_.CreateBr(header);
   }
 

@@ -6,7 +6,7 @@
 namespace ferry::passes::cpu {
 
 // A short loop, such as a histogram's, spends much of its time on counting. Asks LLVM to unroll it,
-// and fetches its input ahead.
+// and fetches its input ahead. Any Fortran loop is left with one counter.
 void markShortLoops(llvm::Module& module, Context& context);
 
 // Flang's conversions from real to integer saturate, which x86 does not. The plain instruction

@@ -17,6 +17,8 @@ program loop_shapes
   call reduce()
   call last_value()
   call huge_to_integer()
+  call real_subscripts()
+  call ragged_rows()
   call in_order()
 contains
   subroutine add(from, to)
@@ -65,6 +67,37 @@ contains
       counts(bin) = counts(bin) + 1
     end do
     if (counts(0) /= 1 .or. counts(12) /= 2 .or. counts(5) /= 1) error stop 'saturation'
+  end subroutine
+
+  subroutine real_subscripts()
+    use ieee_arithmetic
+    integer :: counts(-2:2), expected(-2:2)
+    real(8) :: values(6)
+    values = [-2.9d0, -0.5d0, 0.5d0, 1d0, 2.9d0, ieee_value(0d0, ieee_quiet_nan)]
+    counts = 0
+    !$omp target teams distribute parallel do reduction(+: counts)
+    do i = 1, 6
+      counts(int(values(i))) = counts(int(values(i))) + 1
+    end do
+    expected = [1, 0, 3, 1, 1]
+    if (any(counts /= expected)) error stop 'real subscripts'
+  end subroutine
+
+  ! Rows of 0 to 4 entries.
+  subroutine ragged_rows()
+    integer :: starts(101), sums(100)
+    starts = [(1 + sum([(mod(j, 5), j = 1, i - 1)]), i = 1, 101)]
+    !$omp target teams distribute parallel do map(from: sums)
+    do i = 1, 100
+      sums(i) = 0
+      do j = starts(i), starts(i + 1) - 1
+        sums(i) = 3 * sums(i) + int(x(j, 2))
+      end do
+    end do
+    do i = 1, 100
+      if (sums(i) /= sum([(3**(starts(i + 1) - 1 - j) * int(x(j, 2)), &
+                           j = starts(i), starts(i + 1) - 1)])) error stop 'ragged rows'
+    end do
   end subroutine
 
   subroutine in_order()
