@@ -2,7 +2,7 @@
 
 #include "driver/fortran/bitcode_file.h"
 #include "driver/fortran/fixed_descriptors.h"
-#include "driver/fortran/lost_reductions.h"
+#include "driver/fortran/lost_values.h"
 #include "driver/fortran/repairs/absent_arrays.h"
 #include "driver/fortran/repairs/absent_scalars.h"
 #include "driver/fortran/repairs/amd_address_spaces.h"
@@ -55,7 +55,7 @@ void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
   markSelfMaps(module, unit.scan);
   repairDeviceAddresses(module);
   repairRegions(module, Side::Host, unit);
-  if (!unit.quiet) warnOfLostReductions(module);
+  if (!unit.quiet) warnOfLostValues(module, unit.scan);
   repairSectionOffsets(module);
   dropFlatMappers(module);
   repairFirstprivateMaps(module);
