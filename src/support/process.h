@@ -22,6 +22,10 @@ enum class Capture { Nothing, Stderr, Both };
 ProcessResult runProcess(std::span<const std::string> command, Capture capture = Capture::Nothing,
                          const std::filesystem::path& input = {});
 
+// Runs a command and outlives it: an interrupt or a request to end reaches the command, and leaves
+// this process to report. Returns a status as in ProcessResult.
+int superviseProcess(std::span<const std::string> command);
+
 std::optional<std::filesystem::path> findOnPath(std::string_view program);
 
 }  // namespace ferry

@@ -7,10 +7,10 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/launcher.h"
+#include "support/process.h"
 #include "tools/commands.h"
 #include "tools/profile/kernel_findings.h"
 #include "tools/profile/reports.h"
-#include "tools/profile/supervise.h"
 #include "tools/profile/transfer_findings.h"
 
 namespace ferry::tools {
@@ -80,7 +80,7 @@ int runProfile(const ProfileOptions& options) {
   fs::path folder =
       prepareFolder(options.save.empty() ? scratch.path() : pathForThisRank(options.save));
   setenv(profile::kLogFolderVariable, folder.c_str(), 1);
-  int status = supervise(options.command);
+  int status = superviseProcess(options.command);
   // Standard output belongs to the program.
   fmt::print(stderr, "{}", report(profile::findProcesses(folder), outputs));
   return status;
