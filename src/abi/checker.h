@@ -92,6 +92,11 @@ enum class Step : uint32_t {
   VariableEnds,
 };
 
+constexpr bool isIteration(Step step) {
+  return step == Step::TeamIteration || step == Step::ThreadIteration ||
+         step == Step::CombinedIteration;
+}
+
 // The kernel asks for its team's or thread's number, so its iterations may rightly share data.
 inline constexpr uint64_t kAsksForTeam = 1;
 inline constexpr uint64_t kAsksForThread = 2;

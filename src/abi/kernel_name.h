@@ -5,6 +5,10 @@
 
 namespace ferry::abi {
 
+// Device code reaches a `link` variable, and under unified memory any variable, through a pointer
+// whose name has this suffix.
+inline constexpr std::string_view kPointerSuffix = "_decl_tgt_ref_ptr";
+
 // A function or variable as its source spells it, without parameters.
 std::string sourceName(std::string_view symbol);
 

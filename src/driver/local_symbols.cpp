@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "abi/kernel_name.h"
 #include "driver/offload_entries.h"
 #include "passes/common/indirect_variables.h"
 #include "passes/common/offload_info.h"
@@ -33,7 +34,7 @@ void nameKernel(OffloadEntry& entry, llvm::Module& host, uint32_t tag, Renames& 
 
 // Under `link` or unified shared memory, device code reaches a variable through such a pointer.
 void namePointerToLocal(OffloadEntry& entry, uint32_t tag, Renames& renames) {
-  constexpr llvm::StringLiteral kSuffix = passes::kPointerSuffix;
+  constexpr llvm::StringRef kSuffix = abi::kPointerSuffix;
   std::string old_name = entry.name();
   llvm::GlobalVariable* pointer = entry.target();
   if (!old_name.ends_with(kSuffix) || !pointer || !pointer->hasInitializer()) return;
@@ -95,7 +96,7 @@ Renames lendHostVariables(llvm::Module& host,
     renames[name] = unique + passes::kOnHostSuffix.str();
     auto* pointer = new llvm::GlobalVariable(host, variable->getType(), false,
                                              llvm::GlobalValue::WeakAnyLinkage, variable,
-                                             unique + passes::kPointerSuffix);
+                                             llvm::Twine(unique) + abi::kPointerSuffix);
     OffloadEntry::addFor(*pointer, pointer->getName().str());
   }
   return renames;

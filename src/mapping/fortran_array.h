@@ -81,6 +81,16 @@ struct FortranArray {
     }
   }
 
+  // The same for all the data, of a scalar too. Without gaps that is one run.
+  template <typename Visit>
+  void forEachRun(Visit visit) const {
+    size_t count = 1;
+    for (const Dimension& dimension : dimensions()) count *= std::max<int64_t>(dimension.extent, 0);
+    if (data == 0 || count * element_bytes == 0) return;
+    if (hasGaps()) return forEachRun(0, count, visit);
+    visit(data, data + count * element_bytes);
+  }
+
   struct Span {
     Address begin;
     Address end;

@@ -8,7 +8,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "sanitizer/fortran_descriptor.h"
+#include "mapping/fortran_array.h"
 #include "sanitizer/launch.h"
 #include "sanitizer/listener.h"
 #include "sanitizer/memory/accesses.h"
@@ -144,9 +144,10 @@ FERRY_HOOK void __ferry_check_escape(const void* callee, Address pointer) {
 }
 
 // The Fortran runtime reads or writes an array; with no site, it may do either.
-FERRY_HOOK void __ferry_check_array(const FortranDescriptor* array, const Site* site) {
+FERRY_HOOK void __ferry_check_array(const mapping::FortranArray* array, const Site* site) {
   if (!array) return;
-  array->forEachPart([&](Range part) {
+  array->forEachRun([&](Address begin, Address end) {
+    Range part{begin, end - begin};
     if (site)
       hostAccess({part, site});
     else if (!deviceData().blocks.find(part.begin))
@@ -154,8 +155,9 @@ FERRY_HOOK void __ferry_check_array(const FortranDescriptor* array, const Site* 
   });
 }
 
-FERRY_HOOK void __ferry_check_new_array(const FortranDescriptor* array, const Site* site) {
-  array->forEachPart([&](Range whole) { addHeapBlock({whole, site}); });
+FERRY_HOOK void __ferry_check_new_array(const mapping::FortranArray* array, const Site* site) {
+  array->forEachRun(
+      [&](Address begin, Address end) { addHeapBlock({{begin, end - begin}, site}); });
 }
 
 FERRY_HOOK void __ferry_check_new_block(Address address, size_t bytes, const Site* site) {
@@ -163,7 +165,9 @@ FERRY_HOOK void __ferry_check_new_block(Address address, size_t bytes, const Sit
 }
 
 FERRY_HOOK void __ferry_check_accessible(Address address, size_t bytes) {
-  if (bytes > 0) deviceData().in_place.assign({address, bytes}, std::make_shared<Origin>());
+  if (bytes == 0) return;
+  deviceData().in_place.assign({address, bytes}, std::make_shared<Origin>());
+  deviceData().has_vouched = true;
 }
 
 FERRY_HOOK size_t __ferry_check_enter() { return enterFrame(); }

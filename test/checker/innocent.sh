@@ -25,6 +25,12 @@ ARCHS=cpu,sim build_checked "$FERRY_SOURCE/test/checker/innocent.f90" -O2
 quietly FERRY_DEVICES=cpu
 quietly FERRY_DEVICES=sim:h100
 
+echo 'void twice(int n, float* v) {
+#pragma omp target teams distribute parallel for simd map(v[:n])
+  for (int i = 0; i < n; i++) v[i] *= 2;
+}' >simd.c
+succeeds ferry-cc -O2 -Werror -fsanitize=offload --offload-arch=cpu -c simd.c
+
 # A host pointer is no fault where the mode allows it, and a race still is.
 samples=$FERRY_SOURCE/test/checker/samples
 ARCHS=cpu,sim-amd build_checked "$samples/shallow_struct.c" -O2

@@ -8,6 +8,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "abi/kernel_name.h"
 #include "passes/checker/constructs.h"
 #include "passes/checker/inline_check.h"
 #include "passes/checker/library_calls.h"
@@ -108,7 +109,7 @@ void checkCombinedRegions(llvm::Function& function, uint32_t line, DeviceHooks& 
 bool isDeclareTarget(const llvm::Value& object) {
   const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&object);
   return global && !global->hasLocalLinkage() && !global->isConstant() &&
-         !global->getName().ends_with("_decl_tgt_ref_ptr");
+         !global->getName().ends_with(abi::kPointerSuffix);
 }
 
 struct Plan {
@@ -138,10 +139,8 @@ std::vector<Access> prepare(llvm::Function& function, DeviceHooks& hooks) {
 
 bool announcesIteration(const llvm::CallBase& call) {
   if (calleeName(call) != "__ferry_check_step") return false;
-  auto step =
-      static_cast<Step>(llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->getZExtValue());
-  return step == Step::TeamIteration || step == Step::ThreadIteration ||
-         step == Step::CombinedIteration;
+  return isIteration(
+      static_cast<Step>(llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->getZExtValue()));
 }
 
 // Returns a place that runs only the first time that the function gets to this access.

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -54,6 +55,19 @@ void announceLocals(llvm::Function& function, const Locals& locals, Hooks& hooks
   }
 }
 
+// The checks keep a `simd` loop from being vectorised, which LLVM would warn of.
+void dropVectorRequests(llvm::Function& function) {
+  llvm::DenseMap<llvm::MDNode*, llvm::MDNode*> plain;
+  for (llvm::BasicBlock& block : function) {
+    llvm::MDNode* loop = block.getTerminator()->getMetadata(llvm::LLVMContext::MD_loop);
+    if (!loop) continue;
+    if (!plain.contains(loop))
+      plain[loop] = llvm::makePostTransformationMetadata(
+          function.getContext(), loop, {"llvm.loop.vectorize.", "llvm.loop.interleave."}, {});
+    block.getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, plain[loop]);
+  }
+}
+
 void instrumentFunction(llvm::Function& function, Hooks& hooks) {
   Locals locals = mappableLocals(function);
   std::vector<Access> accesses = findAccesses(function, [&](const llvm::Value& object) {
@@ -71,6 +85,7 @@ void instrumentFunction(llvm::Function& function, Hooks& hooks) {
                {access.pointer, builder.CreateZExtOrTrunc(access.bytes, builder.getInt64Ty()),
                 hooks.site(*access.instruction, variableName(*access.pointer), access.flags)});
   }
+  dropVectorRequests(function);
   // The front end's promises about memory did not allow for the checks.
   function.removeFnAttr(llvm::Attribute::Memory);
 }

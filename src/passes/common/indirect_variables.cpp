@@ -5,6 +5,8 @@
 
 #include <map>
 
+#include "abi/kernel_name.h"
+
 namespace ferry::passes {
 namespace {
 
@@ -40,12 +42,12 @@ void addPointerTo(llvm::GlobalVariable& variable, const llvm::Twine& name) {
 void useIndirectVariables(llvm::Module& module, Context& /*context*/) {
   for (llvm::GlobalVariable& pointer : module.globals()) {
     llvm::StringRef name = pointer.getName();
-    if (!name.consume_back(kPointerSuffix)) continue;
+    if (!name.consume_back(abi::kPointerSuffix)) continue;
     if (llvm::GlobalVariable* variable = module.getNamedGlobal(name)) redirect(*variable, pointer);
   }
   for (llvm::GlobalVariable& variable : module.globals())
     if (llvm::StringRef name = variable.getName(); name.consume_back(kOnHostSuffix))
-      addPointerTo(variable, name + kPointerSuffix);
+      addPointerTo(variable, name + abi::kPointerSuffix);
 }
 
 }  // namespace ferry::passes

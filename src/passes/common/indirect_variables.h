@@ -4,8 +4,7 @@
 
 namespace ferry::passes {
 
-inline constexpr llvm::StringLiteral kPointerSuffix = "_decl_tgt_ref_ptr";
-// Marks a variable that only the host defines, and that the host has such a pointer for.
+// Marks a variable that only the host defines, and that the host has a pointer for: see below.
 inline constexpr llvm::StringLiteral kOnHostSuffix = ".on_host";
 
 // A `link` variable X, and under unified shared memory any declare-target variable, is where the

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "abi/kernel_name.h"
 #include "events/stream.h"
 #include "runtime/devices/device.h"
 #include "runtime/devices/stream.h"
@@ -12,10 +13,6 @@ namespace ferry::runtime {
 namespace {
 
 using events::Listener;
-
-// Device code reaches a `link` variable, and under unified memory any variable, through a pointer
-// with this suffix.
-constexpr std::string_view kReferenceSuffix = "_decl_tgt_ref_ptr";
 
 [[noreturn]] void failForLackOfCode(const std::shared_ptr<Library>& library, const Device& device) {
   const abi::Arch& arch = device.info().arch;
@@ -77,13 +74,13 @@ void Images::declareVariable(Loaded& loaded, const abi::OffloadEntry& variable, 
                        .device = reinterpret_cast<uintptr_t>(symbol->address),
                        .origin = mapping::Origin::Declared};
   entry.end = entry.begin + variable.bytes;
-  if (name.ends_with(kReferenceSuffix) && mapping::isUnified(device_.setup().mode)) {
+  if (name.ends_with(abi::kPointerSuffix) && mapping::isUnified(device_.setup().mode)) {
     queue.copy(symbol->address, variable.address, sizeof(void*), hal::Direction::HostToDevice);
     // The variable's size is not known. Its first byte is enough to keep maps from copying it.
     std::memcpy(&entry.begin, variable.address, sizeof entry.begin);
     entry.end = entry.begin + 1;
     entry.device = entry.begin;
-    name.remove_suffix(kReferenceSuffix.size());
+    name.remove_suffix(abi::kPointerSuffix.size());
   }
   entry.base = entry.begin;
   entry.name = loaded.variable_names.emplace_back(fmt::format(";{};;0;0;;", name)).c_str();

@@ -224,6 +224,9 @@ void forgive(Address pointer) {
 }
 
 void forgetHostMemory(Range range) {
+  if (DeviceData& data = deviceData();
+      data.has_vouched && !data.in_place.overlapping(range).empty())
+    data.in_place.erase(range);
   if (range.bytes == 0 || (at(range.begin) == kUntracked && runLength(range) == range.bytes))
     return;
   fill(range, kUntracked);

@@ -88,8 +88,10 @@ struct DeviceData {
   // Live on any device, one map for each.
   std::array<RangeMap<Mapping>, 64> by_host;
   std::atomic<int> device_count = 0;
-  // Host memory that a `self` map lets kernels use, whatever the memory mode.
+  // Host memory that a `self` map lets kernels use, whatever the memory mode; and what
+  // omp_target_is_accessible has vouched for, while that lives.
   RangeMap<Origin> in_place;
+  std::atomic<bool> has_vouched = false;
   // For invalid host bytes: the mapping that made them so, live or not.
   RangeMap<Mapping> culprits;
 };

@@ -33,11 +33,6 @@ Thread freshThread(uint32_t lane) {
   return thread;
 }
 
-bool isIteration(Step step) {
-  return step == Step::TeamIteration || step == Step::ThreadIteration ||
-         step == Step::CombinedIteration;
-}
-
 uint32_t iterationUnit(uint64_t iteration) {
   return static_cast<uint32_t>(iteration) | Thread::kIteration;
 }

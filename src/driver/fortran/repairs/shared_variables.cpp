@@ -3,6 +3,8 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
+#include "abi/kernel_name.h"
+
 namespace ferry::driver {
 namespace {
 
@@ -24,7 +26,7 @@ void repairSharedVariables(llvm::Module& device) {
     if (numberAt(*entry, 0) != kVariableEntry || numberAt(*entry, 2) == kLinkKind) continue;
     llvm::StringRef name = llvm::cast<llvm::MDString>(entry->getOperand(1))->getString();
     llvm::GlobalVariable* pointer = device.getNamedGlobal(name);
-    if (!pointer || !name.consume_back("_decl_tgt_ref_ptr")) continue;
+    if (!pointer || !name.consume_back(abi::kPointerSuffix)) continue;
     llvm::GlobalVariable* variable = device.getNamedGlobal(name);
     if (!variable) continue;
     pointer->replaceUsesWithIf(variable, [](const llvm::Use& use) {
