@@ -65,6 +65,10 @@ struct KernelInfo {
   // scratch_bytes + teams * scratch_bytes_per_team.
   uint64_t scratch_bytes = 0;
   uint64_t scratch_bytes_per_team = 0;
+  // Before it lies memory for the sums of arrays, which is zero and which the kernel leaves so:
+  // sum_bytes, and kSumBytes for each element that one of the parameters in sum_counts counts.
+  uint64_t sum_bytes = 0;
+  std::vector<uint32_t> sum_counts;
   // Resources, as the code generator or ptxas reported them. `registers` is 0 where neither did.
   uint32_t registers = 0;
   uint32_t scalar_registers = 0;

@@ -28,6 +28,23 @@ constexpr uint32_t exchangeWords(uint32_t record_words, uint32_t warps) {
 // How the entries of an integer array are reduced, where a team shares one table of them.
 enum class TableOperation : uint32_t { Add, And, Or, Xor };
 
+// The state of one element of a floating-point array: see devicert/arrays/order_free_sum.h.
+inline constexpr uint32_t kSumBytes = 32;
+// Where threads have copies of such an array, shared memory holds this many elements for each warp.
+inline constexpr uint32_t kSummedAtOnce = 64;
+// The most shared memory for the table of one array. More would leave few teams resident.
+inline constexpr uint32_t kLargestTableBytes = 16 << 10;
+// What comes before the table of a Fortran array whose size is not a constant.
+inline constexpr uint32_t kArrayStateBytes = 32;
+
+// How many times the sums of `count` elements are repeated in a table of at most `bytes`.
+constexpr uint32_t tableCopies(uint64_t count, uint32_t bytes) {
+  constexpr uint32_t kMost = 32;
+  if (count == 0 || count > bytes / kSumBytes) return 0;
+  uint32_t copies = bytes / kSumBytes / static_cast<uint32_t>(count);
+  return copies < kMost ? copies : kMost;
+}
+
 // Scratch memory starts with a count of the teams that have arrived, on a cache line of its own.
 // A record for each team follows.
 inline constexpr uint32_t kScratchHeaderBytes = 128;

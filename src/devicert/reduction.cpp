@@ -8,7 +8,7 @@
 #include "abi/reduction.h"
 
 #include "devicert/atomic.h"
-#include "devicert/barrier.h"
+#include "devicert/group.h"
 
 namespace ferry::devicert {
 namespace {
@@ -30,23 +30,6 @@ struct Record {
   }
 };
 
-// The block's first `size` threads, or any one thread alone.
-struct Group {
-  uint32_t rank;
-  uint32_t size;
-  bool whole_block;
-
-  FERRY_INLINE void barrier() const { whole_block ? blockBarrier() : teamBarrier(); }
-  FERRY_INLINE uint32_t lane() const { return rank % kLanes; }
-  FERRY_INLINE uint32_t warp() const { return rank / kLanes; }
-};
-
-FERRY_INLINE Group wholeBlock() { return {threadInBlock(), blockThreads(), true}; }
-
-FERRY_INLINE Group currentTeam() {
-  return {currentRegion().thread_num, currentRegion().num_threads, false};
-}
-
 FERRY_INLINE void shuffleRecord(const Record& record, LaneMask mask, uint32_t source_lane) {
 #pragma unroll
   for (uint32_t word = 0; word < kSmallRecordWords; word++)
@@ -57,8 +40,7 @@ FERRY_INLINE void shuffleRecord(const Record& record, LaneMask mask, uint32_t so
 
 // The first `count` threads of the group have values. Each warp's result goes to its first lane.
 FERRY_INLINE void reduceWithinWarps(const Record& record, const Group& group, uint32_t count) {
-  uint32_t lanes_here = min(group.size - group.warp() * kLanes, kLanes);
-  LaneMask mask = kLockStep ? 0 : ~0U >> (kLanes - lanes_here);
+  LaneMask mask = group.lanes();
 #pragma unroll
   for (uint32_t distance = kLanes / 2; distance > 0; distance /= 2) {
     shuffleRecord(record, mask, (group.lane() + distance) % kLanes);
@@ -170,9 +152,7 @@ FERRY_REDUCTION(__ferry_reduce_region) {
 
 // Flang reduces the teams from inside the parallel region, and Clang after it.
 FERRY_REDUCTION(__ferry_reduce_league) {
-  const Region& region = currentRegion();
-  bool all_run_this = region.level == 0 && region.execution != Execution::Generic;
-  return reduceThreadsAndTeams(FERRY_RECORD, all_run_this ? wholeBlock() : currentTeam(), scratch);
+  return reduceThreadsAndTeams(FERRY_RECORD, threadsHere(), scratch);
 }
 
 FERRY_REDUCTION(__ferry_reduce_block) {

@@ -50,7 +50,8 @@ uint64_t chooseTeams(const DeviceInfo& device, const abi::KernelInfo& kernel,
   if (request.trip_count == 0) return resident;
   bool team_per_iteration =
       kernel.mode == abi::KernelMode::Generic || kernel.mode == abi::KernelMode::GenericMadeSpmd;
-  bool reduces = kernel.mode == abi::KernelMode::CrossTeamReduction || kernel.scratch_bytes != 0;
+  bool reduces = kernel.mode == abi::KernelMode::CrossTeamReduction || kernel.scratch_bytes != 0 ||
+                 kernel.sum_bytes != 0;
   uint64_t rounds = reduces || kernel.mode == abi::KernelMode::Generic ? 1 : kMostRounds;
   return std::min(resident * rounds,
                   divideUp(request.trip_count, team_per_iteration ? 1 : threads));

@@ -12,8 +12,8 @@ void shapes(int n, int* v, float* weights) {
   for (int i = 0; i < n; i++) v[i] = i;
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < n; i++) v[i] = omp_get_team_num();
-#pragma omp target teams distribute parallel for reduction(+ : v[0 : 64], weights[0 : 64])
-  for (int i = 0; i < n; i++) v[i % 64]++, weights[i % 64]++;
+#pragma omp target teams distribute parallel for reduction(+ : v[0 : 64]) reduction(* : weights[0 : 64])
+  for (int i = 0; i < n; i++) v[i % 64]++, weights[i % 64] *= 2;
 #pragma omp target teams distribute
   for (int j = 0; j < n; j++)
 #pragma omp parallel for
@@ -32,7 +32,7 @@ prints 'shapes.c:3: remark: gfx942: no-loop kernel.*\[-Rpass=ferry\]' \
   'shapes.c:7: .*because it calls omp_get_team_num' \
   'shapes.c:9: .*cross-team-reduction kernel' \
   'shapes.c:9:.*share one table for an array reduction of 256 bytes' \
-  'shapes.c:9:.*each thread has its own copy of an array reduction' \
+  'shapes.c:9:.*each thread has its own copies of an array reduction' \
   'shapes.c:11: .*generic-spmd kernel' \
   'shapes.c:15: .*general runtime, because a parallel region has an if or num_threads clause' \
   'shapes.c:19: .*because it has a schedule or dist_schedule clause'

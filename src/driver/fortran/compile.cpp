@@ -82,7 +82,7 @@ std::vector<DeviceBitcode> compileDevices(const Job& host, std::span<const abi::
   fs::path for_gpus;
   if (std::ranges::any_of(archs, &abi::Arch::isGpu)) {
     const abi::Arch any_gpu = abi::parseArch("sm_90");
-    repairGpuFir(module, any_gpu);
+    repairGpuFir(module, any_gpu, unit);
     for_gpus = queue(forGpu(device, any_gpu));
   }
   runDeviceJobs(jobs, unit.source, session);

@@ -7,6 +7,7 @@
 
 #include "driver/fortran/fir/openmp.h"
 #include "driver/fortran/fir/types.h"
+#include "passes/common/runtime_calls.h"
 #include "passes/fortran/descriptor_arguments.h"
 
 namespace ferry::driver {
@@ -49,17 +50,8 @@ bool isFixedDescriptor(Value argument) {
 void mark(const fir::Module& module, Op target, Value descriptor) {
   Marker marker = fir::isDescriptorReference(descriptor.type()) ? kForReference : kForBox;
   fir::Builder builder(target.body().ops().front());
-  Value rank = builder.index(static_cast<int64_t>(fir::rankOf(descriptor.type())));
-  builder.call(module, marker.name,
-               {builder.convert(descriptor, marker.type), builder.convert(rank, "i64")});
-}
-
-// Flang passes each parameter through a variable.
-llvm::Argument* parameterBehind(llvm::Value* value) {
-  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(value))
-    for (llvm::User* user : load->getPointerOperand()->users())
-      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(user)) value = store->getValueOperand();
-  return llvm::dyn_cast<llvm::Argument>(value);
+  Value rank = builder.integer(static_cast<int64_t>(fir::rankOf(descriptor.type())), "i64");
+  builder.call(module, marker.name, {builder.convert(descriptor, marker.type), rank});
 }
 
 }  // namespace
@@ -78,7 +70,7 @@ void labelFixedDescriptors(llvm::Module& module) {
     for (llvm::User* user : llvm::make_early_inc_range(function->users())) {
       auto* call = llvm::cast<llvm::CallInst>(user);
       uint64_t rank = llvm::cast<llvm::ConstantInt>(call->getArgOperand(1))->getZExtValue();
-      if (llvm::Argument* parameter = parameterBehind(call->getArgOperand(0)))
+      if (llvm::Argument* parameter = passes::parameterBehind(call->getArgOperand(0)))
         parameter->addAttr(llvm::Attribute::get(module.getContext(), passes::kFixedDescriptorRank,
                                                 std::to_string(rank)));
       call->eraseFromParent();

@@ -7,6 +7,8 @@
 #include "driver/fortran/repairs/absent_scalars.h"
 #include "driver/fortran/repairs/amd_address_spaces.h"
 #include "driver/fortran/repairs/array_reductions.h"
+#include "driver/fortran/repairs/array_sizes.h"
+#include "driver/fortran/repairs/array_temporaries.h"
 #include "driver/fortran/repairs/character_scalars.h"
 #include "driver/fortran/repairs/complex_atomics.h"
 #include "driver/fortran/repairs/complex_calls.h"
@@ -45,6 +47,7 @@ void repairRegions(const fir::Module& module, Side side, const FortranUnit& unit
   repairConcurrentScalars(module);
   repairCharacterScalars(module, unit.scan);
   lowerWorkdistribute(module, side, /*warn=*/side == Side::Host && !unit.quiet);
+  passArrayCounts(module);
   repairAbsentArrays(module);
   repairAbsentScalars(module);
 }
@@ -67,14 +70,15 @@ void repairDeviceFir(const fir::Module& module, const FortranUnit& unit) {
   simplifyMappedAssignments(module);
   repairPrivateTypes(module);
   simplifyPrivateArrays(module);
+  avoidArrayTemporaries(module);
   dropUnreadSimdIndices(module);
   repairTypeDescriptions(module);
   repairSourceNames(module, unit.source);
 }
 
-void repairGpuFir(const fir::Module& module, const abi::Arch& gpu) {
+void repairGpuFir(const fir::Module& module, const abi::Arch& gpu, const FortranUnit& unit) {
   retarget(module, gpu);
-  repairArrayReductions(module);
+  repairArrayReductions(module, /*warn=*/!unit.quiet);
   markFixedDescriptors(module);
 }
 

@@ -20,7 +20,7 @@ struct FortranUnit {
 void repairHostFir(const fir::Module& module, const FortranUnit& unit);
 void repairDeviceFir(const fir::Module& module, const FortranUnit& unit);
 // Further repairs of the devices' module, after which it serves the GPUs alone.
-void repairGpuFir(const fir::Module& module, const abi::Arch& gpu);
+void repairGpuFir(const fir::Module& module, const abi::Arch& gpu, const FortranUnit& unit);
 
 void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& unit);
 void repairDeviceBitcode(const std::filesystem::path& input, const std::filesystem::path& output,

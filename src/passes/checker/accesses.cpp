@@ -7,6 +7,8 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/kernel_name.h"
+#include "passes/common/runtime_calls.h"
+#include "passes/fortran/array_sums.h"
 
 namespace ferry::passes::checker {
 namespace {
@@ -85,6 +87,8 @@ class Finder {
       if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(block))
         add({copy, copy->getRawSource(), copy->getLength(), Site::kBulk, false});
       add({block, block->getRawDest(), block->getLength(), Site::kBulk | Site::kWrites, false});
+    } else if (externalCallee(instruction).starts_with(kArrayAdd)) {
+      addToArray(llvm::cast<llvm::CallInst>(instruction));
     } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
       for (unsigned index = 0; index < call->arg_size(); index++)
         if (llvm::Type* type = call->getParamByValType(index))
@@ -106,6 +110,14 @@ class Finder {
     if (instruction.isAtomic()) flags |= Site::kAtomic;
     add({&instruction, instruction.getPointerOperand(), bytes, flags,
          instruction.getAlign().value() >= bytes->getZExtValue()});
+  }
+
+  // The device runtime updates the element, then or later.
+  void addToArray(llvm::CallInst& call) {
+    auto* bytes = llvm::cast<llvm::ConstantInt>(call.getArgOperand(kAddedElementBytes));
+    llvm::Type* element = llvm::IntegerType::get(call.getContext(), 8 * bytes->getZExtValue());
+    for (uint32_t flags : {Site::kAtomic, Site::kAtomic | Site::kWrites})
+      add({&call, call.getArgOperand(kAddedElement), sizeOf(element), flags, true});
   }
 
   void add(const Access& access) {

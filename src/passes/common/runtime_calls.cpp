@@ -57,6 +57,13 @@ llvm::CallInst* callRuntime(llvm::IRBuilder<>& builder, llvm::StringRef name, ll
   return call;
 }
 
+llvm::Argument* parameterBehind(llvm::Value* value) {
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(value))
+    for (llvm::User* user : load->getPointerOperand()->users())
+      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(user)) value = store->getValueOperand();
+  return llvm::dyn_cast<llvm::Argument>(value);
+}
+
 llvm::Value* stackSpace(llvm::Function& function, uint64_t bytes, llvm::Align alignment,
                         const llvm::Twine& name) {
   llvm::BasicBlock& entry = function.getEntryBlock();

@@ -37,6 +37,10 @@ std::vector<llvm::CallInst*> runtimeCallsStartingWith(llvm::Module& module, llvm
 llvm::CallInst* callRuntime(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result,
                             llvm::ArrayRef<llvm::Value*> arguments = {});
 
+// The parameter that a value is, or is loaded from a variable for; null if there is none. Flang
+// passes each through a variable.
+llvm::Argument* parameterBehind(llvm::Value* value);
+
 // Room in the function's stack frame, as an ordinary pointer.
 llvm::Value* stackSpace(llvm::Function& function, uint64_t bytes, llvm::Align alignment,
                         const llvm::Twine& name);

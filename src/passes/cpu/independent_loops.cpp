@@ -12,7 +12,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "passes/context.h"
-#include "passes/cpu/loop_analyses.h"
+#include "passes/cpu/loop_tags.h"
 
 namespace ferry::passes::cpu {
 namespace {

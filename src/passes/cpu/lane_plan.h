@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "passes/cpu/loop_analyses.h"
+#include "passes/cpu/loop_tags.h"
 
 namespace ferry::passes::cpu {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "passes/common/runtime_calls.h"
-#include "passes/cpu/loop_analyses.h"
+#include "passes/cpu/loop_tags.h"
 
 namespace ferry::passes::cpu {
 namespace {

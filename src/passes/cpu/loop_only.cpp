@@ -6,9 +6,9 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "passes/common/loop_analyses.h"
 #include "passes/common/runtime_calls.h"
 #include "passes/context.h"
-#include "passes/cpu/loop_analyses.h"
 #include "passes/cpu/region_effects.h"
 #include "passes/cpu/worksharing.h"
 

@@ -6,7 +6,7 @@
 
 #include "passes/common/optimize.h"
 #include "passes/common/runtime_calls.h"
-#include "passes/cpu/loop_analyses.h"
+#include "passes/cpu/loop_tags.h"
 #include "passes/cpu/worksharing.h"
 
 namespace ferry::passes::cpu {

@@ -9,7 +9,7 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "passes/common/runtime_calls.h"
-#include "passes/cpu/loop_analyses.h"
+#include "passes/cpu/loop_tags.h"
 #include "passes/cpu/vector_variants.h"
 
 namespace ferry::passes::cpu {

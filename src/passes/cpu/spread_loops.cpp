@@ -14,9 +14,9 @@
 #include "abi/cpu_runtime.h"
 #include "passes/common/optimize.h"
 #include "passes/common/runtime_calls.h"
-#include "passes/cpu/loop_analyses.h"
 #include "passes/cpu/loop_cost.h"
 #include "passes/cpu/loop_only.h"
+#include "passes/cpu/loop_tags.h"
 #include "passes/cpu/worksharing.h"
 
 namespace ferry::passes::cpu {

@@ -9,7 +9,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "passes/common/optimize.h"
-#include "passes/cpu/loop_analyses.h"
+#include "passes/cpu/loop_tags.h"
 
 namespace ferry::passes::cpu {
 namespace {

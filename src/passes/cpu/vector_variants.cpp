@@ -7,8 +7,8 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "abi/cpu_runtime.h"
+#include "passes/common/loop_analyses.h"
 #include "passes/cpu/bind_imports.h"
-#include "passes/cpu/loop_analyses.h"
 #include "passes/cpu/spread_loops.h"
 
 namespace ferry::passes::cpu {

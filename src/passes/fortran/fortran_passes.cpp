@@ -1,3 +1,4 @@
+#include "passes/fortran/array_sums.h"
 #include "passes/fortran/descriptor_arguments.h"
 #include "passes/fortran/link_fortran_runtime.h"
 #include "passes/fortran/reduction_copies.h"
@@ -9,6 +10,7 @@ namespace ferry::passes {
 Passes fortranPasses() {
   return {
       {"undeclared-variables", warnOfUndeclaredVariables},
+      {"array-sums", placeArraySums},
       {"descriptor-arguments", passDescriptorsAsArguments},
       {"reduction-copies", moveReductionCopiesToStack},
       {"link-fortran-runtime", linkFortranRuntime},

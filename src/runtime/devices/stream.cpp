@@ -76,10 +76,13 @@ hal::Event& Stream::mark() {
   return *mark_;
 }
 
-void Stream::growScratch(size_t bytes) {
+void Stream::growScratch(size_t scratch_bytes, size_t sum_bytes) {
+  constexpr size_t kStep = 64 << 10;
+  scratch_bytes = std::bit_ceil(std::max({scratch_bytes, scratch_bytes_, kStep}));
+  sum_bytes = (std::max(sum_bytes, sum_bytes_) + kStep - 1) / kStep * kStep;
+  size_t bytes = sum_bytes + scratch_bytes;
   if (scratch_ != 0) finish();
   releaseScratch();
-  bytes = std::bit_ceil(std::max<size_t>(bytes, 64 << 10));
   hal::Allocator& allocator = device_.hal().allocator();
   void* memory = allocator.allocate(bytes, hal::MemoryKind::Device);
   if (!memory) {
@@ -89,18 +92,22 @@ void Stream::growScratch(size_t bytes) {
   if (!memory)
     fail(
         "out of memory on {}: the kernel needs {} of scratch memory; unmap data that is no longer "
-        "needed, or use fewer teams",
-        device_.description(), byteSize(bytes));
-  scratch_ = reinterpret_cast<mapping::Address>(memory);
-  scratch_bytes_ = bytes;
+        "needed, or {}",
+        device_.description(), byteSize(bytes),
+        sum_bytes > scratch_bytes ? "update the array with 'omp atomic' in place of a reduction"
+                                  : "use fewer teams");
+  scratch_ = reinterpret_cast<mapping::Address>(memory) + sum_bytes;
+  scratch_bytes_ = scratch_bytes;
+  sum_bytes_ = sum_bytes;
   queue_->fill(memory, 0, bytes);
 }
 
 void Stream::releaseScratch() {
   if (scratch_ != 0)
-    device_.hal().allocator().release(pointer(scratch_), scratch_bytes_, hal::MemoryKind::Device);
+    device_.hal().allocator().release(pointer(scratch_ - sum_bytes_), sum_bytes_ + scratch_bytes_,
+                                      hal::MemoryKind::Device);
   scratch_ = 0;
-  scratch_bytes_ = 0;
+  scratch_bytes_ = sum_bytes_ = 0;
 }
 
 }  // namespace ferry::runtime

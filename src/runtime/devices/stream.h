@@ -56,10 +56,10 @@ class Stream {
       cached = {region, generation, device_.images().kernel(region)};
     return cached.handle;
   }
-  // The queue's scratch memory, grown to at least this size.
-  mapping::Address scratch(size_t bytes) {
-    if (bytes > scratch_bytes_) [[unlikely]]
-      growScratch(bytes);
+  // The queue's scratch memory, grown to at least `bytes`, with `sum_bytes` of zeros before it.
+  mapping::Address scratch(size_t bytes, size_t sum_bytes) {
+    if (bytes > scratch_bytes_ || sum_bytes > sum_bytes_) [[unlikely]]
+      growScratch(bytes, sum_bytes);
     return scratch_;
   }
 
@@ -70,7 +70,7 @@ class Stream {
     KernelHandle handle;
   };
 
-  void growScratch(size_t bytes);
+  void growScratch(size_t bytes, size_t sum_bytes);
   void releaseScratch();
 
   Device& device_;
@@ -82,6 +82,7 @@ class Stream {
   Workspace workspace_;
   mapping::Address scratch_ = 0;
   size_t scratch_bytes_ = 0;
+  size_t sum_bytes_ = 0;
   // The compiler names regions with consecutive bytes, which spread evenly over this.
   std::array<CachedKernel, 128> kernels_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "abi/reduction.h"
 #include "hal/grid_shape.h"
 #include "runtime/directives/clauses.h"
 #include "runtime/directives/direct_arguments.h"
@@ -22,9 +23,9 @@ class Region {
   void run(const abi::Items& items, Backlog* backlog) {
     const abi::KernelInfo& info = *kernel_.info;
     shape_ = kernel_.kernel->shape(request_);
-    scratch_ =
-        operation_.stream.scratch(info.scratch_bytes + shape_.teams * info.scratch_bytes_per_team);
     expandItems(items, work_.clauses);
+    scratch_ = operation_.stream.scratch(
+        info.scratch_bytes + shape_.teams * info.scratch_bytes_per_team, sumBytes(info));
     bool queued = !operation_.device.info().synchronous;
     bool copies = false;
     bool has_exit = false;
@@ -49,6 +50,16 @@ class Region {
   }
 
  private:
+  size_t sumBytes(const abi::KernelInfo& info) const {
+    size_t bytes = info.sum_bytes;
+    if (info.sum_counts.empty()) return bytes;
+    uint32_t parameter = 0;
+    for (const mapping::Clause& clause : work_.clauses)
+      if (clause.has(abi::map::kKernelParameter))
+        bytes += std::ranges::count(info.sum_counts, ++parameter) * clause.base * abi::kSumBytes;
+    return bytes;
+  }
+
   // Regions that run side by side and reduce into one variable must meet in one mapping of it.
   void takeOutDirectArguments(LockedData& data, bool may_lend) {
     const abi::KernelInfo& info = *kernel_.info;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 #include "driver/fortran/fir/types.h"
 
@@ -71,6 +73,17 @@ Value elementOfProduct(const Builder& builder, Op matmul, const Values& indices)
   return loop.result();
 }
 
+void eraseIfUnused(Op elemental) {
+  std::vector<Op> users = elemental.result().users();
+  if (!std::ranges::all_of(users, [](Op user) { return user.is("hlfir.destroy"); })) return;
+  std::set<Op> inputs;
+  for (Op apply : elemental.nested("hlfir.apply"))
+    if (Op input = apply.operand(0).definition(); input.is("hlfir.elemental")) inputs.insert(input);
+  for (Op user : users) user.erase();
+  elemental.erase();
+  for (Op input : inputs) eraseIfUnused(input);
+}
+
 }  // namespace
 
 Values extentsOf(const Builder& builder, Value array) {
@@ -110,6 +123,22 @@ Value elementOf(const Builder& builder, Value array, const Values& indices) {
   if (isNumeric(array.type())) return array;
   if (rankOf(array.type()) == 0) return builder.load(array);
   return builder.load(addressOfElement(builder, array, indices));
+}
+
+void expandToLoops(Op assign) {
+  Op elemental = assign.operand(0).definition();
+  Builder builder(assign);
+  Values indices = extentsOf(builder, assign.operand(1));
+  Value one = builder.index(1);
+  for (Value& index : std::views::reverse(indices)) {
+    Op loop = builder.createSegmented("fir.do_loop", {{one}, {index}, {one}, {}, {}}, {}, {}, 1);
+    index = loop.body().addArgument("index");
+    builder = Builder(Builder(loop.body(), assign).create("fir.result"));
+  }
+  builder.create("hlfir.assign", {elementOf(builder, assign.operand(0), indices),
+                                  addressOfElement(builder, assign.operand(1), indices)});
+  assign.erase();
+  if (elemental.is("hlfir.elemental")) eraseIfUnused(elemental);
 }
 
 Value add(const Builder& builder, Value a, Value b) {

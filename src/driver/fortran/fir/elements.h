@@ -13,6 +13,9 @@ fir::Value addressOfElement(const Builder& builder, Value variable, const Values
 // A scalar is its own element.
 fir::Value elementOf(const Builder& builder, Value array, const Values& indices);
 
+// Replaces an assignment of arrays by loops that assign each element as they compute it.
+void expandToLoops(Op assign);
+
 // Of two integers or two reals.
 fir::Value add(const Builder& builder, Value a, Value b);
 fir::Value multiply(const Builder& builder, Value a, Value b);

@@ -133,6 +133,8 @@ std::string_view Op::name() const { return view(mlirIdentifierStr(mlirOperationG
 
 Op Op::parent() const { return mlirOperationGetParentOperation(handle_); }
 
+Op Op::next() const { return mlirOperationGetNextInBlock(handle_); }
+
 Op Op::enclosing(std::string_view name) const {
   Op outer = parent();
   while (outer && !outer.is(name)) outer = outer.parent();
@@ -334,23 +336,30 @@ Op Builder::clone(Op original, ValueMap& map) const {
   return copy;
 }
 
-Value Builder::index(int64_t number) const {
-  return create("arith.constant", {}, {"index"}, {{"value", fmt::format("{} : index", number)}})
+Value Builder::index(int64_t number) const { return integer(number, "index"); }
+
+Value Builder::integer(int64_t number, const std::string& type) const {
+  return create("arith.constant", {}, {type}, {{"value", fmt::format("{} : {}", number, type)}})
       .result();
+}
+
+Value Builder::local(const std::string& type) const {
+  return createSegmented("fir.alloca", {{}, {}}, {referenceTo(type)}, {{"in_type", type}}).result();
 }
 
 Value Builder::convert(Value value, const std::string& type) const {
   return value.type() == type ? value : create("fir.convert", {value}, {type}).result();
 }
 
-void Builder::call(const Module& module, const std::string& name, const Values& arguments) const {
+Op Builder::call(const Module& module, const std::string& name, const Values& arguments,
+                 const std::vector<std::string>& result_types) const {
   std::vector<std::string> types(arguments.size());
   std::ranges::transform(arguments, types.begin(), &Value::type);
   if (!module.symbol(name))
-    module.add(fmt::format(R"("func.func"() ({{}}) {{function_type = ({}) -> (), )"
+    module.add(fmt::format(R"("func.func"() ({{}}) {{function_type = ({}) -> ({}), )"
                            R"(sym_name = "{}", sym_visibility = "private"}} : () -> ())",
-                           fmt::join(types, ", "), name));
-  create("fir.call", arguments, {}, {{"callee", "@" + name}});
+                           fmt::join(types, ", "), fmt::join(result_types, ", "), name));
+  return create("fir.call", arguments, result_types, {{"callee", "@" + name}});
 }
 
 Value Builder::load(Value reference) const {

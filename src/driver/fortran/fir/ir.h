@@ -76,6 +76,7 @@ class Op {
   bool is(std::string_view name) const { return *this && this->name() == name; }
 
   Op parent() const;
+  Op next() const;                            // in its block
   Op enclosing(std::string_view name) const;  // null when there is none
   bool contains(Op other) const;
   bool isBefore(Op other) const;        // in the same block
@@ -132,10 +133,13 @@ class Builder {
   Op clone(Op original, ValueMap& map) const;
 
   Value index(int64_t number) const;
+  Value integer(int64_t number, const std::string& type) const;
+  Value local(const std::string& type) const;  // its address
   Value convert(Value value, const std::string& type) const;
   Value load(Value reference) const;
-  // Of a subroutine, which this declares if need be.
-  void call(const Module& module, const std::string& name, const Values& arguments) const;
+  // Of a procedure, which this declares if need be.
+  Op call(const Module& module, const std::string& name, const Values& arguments,
+          const std::vector<std::string>& result_types = {}) const;
 
  private:
   void insert(Op op) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "driver/fortran/fir/types.h"
 #include "support/text.h"
 
 namespace ferry::driver::fir {
@@ -49,6 +50,16 @@ Value addTargetOperand(Op target, TargetSegment segment, Value operand) {
   operands.push_back(operand);
   target.setSegment(segment, operands);
   return target.body().insertArgument(position, operand.type());
+}
+
+Op passByValue(Op target, Value variable) {
+  Op map = Builder(target).createSegmented(
+      "omp.map.info", {{variable}, {}, {}, {}}, {variable.type()},
+      {{"var_type", pointee(variable.type())},
+       {"map_type", "#omp<clause_map_flags implicit>"},
+       {"map_capture_type", "#omp<variable_capture_kind(ByCopy)>"}});
+  addTargetOperand(target, kTargetMaps, map.result());
+  return map;
 }
 
 Value targetOperandOf(Value argument) {

@@ -29,6 +29,8 @@ constexpr size_t kTeamsReductions = 6;  // an operand segment of omp.teams
 Values targetArguments(Op target, TargetSegment segment);
 // Adds an operand, and returns the argument that stands for it.
 Value addTargetOperand(Op target, TargetSegment segment, Value operand);
+// Adds a map that passes a scalar variable by value, and returns the map.
+Op passByValue(Op target, Value variable);
 // The operand that an argument of a target region's body stands for.
 Value targetOperandOf(Value argument);
 

@@ -21,7 +21,7 @@ Value Privates::copy(size_t index) const {
 
 Value Privates::original(size_t index) const {
   if (!construct_.is("omp.target")) return construct_.segment(segment_)[index];
-  if (maps_.empty() || maps_[index] < 0) return {};
+  if (index >= maps_.size() || maps_[index] < 0) return {};
   return targetArguments(construct_, kTargetMaps)[maps_[index]];
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/fortran/fir/openmp.h"
+#include "driver/fortran/fir/privates.h"
 #include "driver/fortran/fir/types.h"
 
 namespace ferry::driver {
@@ -12,12 +13,6 @@ using fir::Builder;
 using fir::Op;
 using fir::Value;
 
-Value addLocal(const Builder& builder, const std::string& type) {
-  return builder
-      .createSegmented("fir.alloca", {{}, {}}, {fir::referenceTo(type)}, {{"in_type", type}})
-      .result();
-}
-
 Value either(const Builder& builder, Value condition, Value chosen, Value other) {
   return builder.create("arith.select", {condition, chosen, other}, {chosen.type()}).result();
 }
@@ -26,10 +21,8 @@ Value either(const Builder& builder, Value condition, Value chosen, Value other)
 Op mapOf(Op target, Value argument) {
   fir::Values copies = fir::targetArguments(target, fir::kTargetPrivates);
   size_t index = std::ranges::find(copies, argument) - copies.begin();
-  if (index == copies.size()) return fir::targetOperandOf(argument).definition();
-  std::vector<int64_t> maps = target.arrayAttribute("private_maps");
-  if (index >= maps.size() || maps[index] < 0) return {};
-  return target.segment(fir::kTargetMaps)[maps[index]].definition();
+  if (index != copies.size()) argument = fir::Privates(target).original(index);
+  return argument ? fir::targetOperandOf(argument).definition() : Op();
 }
 
 // Returns the kernel's variable that says whether the argument is present.
@@ -37,8 +30,8 @@ Value passSafely(Op target, Op map) {
   Value original = map.operand(0);
   // Where the argument is declared, the stack does not grow with each launch.
   Builder outside(original.definition() ? original.definition() : map);
-  Value stand_in = addLocal(outside, fir::pointee(original.type()));
-  Value flag = addLocal(outside, "i32");
+  Value stand_in = outside.local(fir::pointee(original.type()));
+  Value flag = outside.local("i32");
 
   Builder builder(map);
   Value present = builder.create("fir.is_present", {original}, {"i1"}).result();
@@ -49,12 +42,8 @@ Value passSafely(Op target, Op map) {
   std::ranges::replace(privates, original, readable);
   target.setSegment(fir::kTargetPrivates, privates);
 
-  Builder::Attributes attributes = {{"var_type", "i32"}};
-  for (const char* name : {"map_capture_type", "map_type", "partial_map"})
-    attributes.emplace_back(name, map.attribute(name));
-  Op flag_map =
-      builder.createSegmented("omp.map.info", {{flag}, {}, {}, {}}, {flag.type()}, attributes);
-  return fir::addTargetOperand(target, fir::kTargetMaps, flag_map.result());
+  fir::passByValue(target, flag);
+  return fir::targetArguments(target, fir::kTargetMaps).back();
 }
 
 }  // namespace

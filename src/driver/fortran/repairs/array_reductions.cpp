@@ -1,12 +1,16 @@
 #include "driver/fortran/repairs/array_reductions.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <ranges>
-#include <set>
 
 #include "driver/fortran/fir/elements.h"
 #include "driver/fortran/fir/openmp.h"
 #include "driver/fortran/fir/types.h"
+#include "driver/fortran/repairs/array_sizes.h"
+#include "driver/fortran/repairs/array_updates.h"
+#include "passes/fortran/array_sums.h"
+#include "support/text.h"
 
 namespace ferry::driver {
 namespace {
@@ -17,135 +21,151 @@ using fir::Value;
 using fir::Values;
 
 // The operand segment of each construct's reduction variables.
-const std::map<std::string_view, size_t> kReductions = {
-    {"omp.teams", fir::kTeamsReductions}, {"omp.parallel", 5}, {"omp.wsloop", 5}, {"omp.simd", 6}};
+const std::map<std::string_view, size_t> kReductions = {{"omp.teams", fir::kTeamsReductions},
+                                                        {"omp.parallel", 5},
+                                                        {"omp.wsloop", 5},
+                                                        {"omp.simd", 6},
+                                                        {"omp.sections", 3}};
 
-// What touches the elements of an array.
-struct Accesses {
-  std::set<Op> loads;
-  std::set<Op> assignments;
-  std::vector<Op> others;
+Values reducedBy(Op construct) {
+  auto found = kReductions.find(construct.name());
+  return found == kReductions.end() ? Values() : construct.segment(found->second);
+}
 
-  explicit Accesses(Value array) { follow(array); }
-
-  void follow(Value address) {
-    for (Op user : address.users()) {
-      if (user.is("fir.load") && fir::isNumeric(user.result().type()))
-        loads.insert(user);
-      else if (user.is("hlfir.assign") && user.operand(1) == address)
-        assignments.insert(user);
-      else if (user.is("fir.store") && user.operand(0) == address)
-        follow(user.operand(1));  // a descriptor, on its way to an inner construct
-      else if (user.is("hlfir.declare") || user.is("hlfir.designate") || user.is("fir.load") ||
-               user.is("fir.rebox") || user.is("fir.embox") || user.is("fir.box_addr"))
-        std::ranges::for_each(user.results(), [&](Value result) { follow(result); });
-      else if (!user.is("fir.box_dims") && !user.is("fir.store") && !user.is("omp.atomic.update"))
-        others.push_back(user);
+// One array of a construct's reduction clause.
+class Item {
+ public:
+  Item(Op construct, Value array) : construct(construct), array(array) {
+    Values variables = reducedBy(construct), arguments = construct.body().arguments();
+    index_ = std::ranges::find(variables, array) - variables.begin();
+    position_ = arguments.size() - variables.size() + index_;
+    copy = arguments[position_];
+    for (Op section : construct.body().ops()) {
+      if (!section.is("omp.section")) continue;
+      section.body().arguments()[position_].replaceWith(copy);
+      section.body().eraseArgument(position_);
     }
   }
+
+  bool isMinOrMax() const {
+    std::string name = split(construct.attribute("reduction_syms"), ',')[index_];
+    return name.find("@min_") != std::string::npos || name.find("@max_") != std::string::npos;
+  }
+
+  void drop() const {
+    copy.replaceWith(array);
+    construct.body().eraseArgument(position_);
+    Values variables = reducedBy(construct);
+    variables.erase(variables.begin() + index_);
+    construct.setSegment(kReductions.at(construct.name()), variables);
+    construct.eraseListElement("reduction_syms", index_);
+    construct.eraseListElement("reduction_byref", index_);
+  }
+
+  Op construct;
+  Value array;
+  Value copy;
+
+ private:
+  size_t index_, position_;
 };
 
-void eraseIfUnused(Op elemental) {
-  std::vector<Op> users = elemental.result().users();
-  if (!std::ranges::all_of(users, [](Op user) { return user.is("hlfir.destroy"); })) return;
-  std::set<Op> inputs;
-  for (Op apply : elemental.nested("hlfir.apply"))
-    if (Op input = apply.operand(0).definition(); input.is("hlfir.elemental")) inputs.insert(input);
-  for (Op user : users) user.erase();
-  elemental.erase();
-  for (Op input : inputs) eraseIfUnused(input);
-}
-
-void expandToLoops(Op assign) {
-  Op elemental = assign.operand(0).definition();
-  Builder builder(assign);
-  Values indices = fir::extentsOf(builder, assign.operand(1));
-  Value one = builder.index(1);
-  for (Value& index : std::views::reverse(indices)) {
-    Op loop = builder.createSegmented("fir.do_loop", {{one}, {index}, {one}, {}, {}}, {}, {}, 1);
-    index = loop.body().addArgument("index");
-    builder = Builder(Builder(loop.body(), assign).create("fir.result"));
+// The constructs inside update the outermost one's copy directly.
+void dropInnerReductions(Value copy) {
+  for (auto [user, operand] : otherUsesOf(copy)) {
+    if (std::ranges::count(reducedBy(user), operand) == 0) continue;
+    Item(user, operand).drop();
+    return dropInnerReductions(copy);
   }
-  builder.create("hlfir.assign", {fir::elementOf(builder, assign.operand(0), indices),
-                                  fir::addressOfElement(builder, assign.operand(1), indices)});
-  assign.erase();
-  eraseIfUnused(elemental);
 }
 
-// Adds, in order, the operations by which `value` depends on the old element.
-bool traceUpdate(Value value, const std::set<Op>& loads, std::vector<Op>& steps) {
-  Op op = value.definition();
-  if (!op) return false;
-  if (std::ranges::find(steps, op) != steps.end()) return true;
-  bool depends = loads.contains(op);
-  if (!op.is("fir.load"))
-    for (Value operand : op.operands()) depends |= traceUpdate(operand, loads, steps);
-  if (depends) steps.push_back(op);
-  return depends;
-}
-
-bool makeAtomic(Op assign, const std::set<Op>& loads) {
-  std::vector<Op> steps;
-  if (!traceUpdate(assign.operand(0), loads, steps)) return false;
-  Op update = Builder(assign).create("omp.atomic.update", {assign.operand(1)}, {}, {}, 1);
-  Value old = update.body().addArgument(assign.operand(0).type());
-  Builder body(update.body(), assign);
-  fir::ValueMap copies;
-  for (Op step : steps) {
-    if (loads.contains(step))
-      copies[step.result()] = old;
-    else
-      body.clone(step, copies);
+// The operations before which all of a construct's threads start it, and end it.
+std::pair<Op, Op> boundsOf(Op construct) {
+  if (construct.is("omp.parallel")) {
+    std::vector<Op> ends = construct.nested("omp.terminator");
+    return {construct.body().ops().front(), ends.back()};
   }
-  body.create("omp.yield", {copies[assign.operand(0)]});
-  assign.erase();
-  for (Op step : std::views::reverse(steps))
-    if (step.result().users().empty()) step.erase();
-  return true;
+  while (construct.parent().is("omp.distribute")) construct = construct.parent();
+  return {construct, construct.next()};
 }
 
-void updateInPlace(Value copy) {
-  for (Op assign : Accesses(copy).assignments)
-    if (assign.operand(0).definition().is("hlfir.elemental")) expandToLoops(assign);
-  for (Op assign : Accesses(copy).assignments)
-    if (fir::rankOf(assign.operand(1).type()) == 0) makeAtomic(assign, Accesses(copy).loads);
+class Sum {
+ public:
+  // Null `host_count` for all but a real array of teams.
+  Sum(const fir::Module& module, const Item& item, Value host_count)
+      : module_(module), parts_(item.array), kind_(parts_.areReal() ? "real" : "integer") {
+    std::string prefix(
+        (item.construct.is("omp.teams") ? passes::kTeamsArray : passes::kRegionArray));
+    auto [start, end] = boundsOf(item.construct);
+    Builder builder(start);
+    part_bytes_ = builder.integer(parts_.bytes, "i32");
+    Span span = spanOf(builder, item.array);
+    Values arguments = {part_bytes_, span.first, span.offset, span.bytes};
+    if (host_count) arguments.push_back(builder.load(host_count));
+    state_ = builder.call(module, prefix + "begin_" + kind_, arguments, {"!fir.ref<i8>"}).result();
+    Builder(end).call(module, prefix + "end_" + kind_, {state_, part_bytes_});
+  }
 
-  Accesses left(copy);
-  left.others.insert(left.others.end(), left.assignments.begin(), left.assignments.end());
-  left.others.insert(left.others.end(), left.loads.begin(), left.loads.end());
-  if (!left.others.empty())
-    failAt(
-        left.others.front().location(),
-        "on a GPU, a reduction array whose size is not a constant may appear only in updates "
-        "such as 'a(i) = a(i) + x' or 'a = max(a, x)'; rewrite this statement, or give the array "
-        "a constant size");
-}
+  void add(const ArrayUpdate& update) const {
+    Value value = update.contribution(), address = update.assign.operand(1);
+    Builder builder(update.assign);
+    if (value.type() == parts_.type) {
+      addPart(builder, address, value);
+    } else {
+      Value pair = builder.convert(address, fmt::format("!fir.ref<!fir.array<2x{}>>", parts_.type));
+      for (int part : {0, 1})
+        addPart(builder, fir::addressOfElement(builder, pair, {builder.index(part + 1)}),
+                builder
+                    .create("fir.extract_value", {value}, {parts_.type},
+                            {{"coor", fmt::format("[{} : index]", part)}})
+                    .result());
+    }
+    update.assign.erase();
+  }
 
-void dropReduction(Op construct, size_t segment, size_t index) {
-  Values variables = construct.segment(segment);
-  size_t position = construct.body().arguments().size() - variables.size() + index;
-  Value copy = construct.body().arguments()[position];
-  updateInPlace(copy);
-  copy.replaceWith(variables[index]);
-  construct.body().eraseArgument(position);
-  variables.erase(variables.begin() + index);
-  construct.setSegment(segment, variables);
-  construct.eraseListElement("reduction_syms", index);
-  construct.eraseListElement("reduction_byref", index);
+ private:
+  void addPart(const Builder& builder, Value address, Value value) const {
+    builder.call(module_, passes::kArrayAdd.str() + kind_,
+                 {state_, part_bytes_, builder.convert(address, "!fir.ref<i8>"),
+                  builder.convert(value, parts_.areReal() ? "f64" : "i64")});
+  }
+
+  const fir::Module& module_;
+  Parts parts_;
+  std::string kind_;
+  Value part_bytes_, state_;
+};
+
+void repair(const fir::Module& module, const Item& item, bool warn) {
+  dropInnerReductions(item.copy);
+  std::vector<ArrayUpdate> updates = updatesOf(item.copy);
+  Parts parts(item.array);
+  bool of_teams = item.construct.is("omp.teams"), one_thread = item.construct.is("omp.simd");
+  Value host_count = of_teams ? hostCountOf(item.construct, item.array) : Value();
+  // Integers add exactly, so they need no more than atomics; but teams are faster with a table.
+  bool wants_sum = parts.areReal() ? (of_teams ? bool(host_count) : !one_thread) : of_teams;
+  if (wants_sum && parts.bytes != 0 && std::ranges::all_of(updates, &ArrayUpdate::onlyAdds)) {
+    Sum sum(module, item, host_count);
+    for (const ArrayUpdate& update : updates) sum.add(update);
+  } else {
+    if (warn && parts.areReal() && !one_thread && !item.isMinOrMax())
+      printDiagnostic("warning", item.construct.location(),
+                      "on a GPU the last bits of this reduction may differ between runs, since it "
+                      "is more than a sum and the array's size is not a constant; give the array a "
+                      "constant size to fix the order");
+    for (const ArrayUpdate& update : updates) update.makeAtomic();
+  }
+  item.drop();
 }
 
 }  // namespace
 
-void repairArrayReductions(const fir::Module& gpu) {
+void repairArrayReductions(const fir::Module& gpu, bool warn) {
   std::vector<Op> constructs = gpu.root().nested();
-  std::erase_if(constructs, [](Op op) { return !kReductions.contains(op.name()); });
-  for (Op construct : std::views::reverse(constructs)) {
-    size_t segment = kReductions.at(construct.name());
-    Values variables = construct.segment(segment);
-    for (size_t i = variables.size(); i-- > 0;)
-      if (fir::valueType(variables[i].type()).find("?x") != std::string::npos)
-        dropReduction(construct, segment, i);
-  }
+  std::erase_if(constructs, [](Op op) { return reducedBy(op).empty(); });
+  for (Op construct : constructs)
+    for (Value array : reducedBy(construct))
+      if (hasUnknownSize(array)) repair(gpu, Item(construct, array), warn);
 }
 
 }  // namespace ferry::driver

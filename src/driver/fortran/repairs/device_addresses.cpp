@@ -40,10 +40,7 @@ Value withoutDescriptor(Op directive, Op data_map) {
 
 Value describe(const fir::Builder& builder, Op data_map, Value device_address) {
   Value original = data_map.operand(0);
-  Value copy = builder
-                   .createSegmented("fir.alloca", {{}, {}}, {original.type()},
-                                    {{"in_type", fir::pointee(original.type())}})
-                   .result();
+  Value copy = builder.local(fir::pointee(original.type()));
   builder.create("fir.store", {builder.load(original), copy});
   builder.create("fir.store", {device_address, addressField(builder, copy, data_map)});
   return copy;

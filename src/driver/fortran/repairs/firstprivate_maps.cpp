@@ -1,6 +1,7 @@
 #include "driver/fortran/repairs/firstprivate_maps.h"
 
 #include "driver/fortran/fir/openmp.h"
+#include "driver/fortran/fir/privates.h"
 #include "driver/fortran/fir/types.h"
 
 namespace ferry::driver {
@@ -36,13 +37,11 @@ void repair(Op map, bool is_firstprivate) {
 
 void repairFirstprivateMaps(const fir::Module& host) {
   for (Op target : host.root().nested("omp.target")) {
-    std::vector<int64_t> maps = target.arrayAttribute("private_maps");
-    std::vector<std::string> privatizers = fir::privatizersOf(target);
-    for (size_t i = 0; i < maps.size(); i++) {
-      if (maps[i] < 0) continue;
-      repair(target.segment(fir::kTargetMaps)[maps[i]].definition(),
-             fir::isFirstprivate(host.symbol(privatizers[i])));
-    }
+    fir::Privates privates(target);
+    for (size_t i = 0; i < privates.names().size(); i++)
+      if (fir::Value original = privates.original(i))
+        repair(fir::targetOperandOf(original).definition(),
+               fir::isFirstprivate(host.symbol(privates.names()[i])));
   }
 }
 

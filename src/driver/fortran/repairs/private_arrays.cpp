@@ -44,10 +44,7 @@ void moveToStack(Op privatizer) {
   std::string type = fir::pointee(heap.result().type());
   if (!isSmallArrayOfNumbers(type)) return;
   fir::Builder builder(heap);
-  Value stack =
-      builder.createSegmented("fir.alloca", {{}, {}}, {fir::referenceTo(type)}, {{"in_type", type}})
-          .result();
-  heap.result().replaceWith(builder.convert(stack, heap.result().type()));
+  heap.result().replaceWith(builder.convert(builder.local(type), heap.result().type()));
   heap.erase();
   releases.front().erase();
 }

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "driver/fortran/fir/openmp.h"
+#include "driver/fortran/fir/overlap.h"
 #include "driver/fortran/fir/types.h"
-#include "driver/fortran/workdistribute/overlap.h"
 
 namespace ferry::driver::workdistribute {
 namespace {
@@ -137,7 +137,7 @@ Plan planFor(const Statement& statement, Op construct) {
         !worksPerElement(op))
       return oneThread(statement, "its right side is not elemental; assign the rest to a variable");
 
-  bool overlaps = readsWhatItOverwrites(statement);
+  bool overlaps = fir::readsWhatItOverwrites(statement.assign, statement.ops);
   if (sum && overlaps) return oneThread(statement, "the sum depends on its own variable");
   Method method = sum ? Method::Sum : overlaps ? Method::ThroughBuffer : Method::Elementwise;
   if (!hostCanCompute(shapeSource(statement, method), construct))

@@ -111,10 +111,7 @@ std::string Construct::obstacle(bool several_kernels) const {
 // A firstprivate scalar becomes a mapped copy of itself.
 void Construct::shareBetweenKernels(Op variable) const {
   Builder builder(target_);
-  std::string type = fir::pointee(variable.result().type());
-  Value copy =
-      builder.createSegmented("fir.alloca", {{}, {}}, {fir::referenceTo(type)}, {{"in_type", type}})
-          .result();
+  Value copy = builder.local(fir::pointee(variable.result().type()));
   if (side_ == Side::Host)
     builder.create("fir.store", {builder.load(onHost(builder, variable.operand(0))), copy});
   Value map = createMap(builder, copy, "to", variable.stringAttribute("uniq_name"));
@@ -143,9 +140,7 @@ void Construct::emitThroughBuffer(const Statement& statement, size_t index, Op b
   Builder builder(before);
   std::string array = "!fir.array<?x" + fir::elementType(statement.lhs().type()) + ">";
   // A device's IR needs only something that stands for it.
-  Value storage =
-      builder.createSegmented("fir.alloca", {{}, {}}, {"!fir.ref<i8>"}, {{"in_type", "i8"}})
-          .result();
+  Value storage = builder.local("i8");
   Values bounds;
   if (side_ == Side::Host) {
     Value one = builder.index(1);

@@ -7,6 +7,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "passes/fortran/array_sums.h"
 #include "passes/gpu/shapes/flatten.h"
 #include "passes/gpu/shapes/reduction_call.h"
 
@@ -23,7 +24,7 @@ bool isSameForAll(llvm::Instruction& instruction) {
   llvm::StringRef callee = externalCallee(instruction);
   if (callee == "omp_get_wtime" || callee == "omp_get_schedule") return false;
   for (llvm::StringRef prefix :
-       {"omp_get_", "omp_in_", "omp_is_", "__kmpc_distribute_static_init_"})
+       {"omp_get_", "omp_in_", "omp_is_", "__kmpc_distribute_static_init_", kTeamsArray.data()})
     if (callee.starts_with(prefix)) return true;
   return callee == kBeginRegion || callee == kEndRegion || callee == kReduce ||
          callee == "__kmpc_flush" || llvm::isa<llvm::FenceInst>(instruction);

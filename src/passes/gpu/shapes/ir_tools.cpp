@@ -8,6 +8,8 @@
 namespace ferry::passes {
 namespace {
 
+constexpr llvm::StringLiteral kThreadInBlock = "__ferry_thread_in_block";
+
 bool isPrivate(llvm::Value* pointer) {
   llvm::SmallVector<const llvm::Value*> objects;
   llvm::getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
@@ -59,6 +61,21 @@ llvm::Constant* addShared(llvm::Module& module, llvm::Type* type, llvm::Align al
                                               llvm::PointerType::get(module.getContext(), 0));
 }
 
+uint64_t sharedBytesOf(llvm::Function& function) {
+  llvm::SmallPtrSet<llvm::GlobalVariable*, 8> variables;
+  uint64_t bytes = 0;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    for (llvm::Value* operand : instruction.operand_values()) {
+      auto* variable =
+          llvm::dyn_cast<llvm::GlobalVariable>(operand->stripInBoundsConstantOffsets());
+      if (variable && variable->getAddressSpace() == kSharedAddressSpace &&
+          variables.insert(variable).second)
+        bytes += function.getDataLayout().getTypeAllocSize(variable->getValueType());
+    }
+  }
+  return bytes;
+}
+
 std::pair<llvm::Value*, int64_t> splitOffset(llvm::Value* pointer, const llvm::DataLayout& layout) {
   llvm::APInt offset(layout.getIndexTypeSizeInBits(pointer->getType()), 0);
   llvm::Value* base = pointer->stripAndAccumulateConstantOffsets(layout, offset, true);
@@ -96,7 +113,7 @@ void blockBarrier(llvm::IRBuilder<>& builder) {
 }
 
 llvm::Value* threadInBlock(llvm::IRBuilder<>& builder) {
-  return readCoordinate(builder, "__ferry_thread_in_block");
+  return readCoordinate(builder, kThreadInBlock);
 }
 
 llvm::Value* blockThreads(llvm::IRBuilder<>& builder) {
@@ -109,6 +126,11 @@ llvm::Value* blockInGrid(llvm::IRBuilder<>& builder) {
 
 llvm::Value* gridBlocks(llvm::IRBuilder<>& builder) {
   return readCoordinate(builder, "__ferry_grid_blocks");
+}
+
+bool isSameInBlock(const llvm::Instruction& call) {
+  return isRuntimeCall(call) && !call.mayReadOrWriteMemory() &&
+         externalCallee(call) != kThreadInBlock;
 }
 
 void replaceAndErase(llvm::Instruction& old, llvm::Value* replacement) {

@@ -19,6 +19,9 @@ std::vector<llvm::CallInst*> callsIn(llvm::Function& function, llvm::StringRef p
 llvm::Constant* addShared(llvm::Module& module, llvm::Type* type, llvm::Align alignment,
                           const llvm::Twine& name);
 
+// The size of those that the function itself uses.
+uint64_t sharedBytesOf(llvm::Function& function);
+
 // The pointer without its casts and constant offsets, and their sum.
 std::pair<llvm::Value*, int64_t> splitOffset(llvm::Value* pointer, const llvm::DataLayout& layout);
 
@@ -38,6 +41,9 @@ llvm::Value* threadInBlock(llvm::IRBuilder<>& builder);
 llvm::Value* blockThreads(llvm::IRBuilder<>& builder);
 llvm::Value* blockInGrid(llvm::IRBuilder<>& builder);
 llvm::Value* gridBlocks(llvm::IRBuilder<>& builder);
+// Whether it is a call of one of the last three, or the step of a strided loop, which differs only
+// if its operands do.
+bool isSameInBlock(const llvm::Instruction& call);
 
 void replaceAndErase(llvm::Instruction& old, llvm::Value* replacement);
 

@@ -8,6 +8,7 @@
 namespace ferry::passes {
 namespace {
 
+constexpr llvm::StringLiteral kReducedCopy = "ferry.reduced";
 constexpr unsigned kFirstItem = 2;
 constexpr unsigned kOperandsPerItem = 4;
 
@@ -16,6 +17,13 @@ uint64_t constantOperand(const llvm::CallInst& call, unsigned index) {
 }
 
 }  // namespace
+
+bool isReducedCopy(llvm::AllocaInst& variable) {
+  for (const ReductionCall& reduction : ReductionCall::allIn(*variable.getFunction()))
+    for (const ReductionItem& item : reduction.items())
+      if (objectOf(item.data) == &variable) return true;
+  return variable.hasMetadata(kReducedCopy);
+}
 
 bool isDescriptorOfReduction(const llvm::Instruction& instruction) {
   return llvm::isa<llvm::InsertValueInst>(instruction) &&

@@ -26,8 +26,8 @@ struct ReductionItem {
   bool dropped() const { return llvm::isa<llvm::ConstantPointerNull>(data); }
 };
 
-// Marks the private variables of a reduction that was skipped.
-inline constexpr llvm::StringLiteral kReducedCopy = "ferry.reduced";
+// Whether it is the private variable of a reduction, even one that was skipped.
+bool isReducedCopy(llvm::AllocaInst& variable);
 
 // Whether the instruction only helps to build the descriptor of a reduction's item.
 bool isDescriptorOfReduction(const llvm::Instruction& instruction);

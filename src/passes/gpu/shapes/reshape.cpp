@@ -14,11 +14,13 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "passes/common/optimize.h"
+#include "passes/fortran/array_sums.h"
+#include "passes/gpu/shapes/arrays/share_arrays.h"
 #include "passes/gpu/shapes/batch_loads.h"
 #include "passes/gpu/shapes/flatten.h"
 #include "passes/gpu/shapes/guard_sequential_code.h"
 #include "passes/gpu/shapes/narrow_divisions.h"
-#include "passes/gpu/shapes/shared_tables.h"
+#include "passes/gpu/shapes/reduction_call.h"
 #include "passes/gpu/shapes/strided_loops.h"
 #include "passes/gpu/shapes/team_variables.h"
 
@@ -100,6 +102,7 @@ class Shaper {
       missed(
           "the kernel is not a grid-stride loop, because it has a schedule or dist_schedule "
           "clause");
+    tidyAndShareArrays(/*has_sequential_code=*/false);
     finishLoops(kernel_, bytesInFlight());
     return {};
   }
@@ -125,6 +128,7 @@ class Shaper {
     removeBookkeeping();
     simplifyKernel();
     scopeReductions();
+    tidyAndShareArrays(/*has_sequential_code=*/true);
     if (!placeTeamVariables(kernel_, context_))
       return "the variables that a team's threads share do not fit in shared memory";
     guardSequentialCode(kernel_);
@@ -140,6 +144,12 @@ class Shaper {
 
   void simplifyKernel() {
     runLlvmPasses(kernel_, context_, "sroa,early-cse,simplifycfg,sroa,early-cse,instsimplify,adce");
+  }
+
+  void tidyAndShareArrays(bool has_sequential_code) {
+    if (ReductionCall::allIn(kernel_).empty()) return;
+    if (has_sequential_code) copyUnwrittenVariables(kernel_, context_);
+    shareArrays(kernel_, has_sequential_code, info_, context_);
   }
 
   // When all regions ask for the same number of threads, a block need have no more.
@@ -204,7 +214,8 @@ class Shaper {
     return !loop || llvm::any_of(llvm::instructions(kernel_), [&](llvm::Instruction& instruction) {
       auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
       return call && !loop->contains(call) && !call->doesNotReturn() &&
-             externalCallee(*call) != kReduce && llvm::isModSet(sharedAccessOf(*call));
+             externalCallee(*call) != kReduce && !externalCallee(*call).starts_with(kTeamsArray) &&
+             llvm::isModSet(sharedAccessOf(*call));
     });
   }
 
@@ -246,13 +257,13 @@ class Shaper {
     for (llvm::CallInst* barrier : callsIn(kernel_, kBlockBarrier)) barrier->eraseFromParent();
     for (llvm::Argument& parameter : kernel_.args()) parameter.addAttr(llvm::Attribute::NoUndef);
     runLlvmPasses(kernel_, context_, "instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
-    bool reduces = !ReductionCall::allIn(kernel_).empty();
+    bool reduces = !ReductionCall::allIn(kernel_).empty() ||
+                   !callsIn(kernel_, kTeamsArray).empty() ||
+                   !callsIn(kernel_, kRegionArray).empty();
     info_.mode = reduces ? KernelMode::CrossTeamReduction : KernelMode::GridStride;
     std::vector<StridedLoop> loops = StridedLoop::allIn(kernel_);
     if (loops.size() == 1 && !reduces) return dropLoopIfPossible(loops.front(), whole_blocks);
-    for (const ReductionCall& reduction : ReductionCall::allIn(kernel_))
-      if (loops.size() == 1 && reduction.crossesTeams())
-        shareTables(reduction, loops.front(), context_);
+    shareArrays(kernel_, /*has_sequential_code=*/false, info_, context_);
     finishLoops(kernel_, bytesInFlight());
   }
 

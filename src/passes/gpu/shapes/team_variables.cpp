@@ -13,7 +13,6 @@
 namespace ferry::passes {
 namespace {
 
-constexpr llvm::StringLiteral kPin = "__ferry_pin";
 // A block has 48 KiB, and reductions and the program's own allocators need some of it.
 constexpr uint64_t kSharedMemoryBudget = 40 << 10;
 // A larger array would be on each thread's stack rather than in its registers.
@@ -106,20 +105,6 @@ bool staysAlike(const TeamVariable& variable, const Instructions& parallel,
          });
 }
 
-// The front ends pass addresses through other variables, which each round dissolves.
-void copyUnwrittenVariables(llvm::Function& kernel, Context& context) {
-  for (bool changed = true; changed;) {
-    runLlvmPasses(kernel, context, "sroa,early-cse,sroa,adce");
-    Instructions parallel = parallelCode(kernel);
-    changed = false;
-    for (const TeamVariable& variable : pinnedVariables(kernel)) {
-      if (!staysAlike(variable, parallel, {})) continue;
-      variable.unpin();
-      changed = true;
-    }
-  }
-}
-
 // Drops reductions and variables in turn, until those that are left write only each other.
 void copyReducedVariables(llvm::Function& kernel) {
   Instructions parallel = parallelCode(kernel);
@@ -158,11 +143,42 @@ void pinTeamVariables(llvm::Function& kernel) {
   }
 }
 
+// The front ends pass addresses through other variables, which each round dissolves.
+void copyUnwrittenVariables(llvm::Function& kernel, Context& context) {
+  for (bool changed = true; changed;) {
+    runLlvmPasses(kernel, context, "sroa,early-cse,sroa,adce");
+    Instructions parallel = parallelCode(kernel);
+    changed = false;
+    for (const TeamVariable& variable : pinnedVariables(kernel)) {
+      if (!staysAlike(variable, parallel, {})) continue;
+      variable.unpin();
+      changed = true;
+    }
+  }
+}
+
+bool isPinned(llvm::AllocaInst& variable) {
+  return llvm::any_of(pinnedVariables(*variable.getFunction()),
+                      [&](const TeamVariable& pinned) { return &pinned.variable() == &variable; });
+}
+
+void unpin(llvm::AllocaInst& variable) {
+  for (const TeamVariable& pinned : pinnedVariables(*variable.getFunction()))
+    if (&pinned.variable() == &variable) pinned.unpin();
+}
+
+uint64_t pinnedBytes(llvm::Function& kernel) {
+  uint64_t total = 0;
+  for (const TeamVariable& pinned : pinnedVariables(kernel))
+    if (!isReducedCopy(pinned.variable())) total += pinned.bytes().value_or(0);
+  return total;
+}
+
 bool placeTeamVariables(llvm::Function& kernel, Context& context) {
   copyUnwrittenVariables(kernel, context);
   copyReducedVariables(kernel);
   std::vector<TeamVariable> variables = pinnedVariables(kernel);
-  uint64_t total = 0;
+  uint64_t total = sharedBytesOf(kernel);
   for (const TeamVariable& variable : variables)
     total += variable.bytes().value_or(kSharedMemoryBudget + 1);
   if (total > kSharedMemoryBudget) return false;

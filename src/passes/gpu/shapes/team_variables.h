@@ -5,6 +5,8 @@
 // The others go to shared memory.
 #pragma once
 
+#include <llvm/IR/Instructions.h>
+
 #include "passes/context.h"
 
 namespace ferry::passes {
@@ -12,6 +14,15 @@ namespace ferry::passes {
 // Keeps LLVM from treating the kernel's present variables as private. Call it before any parallel
 // region is inlined.
 void pinTeamVariables(llvm::Function& kernel);
+
+inline constexpr llvm::StringLiteral kPin = "__ferry_pin";  // the call that does so
+bool isPinned(llvm::AllocaInst& variable);
+void unpin(llvm::AllocaInst& variable);
+// The most shared memory that those may need which are not a reduction's copies.
+uint64_t pinnedBytes(llvm::Function& kernel);
+
+// Leaves those that no region writes to each thread.
+void copyUnwrittenVariables(llvm::Function& kernel, Context& context);
 
 // False when shared memory cannot hold those that need it.
 bool placeTeamVariables(llvm::Function& kernel, Context& context);

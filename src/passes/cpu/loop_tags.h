@@ -1,36 +1,10 @@
 #pragma once
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
-#include <llvm/IR/Module.h>
-
 #include <vector>
 
+#include "passes/common/loop_analyses.h"
+
 namespace ferry::passes::cpu {
-
-// Of a function as it was when they were made.
-struct LoopAnalyses {
-  explicit LoopAnalyses(llvm::Function& function)
-      : library_(function.getParent()->getTargetTriple()),
-        library_info_(library_),
-        assumptions_(function),
-        dominators(function),
-        loops(dominators),
-        evolution(function, library_info_, assumptions_, dominators, loops) {}
-
- private:
-  llvm::TargetLibraryInfoImpl library_;
-  llvm::TargetLibraryInfo library_info_;
-  llvm::AssumptionCache assumptions_;
-
- public:
-  llvm::DominatorTree dominators;
-  llvm::LoopInfo loops;
-  llvm::ScalarEvolution evolution;
-};
 
 // Tags in a loop's metadata. The first marks the loop over a construct's iterations.
 inline constexpr char kIterationsTag[] = "ferry.iterations";

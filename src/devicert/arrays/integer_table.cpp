@@ -1,11 +1,4 @@
-// The reduction of an integer array, such as a histogram. A team updates one table in shared memory
-// with atomic instructions, and at the end adds it to the original array in the same way.
-//
-// The table's entries are 32 bits wide, since NVIDIA's shared memory has no wider atomic addition.
-// What an update of a 64-bit element does to the upper half, which is rarely anything, goes
-// straight to the original. So does everything when the table has no entries.
-#include "abi/reduction.h"
-#include "devicert/atomic.h"
+#include "devicert/arrays/integer_table.h"
 
 namespace ferry::devicert {
 namespace {
@@ -43,20 +36,14 @@ FERRY_INLINE void applyToOriginal(TableOperation operation, char* element, uint3
 
 }  // namespace
 
-extern "C" {
-
-void __ferry_table_clear(uint32_t* table, uint32_t entries, char* /*original*/,
-                         uint32_t /*element_bytes*/, TableOperation operation) {
+void IntegerTable::clear(const Group& group) const {
   // Backwards, or LLVM shares addresses with the flush and keeps them in registers until then.
-  for (int32_t entry = entries - 1 - threadInBlock(); entry >= 0; entry -= blockThreads())
+  for (int32_t entry = entries - 1 - group.rank; entry >= 0; entry -= group.size)
     table[entry] = identityOf(operation);
-  blockBarrier();
+  group.barrier();
 }
 
-// `offset` is in bytes of the original.
-void __ferry_table_update(uint32_t* table, uint32_t entries, char* original, uint32_t element_bytes,
-                          TableOperation operation, int64_t offset, uint64_t value,
-                          int32_t may_carry) {
+void IntegerTable::update(int64_t offset, uint64_t value, bool may_carry) const {
   uint32_t low = value, high = value >> 32, identity = identityOf(operation);
   if (entries == 0) return applyToOriginal(operation, original + offset, element_bytes, high, low);
   uint32_t old =
@@ -67,15 +54,32 @@ void __ferry_table_update(uint32_t* table, uint32_t entries, char* original, uin
     applyToOriginal(operation, original + offset, element_bytes, high, identity);
 }
 
-void __ferry_table_flush(uint32_t* table, uint32_t entries, char* original, uint32_t element_bytes,
-                         TableOperation operation) {
-  blockBarrier();
+void IntegerTable::flush(const Group& group) const {
+  group.barrier();
   uint32_t identity = identityOf(operation);
-  for (uint32_t entry = threadInBlock(); entry < entries; entry += blockThreads())
+  for (uint32_t entry = group.rank; entry < entries; entry += group.size)
     if (table[entry] != identity)
       applyToOriginal(operation, original + entry * element_bytes, element_bytes, identity,
                       table[entry]);
 }
+
+#define FERRY_TABLE_PARAMETERS                                               \
+  uint32_t *table, uint32_t entries, char *original, uint32_t element_bytes, \
+      TableOperation operation
+#define FERRY_TABLE \
+  IntegerTable { table, entries, original, element_bytes, operation }
+
+// For passes/gpu/shapes/arrays/integer_tables.h.
+extern "C" {
+
+void __ferry_teams_array_clear_table(FERRY_TABLE_PARAMETERS) { FERRY_TABLE.clear(wholeBlock()); }
+
+void __ferry_table_update(FERRY_TABLE_PARAMETERS, int64_t offset, uint64_t value,
+                          int32_t may_carry) {
+  FERRY_TABLE.update(offset, value, may_carry != 0);
+}
+
+void __ferry_teams_array_flush_table(FERRY_TABLE_PARAMETERS) { FERRY_TABLE.flush(wholeBlock()); }
 
 }  // extern "C"
 
