@@ -18,7 +18,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KernelInfo,
     name, file, line, mode, parameters, max_threads, max_teams,
     scratch_bytes, scratch_bytes_per_team, sum_bytes, sum_counts,
     registers, scalar_registers, spills, scalar_spills, shared_bytes, stack_bytes, dynamic_stack,
-    threads_are_teams, has_strided_twin, descriptors, results)
+    threads_are_teams, has_strided_twin, has_wide_twin, iterations_per_thread,
+    descriptors, results)
 // clang-format on
 
 namespace {

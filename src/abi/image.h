@@ -35,7 +35,7 @@ enum class KernelMode : uint32_t {
 // "generic", "spmd", "generic-spmd", "no-loop", "grid-stride", "cross-team-reduction".
 std::string_view modeName(KernelMode mode);
 
-inline constexpr std::string_view kStridedSuffix = "_strided";
+inline constexpr std::string_view kStridedSuffix = "_strided", kWideSuffix = "_wide";
 
 // A Fortran descriptor that a kernel takes by value, in place of the parameter that points to it.
 struct DescriptorArgument {
@@ -58,6 +58,10 @@ struct KernelInfo {
   // A no-loop kernel whose trip count may be too large for a grid has a grid-stride twin, which is
   // a kernel of the image too: its name ends in kStridedSuffix.
   bool has_strided_twin = false;
+  // One with a light body has a twin for long loops, named with kWideSuffix, in which a thread runs
+  // several iterations. Its teams must have max_threads threads.
+  bool has_wide_twin = false;
+  uint32_t iterations_per_thread = 1;
   std::vector<DescriptorArgument> descriptors;
   // The parameters that are touched only to merge a reduction's result into them.
   std::vector<uint32_t> results;

@@ -40,8 +40,17 @@ FERRY_INLINE void shuffleRecord(const Record& record, LaneMask mask, uint32_t so
 
 // The first `count` threads of the group have values. Each warp's result goes to its first lane.
 FERRY_INLINE void reduceWithinWarps(const Record& record, const Group& group, uint32_t count) {
-  LaneMask mask = group.lanes();
+  // The usual case needs no tests, and the hardware need not check a constant mask.
+  if (record.words <= kSmallRecordWords && count == group.size && count % kLanes == 0) {
 #pragma unroll
+    for (uint32_t distance = kLanes / 2; distance > 0; distance /= 2) {
+      shuffleRecord(record, ~LaneMask{0}, group.lane() ^ distance);
+      record.absorbOther();
+    }
+    return;
+  }
+  LaneMask mask = group.lanes();
+#pragma nounroll
   for (uint32_t distance = kLanes / 2; distance > 0; distance /= 2) {
     shuffleRecord(record, mask, (group.lane() + distance) % kLanes);
     if (group.lane() < distance && group.rank + distance < count) record.absorbOther();

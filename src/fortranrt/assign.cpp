@@ -114,6 +114,20 @@ bool areVectorsOf(Type one, Type other, const Descriptor& to, const Descriptor& 
          (to.type == one || to.type == other);
 }
 
+// Of numbers, whose copy is a loop with no descriptor in it once that is inlined.
+[[gnu::always_inline]] bool isPlainVector(const Descriptor& array) {
+  return array.rank == 1 && (array.type == Type::Real8 || array.type == Type::Integer8 ||
+                             array.type == Type::Real4 || array.type == Type::Integer4);
+}
+
+[[gnu::always_inline]] void copyVector(const Descriptor& to, const Descriptor& from) {
+  auto copy = [&]<typename Word>(Word /*of_this_size*/) __attribute__((always_inline)) {
+    Vector<Word> target{to.base, to.dim(0).stride}, source{from.base, from.dim(0).stride};
+    for (int64_t i = 0, count = to.dim(0).extent; i < count; i++) target[i] = source[i];
+  };
+  to.element_bytes == sizeof(uint64_t) ? copy(uint64_t{}) : copy(uint32_t{});
+}
+
 }  // namespace
 
 void assignElements(const Descriptor& to, const Descriptor& from, Place place) {
@@ -162,16 +176,23 @@ void _FortranAAssignTemporary(Descriptor& to, const Descriptor& from, const char
 }
 
 // These two pass a strided array to a procedure that needs a contiguous one.
-void _FortranACopyInAssign(Descriptor& temporary, const Descriptor& variable, const char* file,
-                           int line) {
+[[gnu::always_inline]] void _FortranACopyInAssign(Descriptor& temporary, const Descriptor& variable,
+                                                  const char* file, int line) {
   temporary = variable;
   temporary.attribute = Attribute::Allocatable;
-  duplicate(temporary, variable, {file, line});
+  if (!isPlainVector(variable)) return duplicate(temporary, variable, {file, line});
+  const Dimension& only = variable.dim(0);
+  temporary.dim(0) = {only.lower, only.extent, static_cast<int64_t>(variable.element_bytes)};
+  temporary.base = allocateBytes(only.extent * variable.element_bytes, {file, line});
+  copyVector(temporary, variable);
 }
 
-void _FortranACopyOutAssign(const Descriptor* variable, Descriptor& temporary, const char* /*file*/,
-                            int /*line*/) {
-  if (variable) copyElements(*variable, temporary);
+[[gnu::always_inline]] void _FortranACopyOutAssign(const Descriptor* variable,
+                                                   Descriptor& temporary, const char* /*file*/,
+                                                   int /*line*/) {
+  if (variable)
+    isPlainVector(*variable) ? copyVector(*variable, temporary)
+                             : copyElements(*variable, temporary);
   free(temporary.base);
   temporary.base = nullptr;
 }

@@ -145,8 +145,11 @@ void deallocate(Descriptor& array, Place place) {
 
 extern "C" {
 
-void _FortranAInitialize(const Descriptor& array, const char* /*file*/, int /*line*/) {
-  initializeElements(array);
+// Flang calls this for the result of every function of derived type, needed or not.
+[[gnu::always_inline]] void _FortranAInitialize(const Descriptor& array, const char* /*file*/,
+                                                int /*line*/) {
+  if (const DerivedType* type = array.derived(); type && !type->needs_no_initialization)
+    initializeElements(array);
 }
 
 // A private copy starts with its allocatable components allocated as the original's are.

@@ -44,7 +44,7 @@ uint32_t blockThreads(const DeviceInfo& device, const abi::KernelInfo& kernel,
 // many that it is balanced anyway.
 uint64_t chooseTeams(const DeviceInfo& device, const abi::KernelInfo& kernel,
                      const LaunchRequest& request, uint32_t threads) {
-  constexpr uint64_t kMostRounds = 32;
+  constexpr uint64_t kMostRounds = 64;
   uint64_t resident =
       device.compute_units * std::max(residentTeams(device.arch, kernel, threads), 1U);
   if (request.trip_count == 0) return resident;
@@ -84,6 +84,12 @@ bool needsStridedTwin(const LaunchRequest& request) {
   return request.teams != 0 || request.trip_count == 0 || request.trip_count > kMostThreads;
 }
 
+// A shorter loop is over before the bandwidth matters.
+bool suitsWideTwin(const abi::KernelInfo& kernel, const LaunchRequest& request) {
+  return request.trip_count > 1 << 21 &&
+         (request.threads == 0 || request.threads >= kernel.max_threads);
+}
+
 LaunchShape gridShape(const DeviceInfo& device, const abi::KernelInfo& kernel,
                       const LaunchRequest& request) {
   uint32_t threads = blockThreads(device, kernel, request);
@@ -91,7 +97,9 @@ LaunchShape gridShape(const DeviceInfo& device, const abi::KernelInfo& kernel,
   if (kernel.mode == abi::KernelMode::NoLoop) {
     // Its trip count fits an int, and Clang passes a negative one as it is. Every device holds a
     // grid of that many threads.
-    teams = request.trip_count > INT32_MAX ? 1 : divideUp(request.trip_count, threads);
+    teams = request.trip_count > INT32_MAX
+                ? 1
+                : divideUp(request.trip_count, uint64_t{threads} * kernel.iterations_per_thread);
   } else {
     teams = request.teams != 0 ? request.teams : chooseTeams(device, kernel, request, threads);
     if (kernel.max_teams != 0) teams = std::min<uint64_t>(teams, kernel.max_teams);

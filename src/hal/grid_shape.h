@@ -16,6 +16,8 @@ uint32_t defaultThreads(const abi::Arch& arch, const abi::KernelInfo& kernel);
 
 // Whether this launch of a kernel that has a grid-stride twin should go to the twin.
 bool needsStridedTwin(const LaunchRequest& request);
+// If not, whether it should go to the wide twin.
+bool suitsWideTwin(const abi::KernelInfo& kernel, const LaunchRequest& request);
 
 LaunchShape gridShape(const DeviceInfo& device, const abi::KernelInfo& kernel,
                       const LaunchRequest& request);

@@ -93,7 +93,7 @@ int listKernels(const KernelsOptions& options) {
   // One row for each region.
   for (abi::Image& image : images)
     std::erase_if(image.kernels, [](const abi::KernelInfo& kernel) {
-      return kernel.name.ends_with(abi::kStridedSuffix);
+      return kernel.name.ends_with(abi::kStridedSuffix) || kernel.name.ends_with(abi::kWideSuffix);
     });
   if (!options.extract_to.empty()) extract(images, options.file, options.extract_to);
   fmt::print("{}", options.json ? asJson(images) : asTable(images));

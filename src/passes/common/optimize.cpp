@@ -48,6 +48,10 @@ void simplify(llvm::Module& module, Context& context) {
   runLlvmPasses(module, context, "function(sroa,early-cse,instsimplify,simplifycfg),globaldce");
 }
 
+void combineInstructions(llvm::Function& function, Context& context) {
+  runLlvmPasses(function, context, "instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
+}
+
 void optimize(llvm::Module& module, Context& context) {
   runLlvmPasses(module, context,
                 fmt::format("default<O{}>,globaldce", context.options().opt_level));

@@ -1,4 +1,5 @@
 #include "passes/checker/split_by_races.h"
+#include "passes/common/blocks_to_stack.h"
 #include "passes/common/optimize.h"
 #include "passes/cpu/bind_imports.h"
 #include "passes/cpu/call_runtime.h"
@@ -19,9 +20,10 @@ namespace {
 // The half of LLVM's pipeline that is the same for every vector unit, so that it runs only once.
 // What -O3 adds to it is copies of loops, and each would be compiled three times.
 void simplifyFully(llvm::Module& module, Context& context) {
-  runLlvmPasses(
-      module, context,
-      fmt::format("thinlto-pre-link<O{}>,globaldce", std::min(context.options().opt_level, 2U)));
+  std::string pipeline =
+      fmt::format("thinlto-pre-link<O{}>,globaldce", std::min(context.options().opt_level, 2U));
+  runLlvmPasses(module, context, pipeline);
+  if (moveBlocksToStack(module)) runLlvmPasses(module, context, pipeline);
 }
 
 // These two are the other half, without the unrolling that only makes code longer, and without

@@ -1,5 +1,7 @@
 #include "passes/fortran/link_fortran_runtime.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
 
 #include <algorithm>
@@ -42,11 +44,29 @@ void reportMissing(const llvm::Module& module, Context& context) {
                                      feature));
 }
 
+// The library is built with no unrolling. But a loop over a short array of constant size must be
+// unrolled, for that array to stay in registers.
+void allowFullUnrolling(llvm::Function& function) {
+  llvm::DominatorTree dominators(function);
+  llvm::LoopInfo loops(dominators);
+  llvm::LLVMContext& context = function.getContext();
+  llvm::MDNode* never_blindly =
+      llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.runtime.disable"));
+  for (llvm::Loop* loop : loops.getLoopsInPreorder())
+    loop->setLoopID(llvm::makePostTransformationMetadata(context, loop->getLoopID(),
+                                                         {"llvm.loop.unroll."}, {never_blindly}));
+}
+
 }  // namespace
 
 void linkFortranRuntime(llvm::Module& module, Context& context) {
   if (std::ranges::none_of(module, isMissingRoutine)) return;
+  llvm::DenseSet<llvm::Function*> programs;
+  for (llvm::Function& function : module)
+    if (!function.isDeclaration()) programs.insert(&function);
   linkPortableBitcode(module, context.options().resource_dir / libraryFor(context.arch()));
+  for (llvm::Function& function : module)
+    if (!function.isDeclaration() && !programs.contains(&function)) allowFullUnrolling(function);
   reportMissing(module, context);
 }
 

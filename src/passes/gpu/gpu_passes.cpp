@@ -1,4 +1,5 @@
 #include "passes/common/optimize.h"
+#include "passes/gpu/avoid_heap.h"
 #include "passes/gpu/canonicalize_math.h"
 #include "passes/gpu/check_gpu_support.h"
 #include "passes/gpu/construct_variables.h"
@@ -36,6 +37,7 @@ Passes gpuPasses(const Options& /*options*/) {
       {"lower-library-calls", lowerLibraryCalls},
       {"localize-variables", localizeVariables},
       {"simplify", simplify},
+      {"avoid-heap", avoidHeap},
       {"isolate-kernels", isolateKernels},
       {"repair-teams-loop", repairTeamsLoop},
       {"demote-kernels", demoteKernels},
@@ -54,7 +56,7 @@ Passes gpuPasses(const Options& /*options*/) {
       // The module is plain GPU code, with no trace of OpenMP.
       {"set-launch-bounds", setLaunchBounds},
       {"link-math", linkMath},
-      {"optimize", optimize},
+      {"optimize", optimizeAndAvoidHeap},
       {"guard-stack-atomics", guardStackAtomics},
       {"tune-kernels", tuneKernels},
       {"define-host-variables", defineHostVariables},

@@ -143,9 +143,11 @@ KernelHandle Images::kernel(const void* region) {
         "and check that no #if hides the region from the device",
         loaded->image->arch.name());
   handle = {&loaded->module->kernel(*info), info, loaded->services.get()};
-  if (info->has_strided_twin)
-    handle.strided_twin = &loaded->module->kernel(
-        *loaded->image->kernel(info->name + std::string(abi::kStridedSuffix)));
+  auto twin = [&](std::string_view suffix) {
+    return &loaded->module->kernel(*loaded->image->kernel(info->name + std::string(suffix)));
+  };
+  if (info->has_strided_twin) handle.strided_twin = twin(abi::kStridedSuffix);
+  if (info->has_wide_twin) handle.wide_twin = twin(abi::kWideSuffix);
   return handle;
 }
 

@@ -23,6 +23,7 @@ struct KernelHandle {
   const abi::KernelInfo* info = nullptr;
   services::ImageServices* services = nullptr;
   hal::Kernel* strided_twin = nullptr;
+  hal::Kernel* wide_twin = nullptr;
 };
 
 // The runtime's lock is held around load, finalize and unload.

@@ -167,6 +167,8 @@ void runRegion(Device& device, const CallSite& site, const void* address, const 
   KernelHandle kernel = operation.stream.kernel(address);
   if (kernel.strided_twin && hal::needsStridedTwin(request))
     kernel = {kernel.strided_twin, &kernel.strided_twin->info(), kernel.services};
+  else if (kernel.wide_twin && hal::suitsWideTwin(*kernel.info, request))
+    kernel = {kernel.wide_twin, &kernel.wide_twin->info(), kernel.services};
   operation.run(items, kernel.info,
                 [&] { Region(operation, kernel, request).run(items, backlog); });
 }

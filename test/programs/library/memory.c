@@ -115,7 +115,28 @@ static void string_functions(void) {
   for (int i = 0; i < 7; i++) CHECK(facts[i]);
 }
 
+// Small blocks may move to the stack, but not those of which two are alive at once.
+static void blocks_in_turn(void) {
+  int difference = 0, rounds = 5;
+#pragma omp target map(difference)
+  {
+    int* last = NULL;
+    for (int round = 1; round <= rounds; round++) {
+      int* next = malloc(4 * sizeof *next);
+      next[round % 4] = 10 * round;
+      if (last) difference += next[round % 4] - last[(round - 1) % 4];
+      for (int k = 0; k < 4; k++) next[k] = 10 * round;
+      if (last) difference += next[0] - last[rounds % 4];
+      free(last);
+      last = next;
+    }
+    free(last);
+  }
+  CHECK(difference == 80);
+}
+
 int main(void) {
+  blocks_in_turn();
   check_offloading();
   blocks_are_distinct_and_outlive_their_kernel();
   calloc_realloc_and_alignment();

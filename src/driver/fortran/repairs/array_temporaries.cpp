@@ -1,5 +1,7 @@
 #include "driver/fortran/repairs/array_temporaries.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "driver/fortran/fir/elements.h"
@@ -54,9 +56,27 @@ bool isPlainArrayAssignment(Op assign) {
          (lhs.type() + rhs.type()).find("volatile") == std::string::npos;
 }
 
+// The descriptor of an argument's copy is set only if a copy is made. LLVM would take the address
+// in it to be alive from one iteration to the next, and so leave the copy on the heap.
+void clearDescriptorBefore(Op copy_in) {
+  Value descriptor = copy_in.operand(1);
+  std::string box = fir::pointee(descriptor.type());
+  size_t rank = fir::rankOf(box);
+  if (rank == 0 || !fir::isNumeric(fir::elementType(box))) return;
+  fir::Builder builder(copy_in);
+  Value shape = builder
+                    .create("fir.shape", fir::Values(rank, builder.index(0)),
+                            {fmt::format("!fir.shape<{}>", rank)})
+                    .result();
+  Value nothing = fir::zero(builder, fir::pointee(box));
+  Op empty = builder.createSegmented("fir.embox", {{nothing}, {shape}, {}, {}, {}}, {box});
+  builder.create("fir.store", {empty.result(), descriptor});
+}
+
 }  // namespace
 
 void avoidArrayTemporaries(const fir::Module& device) {
+  std::ranges::for_each(device.root().nested("hlfir.copy_in"), clearDescriptorBefore);
   std::vector<Op> assignments = device.root().nested("hlfir.assign");
   // Expanding one erases its elementals, and with them any assignment inside.
   std::erase_if(assignments, [](Op assign) {

@@ -14,21 +14,22 @@ namespace {
 using fir::Op;
 using fir::Value;
 
-constexpr int64_t kMostStackElements = 256;
+// A GPU's heap has about 1 KiB for each thread that it runs at once. But the driver gives all those
+// threads the stack of the greediest kernel, even if that has only one.
+constexpr int64_t kMostElementsOfEachThread = 4096, kMostElementsOfRegion = 256;
 
-bool isSmallArrayOfNumbers(const std::string& type) {
+bool isSmallArrayOfNumbers(const std::string& type, int64_t most) {
   if (fir::rankOf(type) == 0 || !fir::isNumeric(fir::elementType(type))) return false;
   std::vector<std::string> extents = split(fir::pointee(type), 'x');
   int64_t count = 1;
-  for (size_t i = 0; i < fir::rankOf(type) && count <= kMostStackElements; i++)
-    count *= parseInteger(extents[i]).value_or(kMostStackElements + 1);
-  return count <= kMostStackElements;
+  for (size_t i = 0; i < fir::rankOf(type) && count <= most; i++)
+    count *= parseInteger(extents[i]).value_or(most + 1);
+  return count <= most;
 }
 
-// A task's copy outlives the frame that makes it.
-bool servesTasks(const fir::Module& module, Op privatizer) {
+bool serves(const fir::Module& module, Op privatizer, std::string_view constructs) {
   return std::ranges::any_of(module.root().nested(), [&](Op op) {
-    return op.name().starts_with("omp.task") &&
+    return op.name().starts_with(constructs) &&
            std::ranges::any_of(fir::privatizersOf(op), [&](const std::string& name) {
              return module.symbol(name) == privatizer;
            });
@@ -36,13 +37,13 @@ bool servesTasks(const fir::Module& module, Op privatizer) {
 }
 
 // Its regions make, fill and free the copy.
-void moveToStack(Op privatizer) {
+void moveToStack(Op privatizer, int64_t most_elements) {
   std::vector<Op> allocations = privatizer.nested("fir.allocmem");
   std::vector<Op> releases = privatizer.nested("fir.freemem");
   if (allocations.size() != 1 || releases.size() != 1) return;
   Op heap = allocations.front();
   std::string type = fir::pointee(heap.result().type());
-  if (!isSmallArrayOfNumbers(type)) return;
+  if (!isSmallArrayOfNumbers(type, most_elements)) return;
   fir::Builder builder(heap);
   heap.result().replaceWith(builder.convert(builder.local(type), heap.result().type()));
   heap.erase();
@@ -80,9 +81,13 @@ void dropUnwrittenCopies(const fir::Module& module, Op construct) {
 void simplifyPrivateArrays(const fir::Module& device) {
   for (const char* name : {"omp.parallel", "omp.target"})
     for (Op construct : device.root().nested(name)) dropUnwrittenCopies(device, construct);
-  for (Op privatizer : device.root().nested("omp.private"))
-    if (!privatizer.nested("fir.allocmem").empty() && !servesTasks(device, privatizer))
-      moveToStack(privatizer);
+  for (Op privatizer : device.root().nested("omp.private")) {
+    // A task's copy outlives the frame that makes it.
+    if (privatizer.nested("fir.allocmem").empty() || serves(device, privatizer, "omp.task"))
+      continue;
+    moveToStack(privatizer, serves(device, privatizer, "omp.target") ? kMostElementsOfRegion
+                                                                     : kMostElementsOfEachThread);
+  }
 }
 
 }  // namespace ferry::driver

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "passes/common/loop_analyses.h"
+
 namespace ferry::passes {
 namespace {
 
@@ -35,7 +37,7 @@ void batchLoads(const StridedLoop& strided, uint64_t bytes_in_flight) {
   llvm::DominatorTree dominators(*strided.step->getFunction());
   llvm::LoopInfo loops(dominators);
   llvm::Loop* loop = loops.getLoopFor(strided.step->getParent());
-  if (!loop || !loop->isInnermost() || !loop->getLoopPredecessor() || !strided.countFitsInt())
+  if (!loop || !loop->isInnermost() || !loop->getLoopPredecessor() || !strided.stepCannotWrap())
     return;
   uint64_t copies = copiesOf(*loop, bytes_in_flight);
   llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", copies);
@@ -45,6 +47,18 @@ void batchLoads(const StridedLoop& strided, uint64_t bytes_in_flight) {
   llvm::Value* one = llvm::ConstantInt::get(strided.stride()->getType(), 1);
   strided.step->setArgOperand(
       1, builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, strided.stride(), one));
+}
+
+void batchUnevenLoops(llvm::Function& kernel) {
+  LoopAnalyses analyses(kernel);
+  for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
+    llvm::BasicBlock* exiting = loop->getExitingBlock();
+    if (loop->isInnermost() && !loop->isOutermost() && exiting &&
+        analyses.evolution.getSmallConstantTripCount(loop) == 0 &&
+        llvm::hasUnrollTransformation(loop) == llvm::TM_Unspecified &&
+        differsBetweenThreads(exiting->getTerminator()) && copiesOf(*loop, UINT64_MAX) != 1)
+      llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kMostCopies);
+  }
 }
 
 }  // namespace ferry::passes

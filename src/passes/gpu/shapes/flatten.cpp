@@ -25,6 +25,11 @@ void hoistVariables(llvm::Function& function) {
 
 }  // namespace
 
+llvm::Function* copyOf(llvm::Function& kernel) {
+  llvm::ValueToValueMapTy values;
+  return llvm::CloneFunction(&kernel, values);
+}
+
 bool inlineCall(llvm::CallInst& call) {
   llvm::Function* callee = call.getCalledFunction();
   if (!callee) return false;
@@ -45,6 +50,25 @@ void inlineOutlined(llvm::Function& kernel, const FunctionSet& also) {
     }
     changed = llvm::count_if(calls, [](llvm::CallInst* call) { return inlineCall(*call); }) != 0;
   }
+}
+
+bool inlineShortCalls(llvm::Function& kernel) {
+  constexpr unsigned kLongestCallee = 60, kMostCalls = 40;
+  auto next = [&]() -> llvm::CallInst* {
+    for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+      if (callee && !callee->isDeclaration() && !call->isNoInline() &&
+          callee->getInstructionCount() <= kLongestCallee)
+        return call;
+    }
+    return nullptr;
+  };
+  unsigned count = 0;
+  for (llvm::CallInst* call = next(); call && count < kMostCalls && inlineCall(*call);
+       call = next())
+    count++;
+  return count != 0;
 }
 
 // The body takes the addresses of two thread numbers, which the runtime does not use, and then one

@@ -12,11 +12,17 @@ namespace ferry::passes {
 inline constexpr llvm::StringLiteral kBeginRegion = "__ferry_begin_region";
 inline constexpr llvm::StringLiteral kEndRegion = "__ferry_end_region";
 
+// A function beside the kernel, for a twin or a trial.
+llvm::Function* copyOf(llvm::Function& kernel);
+
 // False if LLVM cannot.
 bool inlineCall(llvm::CallInst& call);
 
 // Inlines what the front ends outlined and, while they are not recursive, the functions in `also`.
 void inlineOutlined(llvm::Function& kernel, const FunctionSet& also = {});
+
+// Such as a lambda that is a loop's body, and the accessors in it. Returns whether there were any.
+bool inlineShortCalls(llvm::Function& kernel);
 
 // `threads` is how many of the block's threads OpenMP counts as the region's.
 void inlineParallelRegion(llvm::CallInst& parallel, llvm::Value* threads);

@@ -1,5 +1,6 @@
 #include "passes/gpu/shapes/ir_tools.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -128,9 +129,22 @@ llvm::Value* gridBlocks(llvm::IRBuilder<>& builder) {
   return readCoordinate(builder, "__ferry_grid_blocks");
 }
 
-bool isSameInBlock(const llvm::Instruction& call) {
-  return isRuntimeCall(call) && !call.mayReadOrWriteMemory() &&
-         externalCallee(call) != kThreadInBlock;
+bool differsBetweenThreads(llvm::Value* value) {
+  llvm::SetVector<llvm::Value*> inputs;
+  inputs.insert(value);
+  for (size_t next = 0; next < inputs.size(); next++) {
+    auto* input = llvm::dyn_cast<llvm::Instruction>(inputs[next]);
+    if (!input) continue;
+    llvm::Value* address = llvm::getLoadStorePointerOperand(input);
+    if (address && llvm::isa<llvm::AllocaInst>(objectOf(address))) return true;
+    bool follows_operands = isRuntimeCall(*input) && !input->mayReadOrWriteMemory() &&
+                            externalCallee(*input) != kThreadInBlock;
+    if (llvm::isa<llvm::CallInst>(input) && !llvm::isa<llvm::IntrinsicInst>(input) &&
+        !follows_operands)
+      return true;
+    inputs.insert_range(input->operand_values());
+  }
+  return false;
 }
 
 void replaceAndErase(llvm::Instruction& old, llvm::Value* replacement) {

@@ -41,9 +41,9 @@ llvm::Value* threadInBlock(llvm::IRBuilder<>& builder);
 llvm::Value* blockThreads(llvm::IRBuilder<>& builder);
 llvm::Value* blockInGrid(llvm::IRBuilder<>& builder);
 llvm::Value* gridBlocks(llvm::IRBuilder<>& builder);
-// Whether it is a call of one of the last three, or the step of a strided loop, which differs only
-// if its operands do.
-bool isSameInBlock(const llvm::Instruction& call);
+// Whether the threads of a block may see different values. What one keeps on its stack, or gets
+// from a call, is taken to differ.
+bool differsBetweenThreads(llvm::Value* value);
 
 void replaceAndErase(llvm::Instruction& old, llvm::Value* replacement);
 

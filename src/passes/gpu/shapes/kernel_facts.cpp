@@ -31,7 +31,7 @@ bool worksForAThreadAsATeam(llvm::StringRef callee) {
                                  "__kmpc_global_thread_num", "omp_is_initial_device"})
     if (callee.starts_with(prefix)) return true;
   // Many more threads would hold heap memory at once.
-  for (llvm::StringRef prefix : {"__kmpc_", "omp", "malloc", "_Zn", "__ferry_allocate_variable"})
+  for (llvm::StringRef prefix : {"__kmpc_", "omp", "_Zn", "__ferry_allocate_variable"})
     if (callee.starts_with(prefix)) return false;
   return true;
 }
@@ -69,8 +69,10 @@ KernelFacts findKernelFacts(llvm::Function& kernel, const CallGraph& graph) {
   KernelFacts facts;
   FunctionSet sequential =
       graph.reachable({&kernel}, {.parallel_regions = false, .pointers = false});
-  std::vector<llvm::Function*> fork_directly;
+  std::vector<llvm::Function*> fork_directly, allocate_directly;
   for (llvm::Function* function : graph.reachable({&kernel}, {.pointers = false})) {
+    if (!callsIn(*function, "malloc").empty() || !callsIn(*function, "free").empty())
+      allocate_directly.push_back(function);
     for (llvm::Instruction& instruction : llvm::instructions(*function))
       if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
         noteCall(*call, sequential.contains(function), facts);
@@ -83,6 +85,13 @@ KernelFacts findKernelFacts(llvm::Function& kernel, const CallGraph& graph) {
       facts.needs_main_thread = "a recursive or variadic function starts a parallel region";
     else
       facts.forking.insert(function);
+  }
+  for (llvm::Function* function : graph.callers(allocate_directly)) {
+    if (!sequential.contains(function)) continue;
+    if (graph.isRecursive(*function) || function->isVarArg())
+      facts.needs_real_teams = "it calls malloc";
+    else
+      facts.allocating.insert(function);
   }
   return facts;
 }

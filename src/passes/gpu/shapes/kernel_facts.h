@@ -14,6 +14,7 @@ struct KernelFacts {
   bool has_num_teams = false;
   bool sees_thread_limit = false;
   // The functions that lead from its sequential code to a parallel region.
+  FunctionSet allocating;  // those that call malloc or free, if only through others
   FunctionSet forking;
 
   // Each of these says, as a remark would, how the program does it; or is empty.

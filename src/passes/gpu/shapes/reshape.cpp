@@ -11,10 +11,10 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "passes/common/optimize.h"
 #include "passes/fortran/array_sums.h"
+#include "passes/gpu/avoid_heap.h"
 #include "passes/gpu/shapes/arrays/share_arrays.h"
 #include "passes/gpu/shapes/batch_loads.h"
 #include "passes/gpu/shapes/flatten.h"
@@ -56,7 +56,7 @@ class Shaper {
   Shaper(llvm::Function& kernel, abi::KernelInfo& info, const KernelFacts& facts, Context& context)
       : kernel_(kernel), info_(info), facts_(facts), context_(context) {}
 
-  llvm::Function* stridedTwin() const { return strided_twin_; }
+  Reshaped twins() const { return twins_; }
 
   Obstacle run() {
     inlineOutlined(kernel_, facts_.forking);
@@ -73,6 +73,8 @@ class Shaper {
       return "it has a dist_schedule clause, or several distribute loops";
     removeBookkeeping();
     simplifyKernel();
+    // Many more threads would hold that memory at once.
+    if (willUseHeap(kernel_, facts_.allocating, context_)) return "it calls malloc";
     if (callsOutsideLoop()) return "each team makes a call outside the distribute loop";
     info_.threads_are_teams = true;
     info_.max_threads = kUsualThreads;
@@ -132,6 +134,7 @@ class Shaper {
     if (!placeTeamVariables(kernel_, context_))
       return "the variables that a team's threads share do not fit in shared memory";
     guardSequentialCode(kernel_);
+    combineInstructions(kernel_, context_);
     finishLoops(kernel_, bytesInFlight());
     info_.mode = KernelMode::GenericMadeSpmd;
     return {};
@@ -256,7 +259,8 @@ class Shaper {
     // The construct has no code outside its loop for a barrier to order.
     for (llvm::CallInst* barrier : callsIn(kernel_, kBlockBarrier)) barrier->eraseFromParent();
     for (llvm::Argument& parameter : kernel_.args()) parameter.addAttr(llvm::Attribute::NoUndef);
-    runLlvmPasses(kernel_, context_, "instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
+    combineInstructions(kernel_, context_);
+    if (context_.arch().isa == abi::Isa::Nvptx) batchUnevenLoops(kernel_);
     bool reduces = !ReductionCall::allIn(kernel_).empty() ||
                    !callsIn(kernel_, kTeamsArray).empty() ||
                    !callsIn(kernel_, kRegionArray).empty();
@@ -273,12 +277,14 @@ class Shaper {
       return finishLoops(kernel_);
     }
     if (!loop.countFitsInt()) {
-      llvm::ValueToValueMapTy values;
-      strided_twin_ = llvm::CloneFunction(&kernel_, values);
-      finishLoops(*strided_twin_);
-      lowerRegionMarkers(*strided_twin_);
+      twins_.strided = copyOf(kernel_);
+      finishLoops(*twins_.strided);
+      lowerRegionMarkers(*twins_.strided);
     }
     narrowDivisions(loop.index());
+    // What suits AMD's GPUs has not been measured.
+    if (context_.arch().isa == abi::Isa::Nvptx && info_.max_threads == kUsualThreads)
+      twins_.wide = makeWideTwin(kernel_, kUsualThreads, context_);
     loop.finishWithoutLoop();
     info_.mode = KernelMode::NoLoop;
   }
@@ -287,7 +293,7 @@ class Shaper {
   abi::KernelInfo& info_;
   const KernelFacts& facts_;
   Context& context_;
-  llvm::Function* strided_twin_ = nullptr;
+  Reshaped twins_;
 };
 
 }  // namespace
@@ -297,7 +303,9 @@ Reshaped reshape(llvm::Function& kernel, abi::KernelInfo& info, const KernelFact
   Shaper shaper(kernel, info, facts, context);
   Obstacle obstacle = shaper.run();
   if (obstacle.empty()) lowerRegionMarkers(kernel);
-  return {obstacle, shaper.stridedTwin()};
+  Reshaped result = shaper.twins();
+  result.obstacle = obstacle;
+  return result;
 }
 
 }  // namespace ferry::passes

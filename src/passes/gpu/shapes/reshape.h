@@ -4,6 +4,7 @@
 
 #include "passes/context.h"
 #include "passes/gpu/shapes/kernel_facts.h"
+#include "passes/gpu/shapes/widen.h"
 
 namespace ferry::passes {
 
@@ -15,7 +16,9 @@ using Obstacle = std::string;
 
 struct Reshaped {
   Obstacle obstacle;  // after one, the kernel and its description are unusable
-  llvm::Function* strided_twin = nullptr;
+  // The twins of a no-loop kernel, if it has them: see abi::KernelInfo.
+  llvm::Function* strided = nullptr;
+  WideTwin wide;
 };
 
 // For a kernel with a parallel region or a distribute loop.

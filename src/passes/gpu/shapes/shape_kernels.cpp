@@ -1,10 +1,9 @@
 #include "passes/gpu/shapes/shape_kernels.h"
 
-#include <llvm/Transforms/Utils/Cloning.h>
-
 #include <utility>
 
 #include "passes/common/optimize.h"
+#include "passes/gpu/shapes/flatten.h"
 #include "passes/gpu/shapes/reshape.h"
 
 namespace ferry::passes {
@@ -29,34 +28,34 @@ std::string_view describe(const abi::KernelInfo& kernel) {
 }
 
 // The work is done on a copy, since an obstacle may come to light half way.
-Obstacle tryToReshape(llvm::Function& kernel, const KernelFacts& facts, Context& context) {
-  llvm::ValueToValueMapTy values;
-  llvm::Function* copy = llvm::CloneFunction(&kernel, values);
+Obstacle tryToReshape(llvm::Function& kernel, const KernelFacts& facts,
+                      std::vector<abi::KernelInfo>& twins, Context& context) {
+  llvm::Function* copy = copyOf(kernel);
   abi::KernelInfo info = context.info(kernel);
-  auto [obstacle, twin] = reshape(*copy, info, facts, context);
-  if (!obstacle.empty()) {
+  Reshaped result = reshape(*copy, info, facts, context);
+  if (!result.obstacle.empty()) {
     copy->eraseFromParent();
-    return obstacle;
+    return result.obstacle;
   }
-  info.has_strided_twin = twin != nullptr;
-  context.info(kernel) = info;
   copy->takeName(&kernel);
+  auto add_twin = [&](llvm::Function& code, std::string_view suffix) -> abi::KernelInfo& {
+    abi::KernelInfo& twin = twins.emplace_back(info);
+    code.setName(twin.name += suffix);
+    return twin;
+  };
+  if (result.strided) add_twin(*result.strided, abi::kStridedSuffix).mode = KernelMode::GridStride;
+  if (result.wide.code)
+    add_twin(*result.wide.code, abi::kWideSuffix).iterations_per_thread = result.wide.iterations;
+  info.has_strided_twin = result.strided != nullptr;
+  info.has_wide_twin = result.wide.code != nullptr;
+  context.info(*copy) = info;
   kernel.replaceAllUsesWith(copy);
   kernel.eraseFromParent();
-  if (twin) twin->setName(info.name + std::string(abi::kStridedSuffix));
   return {};
 }
 
-void describeStridedTwins(std::vector<abi::KernelInfo>& kernels) {
-  for (abi::KernelInfo twin : std::vector(kernels)) {
-    if (!std::exchange(twin.has_strided_twin, false)) continue;
-    twin.name += abi::kStridedSuffix;
-    twin.mode = KernelMode::GridStride;
-    kernels.push_back(std::move(twin));
-  }
-}
-
-void shapeKernel(llvm::Function& kernel, const KernelFacts& facts, Context& context) {
+void shapeKernel(llvm::Function& kernel, const KernelFacts& facts,
+                 std::vector<abi::KernelInfo>& twins, Context& context) {
   abi::KernelInfo& info = context.info(kernel);
   if (context.arch().isa == abi::Isa::Nvptx && info.max_threads == kFrontEndsDefaultThreads)
     info.max_threads = kUsualThreads;
@@ -64,7 +63,8 @@ void shapeKernel(llvm::Function& kernel, const KernelFacts& facts, Context& cont
     // The checker follows the constructs as the front end wrote them.
     bool optimised =
         context.options().opt_level != 0 && !kernel.hasOptNone() && !context.options().sanitize;
-    Obstacle obstacle = optimised ? tryToReshape(kernel, facts, context) : "it is not optimised";
+    Obstacle obstacle =
+        optimised ? tryToReshape(kernel, facts, twins, context) : "it is not optimised";
     if (!obstacle.empty())
       context.missed(locationOf(info), "the kernel uses the general runtime, because " + obstacle);
   }
@@ -83,8 +83,9 @@ void shapeKernels(llvm::Module& module, Context& context) {
   std::vector<std::pair<llvm::Function*, KernelFacts>> kernels;
   for (llvm::Function* kernel : context.kernelFunctions(module))
     kernels.emplace_back(kernel, findKernelFacts(*kernel, graph));
-  for (auto& [kernel, facts] : kernels) shapeKernel(*kernel, facts, context);
-  describeStridedTwins(context.kernels());
+  std::vector<abi::KernelInfo> twins;
+  for (auto& [kernel, facts] : kernels) shapeKernel(*kernel, facts, twins, context);
+  llvm::append_range(context.kernels(), twins);
   runLlvmPasses(module, context, "globaldce");
 }
 

@@ -287,14 +287,12 @@ bool StridedLoop::countFitsInt() const {
          llvm::computeKnownBits(end(), step->getDataLayout()).countMaxActiveBits() < 32;
 }
 
-// The step past the last iteration must not wrap around, as it could near 2^32.
 void StridedLoop::finish() const {
   llvm::IRBuilder<> builder(step);
   llvm::Value* from = &index();
-  bool has_room = countFitsInt() || from->getType()->isIntegerTy(64);
-  replaceAndErase(
-      *step, has_room ? builder.CreateNUWAdd(from, stride())
-                      : builder.CreateBinaryIntrinsic(llvm::Intrinsic::uadd_sat, from, stride()));
+  replaceAndErase(*step, stepCannotWrap() ? builder.CreateNUWAdd(from, stride())
+                                          : builder.CreateBinaryIntrinsic(llvm::Intrinsic::uadd_sat,
+                                                                          from, stride()));
 }
 
 void StridedLoop::finishWithoutLoop() const {

@@ -34,6 +34,8 @@ struct StridedLoop {
   llvm::Value* end() const { return step->getArgOperand(2); }
   // Whether there are at most 2^31 - 1 iterations.
   bool countFitsInt() const;
+  // The step past the last iteration could, near 2^32.
+  bool stepCannotWrap() const { return countFitsInt() || step->getType()->isIntegerTy(64); }
 
   void finish() const;
   // For a grid with a thread for each iteration.

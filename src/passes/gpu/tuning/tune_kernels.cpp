@@ -4,6 +4,7 @@
 #include "passes/gpu/tuning/global_pointers.h"
 #include "passes/gpu/tuning/hardware_atomics.h"
 #include "passes/gpu/tuning/invariant_descriptors.h"
+#include "passes/gpu/tuning/narrow_integers.h"
 
 namespace ferry::passes {
 
@@ -16,6 +17,8 @@ void tuneKernels(llvm::Module& module, Context& context) {
   CallGraph graph(module);
   for (llvm::Function* kernel : context.kernelFunctions(module)) {
     FunctionSet functions = graph.reachable({kernel}, {});
+    for (llvm::Function* function : functions)
+      if (narrowIntegers(*function)) changed.insert(function);
     if (markDescriptorsInvariant(*kernel, functions)) changed.insert(kernel);
     if (inferGlobalPointers(*kernel, functions)) changed.insert(kernel);
   }

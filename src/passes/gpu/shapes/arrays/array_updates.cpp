@@ -242,23 +242,6 @@ llvm::Instruction& startOf(llvm::ArrayRef<Update> updates, llvm::CallInst& reduc
   return block == reduction.getParent() ? reduction : *block->getTerminator();
 }
 
-// What a thread keeps on its stack, or gets from a call, is taken to differ.
-bool differsBetweenThreads(const Update& update) {
-  llvm::SetVector<llvm::Value*> inputs;
-  inputs.insert(update.address());
-  for (size_t next = 0; next < inputs.size(); next++) {
-    auto* input = llvm::dyn_cast<llvm::Instruction>(inputs[next]);
-    if (!input) continue;
-    llvm::Value* address = llvm::getLoadStorePointerOperand(input);
-    if (address && llvm::isa<llvm::AllocaInst>(objectOf(address))) return true;
-    if (llvm::isa<llvm::CallInst>(input) && !llvm::isa<llvm::IntrinsicInst>(input) &&
-        !isSameInBlock(*input))
-      return true;
-    inputs.insert_range(input->operand_values());
-  }
-  return false;
-}
-
 // Each thread has its own of a stack variable that is not a team's.
 bool isOneForTheTeam(llvm::Value* address) {
   llvm::Value* object = objectOf(address);
@@ -308,7 +291,8 @@ std::optional<ArrayUpdates> findArrayUpdates(const ReductionItem& item,
                      .crosses_teams = reduction.crossesTeams(),
                      .end = &reduction.call()};
   if (!collect(*variable, *copy, array, analyses.evolution)) return std::nullopt;
-  array.scattered = llvm::any_of(array.updates, differsBetweenThreads);
+  array.scattered = llvm::any_of(
+      array.updates, [](const Update& update) { return differsBetweenThreads(update.address()); });
   if (fitsSmallRecord(item) && !array.scattered) return std::nullopt;
   array.start = &startOf(array.updates, reduction.call(), analyses);
   array.original = findOriginal(copy->merges, *array.start, analyses.evolution);
