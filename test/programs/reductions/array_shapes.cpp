@@ -29,16 +29,18 @@ void scheduled() {
 
 template <typename T, int size>
 void nested() {
-  T a[size] = {}, b[size] = {};
-#pragma omp target teams distribute reduction(+ : a, b) num_teams(2) thread_limit(70)
+  T a[size] = {}, b[size] = {}, scalar = 0;
+#pragma omp target teams distribute reduction(+ : a, scalar, b) num_teams(2) thread_limit(70)
   for (int row = 0; row < kRows; row++) {
     for (int k = 0; k < size; k++) b[k] += 3;
-#pragma omp parallel for reduction(+ : a, b)
+#pragma omp parallel for reduction(+ : a, scalar, b)
     for (int i = 0; i < kColumns; i++) {
       a[i % size] += row;
       b[i % size] -= 1;
+      scalar += 1;
     }
   }
+  expectAll("a scalar beside them", {scalar}, kRows * kColumns);
   expectAll("nested", a, 10.0 * kColumns / size);
   expectAll("nested, with sequential updates", b, 3.0 * kRows - 1.0 * kRows * kColumns / size);
 }

@@ -40,13 +40,13 @@ static double addend(int i) { return (i % 3 ? 1 : -1) * (i % 101 + 0.25) * (1 <<
     }                                                                               \
   }
 
-#define SCATTER(a, size) (a)[i * 7919 % (size)] += addend(i)
+#define SCATTER(a, size) ((a)[i * 7919 % (size)] += addend(i))
 #define SWEEP(a, size) \
   for (int k = 0; k < (size); k++) (a)[k] -= 0.5 * ((i + k) % 9)
 #define TWO_TERMS(a, size)                       \
   (a)[i % (size)] = 2 + (a)[i % (size)] - i % 4; \
   if (i % 2) (a)[i / 2 % (size)]++
-#define TURN(a, size) (a)[i % (size)] += addend(i) + (i % 5) * I
+#define TURN(a, size) ((a)[i % (size)] += addend(i) + (i % 5) * I)
 
 CHECK(inRegisters, double, 20, SWEEP)
 CHECK(onTheStack, float, 150, SWEEP, num_teams(3) thread_limit(70))

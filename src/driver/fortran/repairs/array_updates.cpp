@@ -101,7 +101,7 @@ std::vector<ArrayUpdate> updatesOf(Value copy) {
   std::vector<ArrayUpdate> updates;
   std::vector<Op> misuses;
   std::set<Op> unexplained = accesses.loads;
-  for (auto [user, address] : accesses.others) misuses.push_back(user);
+  std::ranges::copy(std::views::keys(accesses.others), std::back_inserter(misuses));
   for (Op assign : accesses.assignments) {
     ArrayUpdate& update = updates.emplace_back(assign);
     if (fir::rankOf(assign.operand(1).type()) != 0 ||
