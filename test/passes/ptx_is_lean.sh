@@ -21,6 +21,15 @@ double another(int n, double* values) {
   for (int j = 0; j < n; j++)
 #pragma omp parallel for reduction(+ : sum) num_threads(j + 1)
     for (int i = 0; i < n; i++) sum += twice(values[i]);
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++) {
+    double* pair = __builtin_calloc(2, sizeof *pair);
+    double* temporary = __builtin_malloc(4 * sizeof *temporary);
+    for (int k = 0; k < 4; k++) temporary[k] = values[i] + k + pair[i % 2];
+    values[i] = twice(temporary[i % 4]);
+    __builtin_free(temporary);
+    __builtin_free(pair);
+  }
   return sum;
 }
 #endif

@@ -116,10 +116,4 @@ bool moveBlocksToStack(llvm::Function& function, const HeapFunctions& heap) {
   return !blocks.empty();
 }
 
-bool moveBlocksToStack(llvm::Module& module, const HeapFunctions& heap) {
-  bool changed = false;
-  for (llvm::Function& function : module) changed |= moveBlocksToStack(function, heap);
-  return changed;
-}
-
 }  // namespace ferry::passes

@@ -15,6 +15,5 @@ struct HeapFunctions {
 // Moves each small block of constant size whose address stays within its function. Returns whether
 // there were any.
 bool moveBlocksToStack(llvm::Function& function, const HeapFunctions& heap = {});
-bool moveBlocksToStack(llvm::Module& module, const HeapFunctions& heap = {});
 
 }  // namespace ferry::passes

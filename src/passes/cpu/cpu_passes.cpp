@@ -23,7 +23,8 @@ void simplifyFully(llvm::Module& module, Context& context) {
   std::string pipeline =
       fmt::format("thinlto-pre-link<O{}>,globaldce", std::min(context.options().opt_level, 2U));
   runLlvmPasses(module, context, pipeline);
-  if (moveBlocksToStack(module)) runLlvmPasses(module, context, pipeline);
+  auto moves = [](llvm::Function& function) { return moveBlocksToStack(function); };
+  if (llvm::count_if(module, moves) != 0) runLlvmPasses(module, context, pipeline);
 }
 
 // These two are the other half, without the unrolling that only makes code longer, and without

@@ -4,7 +4,6 @@
 
 #include "passes/common/blocks_to_stack.h"
 #include "passes/common/optimize.h"
-#include "passes/common/runtime_calls.h"
 #include "passes/gpu/shapes/flatten.h"
 
 namespace ferry::passes {
@@ -16,6 +15,18 @@ constexpr HeapFunctions kDeviceHeap = {"__ferry_heap_allocate", "__ferry_heap_re
 // The checker needs to see each block come and go.
 bool mayMove(const Context& context) {
   return context.options().opt_level != 0 && !context.options().sanitize;
+}
+
+// Only those functions are touched, so that one kernel's temporaries change no other's code.
+bool moveAndTidy(llvm::Module& module, const HeapFunctions& heap, std::string_view passes,
+                 Context& context) {
+  bool changed = false;
+  for (llvm::Function& function : module) {
+    if (!moveBlocksToStack(function, heap)) continue;
+    runLlvmPasses(function, context, passes);
+    changed = true;
+  }
+  return changed;
 }
 
 void setLinkage(llvm::Module& module, llvm::GlobalValue::LinkageTypes linkage) {
@@ -39,11 +50,10 @@ void remarkOnHeap(llvm::Module& module, const Context& context) {
 }  // namespace
 
 void avoidHeap(llvm::Module& module, Context& context) {
-  if (!mayMove(context) || runtimeCalls(module, "malloc").empty()) return;
+  if (!mayMove(context)) return;
   // A procedure that has lost its own temporaries is then known not to free its arguments.
   do runLlvmPasses(module, context, "cgscc(function-attrs)");
-  while (moveBlocksToStack(module));
-  simplify(module, context);
+  while (moveAndTidy(module, {}, "sroa,early-cse,instsimplify,simplifycfg", context));
 }
 
 bool willUseHeap(llvm::Function& kernel, const FunctionSet& allocating, Context& context) {
@@ -65,7 +75,11 @@ void optimizeAndAvoidHeap(llvm::Module& module, Context& context) {
   if (!mayMove(context)) return optimize(module, context);
   setLinkage(module, llvm::GlobalValue::ExternalLinkage);  // or LLVM drops constant parameters
   optimize(module, context);
-  if (moveBlocksToStack(module, kDeviceHeap)) optimize(module, context);
+  moveAndTidy(
+      module, kDeviceHeap,
+      "instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,sroa,infer-address-spaces,"
+      "gvn,dse,adce,sroa,instcombine<no-verify-fixpoint>,simplifycfg",
+      context);
   setLinkage(module, llvm::GlobalValue::InternalLinkage);
   runLlvmPasses(module, context, "globaldce");
   remarkOnHeap(module, context);

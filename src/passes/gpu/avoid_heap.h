@@ -12,7 +12,7 @@ void avoidHeap(llvm::Module& module, Context& context);
 // Whether any will be left, by a trial. `allocating` are the callees that lead to malloc or free.
 bool willUseHeap(llvm::Function& kernel, const FunctionSet& allocating, Context& context);
 
-// LLVM's pipeline, and again if more can move afterwards. Remarks on what stays.
+// LLVM's pipeline, and then those that show after it. Remarks on what stays.
 void optimizeAndAvoidHeap(llvm::Module& module, Context& context);
 
 }  // namespace ferry::passes
