@@ -42,7 +42,7 @@ static double addend(int i) { return (i % 3 ? 1 : -1) * (i % 101 + 0.25) * (1 <<
 
 #define SCATTER(a, size) ((a)[i * 7919 % (size)] += addend(i))
 #define SWEEP(a, size) \
-  for (int k = 0; k < (size); k++) (a)[k] -= 0.5 * ((i + k) % 9)
+  for (int k = 0; k < (size); k++) ((a)[k] -= 0.5 * ((i + k) % 9))
 #define TWO_TERMS(a, size)                       \
   (a)[i % (size)] = 2 + (a)[i % (size)] - i % 4; \
   if (i % 2) (a)[i / 2 % (size)]++
