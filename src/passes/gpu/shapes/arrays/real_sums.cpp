@@ -1,8 +1,9 @@
 // An order-free sum takes up to four atomic instructions, and is slowest when a whole warp adds to
 // one element. So a thread keeps a copy of its own where that is cheap:
 //
-//   the index is the same for all threads       in registers or on the stack, which lanes share
-//   well the index varies, and the array is small    a column of shared memory otherwise none
+//   the index is the same for all threads       in registers or on the stack
+//   the index varies, and the array is small    a column of shared memory
+//   otherwise                                   none
 #include "passes/gpu/shapes/arrays/real_sums.h"
 
 #include <llvm/Transforms/Utils/LoopUtils.h>
