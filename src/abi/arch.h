@@ -11,6 +11,9 @@ enum class Isa { X86, Nvptx, Amdgcn };
 
 enum class Xnack { Unspecified, On, Off };
 
+// The most threads that a block has on any GPU.
+inline constexpr unsigned kLargestBlock = 1024;
+
 struct Arch {
   Isa isa = Isa::X86;
   bool simulated = false;

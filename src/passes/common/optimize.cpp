@@ -48,6 +48,10 @@ void simplify(llvm::Module& module, Context& context) {
   runLlvmPasses(module, context, "function(sroa,early-cse,instsimplify,simplifycfg),globaldce");
 }
 
+void inferAttributes(llvm::Module& module, Context& context) {
+  if (context.options().opt_level != 0) runLlvmPasses(module, context, "cgscc(function-attrs)");
+}
+
 void combineInstructions(llvm::Function& function, Context& context) {
   runLlvmPasses(function, context, "instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
 }

@@ -7,6 +7,9 @@ namespace ferry::passes {
 // Promotes locals to registers and tidies up, so that a pass can read the structure of the code.
 void simplify(llvm::Module& module, Context& context);
 
+// Notes on each function what it may write, keep or free of its arguments.
+void inferAttributes(llvm::Module& module, Context& context);
+
 // Puts arithmetic into its usual form, in which the ranges of values show.
 void combineInstructions(llvm::Function& function, Context& context);
 

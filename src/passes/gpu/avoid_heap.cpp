@@ -52,8 +52,8 @@ void remarkOnHeap(llvm::Module& module, const Context& context) {
 void avoidHeap(llvm::Module& module, Context& context) {
   if (!mayMove(context)) return;
   // A procedure that has lost its own temporaries is then known not to free its arguments.
-  do runLlvmPasses(module, context, "cgscc(function-attrs)");
-  while (moveAndTidy(module, {}, "sroa,early-cse,instsimplify,simplifycfg", context));
+  while (moveAndTidy(module, {}, "sroa,early-cse,instsimplify,simplifycfg", context))
+    inferAttributes(module, context);
 }
 
 bool willUseHeap(llvm::Function& kernel, const FunctionSet& allocating, Context& context) {

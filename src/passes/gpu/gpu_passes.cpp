@@ -37,6 +37,7 @@ Passes gpuPasses(const Options& /*options*/) {
       {"lower-library-calls", lowerLibraryCalls},
       {"localize-variables", localizeVariables},
       {"simplify", simplify},
+      {"infer-attributes", inferAttributes},
       {"avoid-heap", avoidHeap},
       {"isolate-kernels", isolateKernels},
       {"repair-teams-loop", repairTeamsLoop},

@@ -3,15 +3,11 @@
 // its back edges, and calls the simulator when that is gone.
 #include "passes/sim/preempt_loops.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CFG.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "passes/common/loop_analyses.h"
 #include "passes/sim/builder.h"
 
 namespace ferry::passes::sim {
@@ -75,23 +71,18 @@ std::vector<BackEdge> edgesToPreempt(llvm::Function& function) {
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> all;
   llvm::FindFunctionBackedges(function, all);
   if (all.empty()) return {};
-  llvm::DominatorTree dominators(function);
-  llvm::LoopInfo loops(dominators);
-  llvm::TargetLibraryInfoImpl known_functions(function.getParent()->getTargetTriple());
-  llvm::TargetLibraryInfo library(known_functions);
-  llvm::AssumptionCache assumptions(function);
-  llvm::ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  LoopAnalyses analyses(function);
 
   std::vector<BackEdge> edges;
   for (auto [from, to] : all) {
     BackEdge edge{const_cast<llvm::BasicBlock*>(from), const_cast<llvm::BasicBlock*>(to)};
-    if (loops.isLoopHeader(to)) {
-      llvm::Loop& loop = *loops.getLoopFor(to);
+    if (analyses.loops.isLoopHeader(to)) {
+      llvm::Loop& loop = *analyses.loops.getLoopFor(to);
       edge.polls = polls(loop);
       edge.way_in = loop.getLoopPredecessor();
       edge.only_waits = edge.way_in && onlyWaits(loop);
-      bool counted =
-          !llvm::isa<llvm::SCEVCouldNotCompute>(evolution.getSymbolicMaxBackedgeTakenCount(&loop));
+      bool counted = !llvm::isa<llvm::SCEVCouldNotCompute>(
+          analyses.evolution.getSymbolicMaxBackedgeTakenCount(&loop));
       if (counted && !edge.polls) continue;
     }
     edges.push_back(edge);

@@ -79,20 +79,21 @@ KernelFacts findKernelFacts(llvm::Function& kernel, const CallGraph& graph) {
     if (sequential.contains(function) && !callsIn(*function, kParallelCall).empty())
       fork_directly.push_back(function);
   }
-  for (llvm::Function* function : graph.callers(fork_directly)) {
-    if (!sequential.contains(function)) continue;
-    if (graph.isRecursive(*function) || function->isVarArg())
-      facts.needs_main_thread = "a recursive or variadic function starts a parallel region";
-    else
-      facts.forking.insert(function);
-  }
-  for (llvm::Function* function : graph.callers(allocate_directly)) {
-    if (!sequential.contains(function)) continue;
-    if (graph.isRecursive(*function) || function->isVarArg())
-      facts.needs_real_teams = "it calls malloc";
-    else
-      facts.allocating.insert(function);
-  }
+  // Returns whether all the sequential functions that lead to those can be inlined.
+  auto collect = [&](const std::vector<llvm::Function*>& callees, FunctionSet& inlinable) {
+    bool all = true;
+    for (llvm::Function* function : graph.callers(callees)) {
+      if (!sequential.contains(function)) continue;
+      if (graph.isRecursive(*function) || function->isVarArg())
+        all = false;
+      else
+        inlinable.insert(function);
+    }
+    return all;
+  };
+  if (!collect(fork_directly, facts.forking))
+    facts.needs_main_thread = "a recursive or variadic function starts a parallel region";
+  if (!collect(allocate_directly, facts.allocating)) facts.needs_real_teams = "it calls malloc";
   return facts;
 }
 

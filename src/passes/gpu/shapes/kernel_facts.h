@@ -13,9 +13,9 @@ struct KernelFacts {
   bool has_ordered_loop = false;
   bool has_num_teams = false;
   bool sees_thread_limit = false;
-  // The functions that lead from its sequential code to a parallel region.
-  FunctionSet allocating;  // those that call malloc or free, if only through others
+  // The functions that lead from its sequential code to a parallel region, and to malloc or free.
   FunctionSet forking;
+  FunctionSet allocating;
 
   // Each of these says, as a remark would, how the program does it; or is empty.
   std::string sees_launch_shape;

@@ -16,7 +16,6 @@
 namespace ferry::passes {
 namespace {
 
-constexpr uint32_t kMostThreads = 1024;
 constexpr uint64_t kWordBytes = 4;
 
 struct Field {
@@ -170,7 +169,8 @@ void lower(const ReductionCall& reduction, llvm::Function* kernel, Context& cont
     context.info(*kernel).scratch_bytes_per_team = layout.bytes;
   }
   uint32_t bound = kernel == &function ? context.info(*kernel).max_threads : 0;
-  uint32_t warps = llvm::divideCeil(bound != 0 ? bound : kMostThreads, context.arch().lanes());
+  uint32_t warps =
+      llvm::divideCeil(bound != 0 ? bound : abi::kLargestBlock, context.arch().lanes());
   uint32_t words = layout.bytes / kWordBytes;
   llvm::Constant* exchange =
       addShared(*function.getParent(),

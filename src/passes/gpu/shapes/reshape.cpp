@@ -31,8 +31,6 @@ namespace match = llvm::PatternMatch;
 using abi::KernelMode;
 using abi::ReductionScope;
 
-constexpr uint32_t kLargestBlock = 1024;
-
 // Whether the host, which sizes the grid, computes the same value: it does from arguments that are
 // passed by value, but its copy of anything in memory may be stale.
 bool hostKnows(llvm::Value* value) {
@@ -104,7 +102,7 @@ class Shaper {
       missed(
           "the kernel is not a grid-stride loop, because it has a schedule or dist_schedule "
           "clause");
-    tidyAndShareArrays(/*has_sequential_code=*/false);
+    shareArrays(kernel_, /*has_sequential_code=*/false, info_, context_);
     finishLoops(kernel_, bytesInFlight());
     return {};
   }
@@ -130,7 +128,8 @@ class Shaper {
     removeBookkeeping();
     simplifyKernel();
     scopeReductions();
-    tidyAndShareArrays(/*has_sequential_code=*/true);
+    copyUnwrittenVariables(kernel_, context_);
+    shareArrays(kernel_, /*has_sequential_code=*/true, info_, context_);
     if (!placeTeamVariables(kernel_, context_))
       return "the variables that a team's threads share do not fit in shared memory";
     guardSequentialCode(kernel_);
@@ -149,12 +148,6 @@ class Shaper {
     runLlvmPasses(kernel_, context_, "sroa,early-cse,simplifycfg,sroa,early-cse,instsimplify,adce");
   }
 
-  void tidyAndShareArrays(bool has_sequential_code) {
-    if (ReductionCall::allIn(kernel_).empty()) return;
-    if (has_sequential_code) copyUnwrittenVariables(kernel_, context_);
-    shareArrays(kernel_, has_sequential_code, info_, context_);
-  }
-
   // When all regions ask for the same number of threads, a block need have no more.
   void boundThreadsBy(llvm::ArrayRef<llvm::CallInst*> regions) {
     auto asked =
@@ -164,7 +157,7 @@ class Shaper {
         facts_.sees_thread_limit)
       return;
     if (info_.max_threads == 0 || threads->getZExtValue() < info_.max_threads)
-      info_.max_threads = std::min<uint64_t>(threads->getZExtValue(), kLargestBlock);
+      info_.max_threads = std::min<uint64_t>(threads->getZExtValue(), abi::kLargestBlock);
   }
 
   // How many threads its clauses leave the region; null for the whole block.
@@ -172,7 +165,7 @@ class Shaper {
     llvm::Value *allowed = region.getArgOperand(kParallelIf),
                 *asked = region.getArgOperand(kParallelThreads);
     auto* constant = llvm::dyn_cast<llvm::ConstantInt>(asked);
-    uint32_t bound = info_.max_threads != 0 ? info_.max_threads : kLargestBlock;
+    uint32_t bound = info_.max_threads != 0 ? info_.max_threads : abi::kLargestBlock;
     if (match::match(allowed, match::m_One()) && constant && constant->getZExtValue() >= bound)
       return nullptr;
     llvm::IRBuilder<> builder(&region);

@@ -77,8 +77,6 @@ void shapeKernel(llvm::Function& kernel, const KernelFacts& facts,
 }  // namespace
 
 void shapeKernels(llvm::Module& module, Context& context) {
-  // Tells which of a team's variables a call may write.
-  if (context.options().opt_level != 0) runLlvmPasses(module, context, "cgscc(function-attrs)");
   CallGraph graph(module);
   std::vector<std::pair<llvm::Function*, KernelFacts>> kernels;
   for (llvm::Function* kernel : context.kernelFunctions(module))

@@ -175,7 +175,6 @@ uint64_t pinnedBytes(llvm::Function& kernel) {
 }
 
 bool placeTeamVariables(llvm::Function& kernel, Context& context) {
-  copyUnwrittenVariables(kernel, context);
   copyReducedVariables(kernel);
   std::vector<TeamVariable> variables = pinnedVariables(kernel);
   uint64_t total = sharedBytesOf(kernel);

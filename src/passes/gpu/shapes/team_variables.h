@@ -24,7 +24,7 @@ uint64_t pinnedBytes(llvm::Function& kernel);
 // Leaves those that no region writes to each thread.
 void copyUnwrittenVariables(llvm::Function& kernel, Context& context);
 
-// False when shared memory cannot hold those that need it.
+// Places the others. False when shared memory cannot hold those that need it.
 bool placeTeamVariables(llvm::Function& kernel, Context& context);
 
 }  // namespace ferry::passes

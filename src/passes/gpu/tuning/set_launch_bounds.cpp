@@ -5,12 +5,10 @@
 namespace ferry::passes {
 namespace {
 
-constexpr uint32_t kLargestBlock = 1024;
-
 uint32_t largestBlock(const abi::KernelInfo& kernel, const abi::Arch& arch) {
-  if (kernel.max_threads == 0) return kLargestBlock;
+  if (kernel.max_threads == 0) return abi::kLargestBlock;
   uint32_t main_warp = kernel.mode == abi::KernelMode::Generic ? arch.lanes() : 0;
-  return std::min(kernel.max_threads + main_warp, kLargestBlock);
+  return std::min(kernel.max_threads + main_warp, abi::kLargestBlock);
 }
 
 }  // namespace
