@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 
 #include <vector>
 
@@ -11,6 +12,15 @@ namespace ferry::passes {
 
 inline constexpr unsigned kGlobalAddressSpace = 1;
 inline constexpr unsigned kSharedAddressSpace = 3;
+
+// A list, so that the caller may change the function as it goes.
+template <typename Kind>
+std::vector<Kind*> instructionsIn(llvm::Function& function) {
+  std::vector<Kind*> found;
+  for (llvm::Instruction& instruction : llvm::instructions(function))
+    if (auto* match = llvm::dyn_cast<Kind>(&instruction)) found.push_back(match);
+  return found;
+}
 
 // The function's calls to declared functions whose names start with `prefix`.
 std::vector<llvm::CallInst*> callsIn(llvm::Function& function, llvm::StringRef prefix);

@@ -1,7 +1,7 @@
 #include "passes/gpu/tuning/hardware_atomics.h"
 
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "passes/gpu/shapes/ir_tools.h"
 
@@ -43,6 +43,13 @@ bool isRetryLoop(llvm::AtomicCmpXchgInst& swap, llvm::PHINode& expected) {
          });
 }
 
+llvm::Value* outcomeOf(llvm::IRBuilder<>& builder, llvm::AtomicCmpXchgInst& successful,
+                       llvm::Value* old) {
+  return builder.CreateInsertValue(
+      builder.CreateInsertValue(llvm::PoisonValue::get(successful.getType()), old, 0),
+      builder.getTrue(), 1);
+}
+
 // Flang writes such a loop for most updates, and Clang for those that convert a type.
 bool replaceRetryLoop(llvm::AtomicCmpXchgInst& swap) {
   auto* expected = llvm::dyn_cast<llvm::PHINode>(swap.getCompareOperand());
@@ -63,8 +70,7 @@ bool replaceRetryLoop(llvm::AtomicCmpXchgInst& swap) {
       builder.CreateAtomicRMW(*operation, swap.getPointerOperand(), operand, swap.getAlign(),
                               swap.getSuccessOrdering(), swap.getSyncScopeID()),
       expected->getType());
-  llvm::Value* outcome = builder.CreateInsertValue(llvm::PoisonValue::get(swap.getType()), old, 0);
-  replaceAndErase(swap, builder.CreateInsertValue(outcome, builder.getTrue(), 1));
+  replaceAndErase(swap, outcomeOf(builder, swap, old));
   std::vector<llvm::Value*> guesses(expected->value_op_begin(), expected->value_op_end());
   replaceAndErase(*expected, old);
   for (llvm::Value* guess : guesses)
@@ -72,6 +78,54 @@ bool replaceRetryLoop(llvm::AtomicCmpXchgInst& swap) {
         load && load->use_empty() && !load->isVolatile())
       load->eraseFromParent();
   return true;
+}
+
+// Runs `update` only if `changes`, and otherwise gives its users `unchanged`.
+void runOnlyIf(llvm::Value* changes, llvm::Instruction& update, llvm::Value* unchanged) {
+  llvm::BasicBlock* before = update.getParent();
+  llvm::Instruction* end = llvm::SplitBlockAndInsertIfThen(changes, update.getIterator(), false);
+  llvm::PHINode* result = llvm::IRBuilder<>(&update).CreatePHI(update.getType(), 2);
+  update.replaceAllUsesWith(result);
+  update.moveBefore(end->getIterator());
+  result->addIncoming(&update, end->getParent());
+  result->addIncoming(unchanged, before);
+}
+
+// A floating-point min or max needs a compare-and-swap loop, yet seldom changes anything. If it is
+// relaxed, reading the variable is then enough. This handles Flang's loop, and the next Clang's
+// instruction.
+void skipIfUnchanged(llvm::AtomicCmpXchgInst& swap) {
+  auto* expected = llvm::dyn_cast<llvm::PHINode>(swap.getCompareOperand());
+  if (!expected || swap.isVolatile() || !isRetryLoop(swap, *expected) ||
+      swap.getSuccessOrdering() != llvm::AtomicOrdering::Monotonic)
+    return;
+  auto was_read = [&](llvm::Value* guess) {
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(guess);
+    return guess == expected->getIncomingValueForBlock(swap.getParent()) ||
+           (load && load->isAtomic() && load->getPointerOperand() == swap.getPointerOperand());
+  };
+  auto old = match::m_BitCast(match::m_Specific(expected));
+  if (!llvm::all_of(expected->incoming_values(), was_read) ||
+      !match::match(swap.getNewValOperand(),
+                    match::m_BitCast(match::m_c_Select(old, match::m_Value()))))
+    return;
+  llvm::IRBuilder<> builder(&swap);
+  runOnlyIf(builder.CreateICmpNE(swap.getNewValOperand(), expected), swap,
+            outcomeOf(builder, swap, expected));
+}
+
+void skipIfUnchanged(Rmw& update) {
+  bool is_min = update.getOperation() == Rmw::FMin;
+  if ((!is_min && update.getOperation() != Rmw::FMax) || update.isVolatile() ||
+      update.getOrdering() != llvm::AtomicOrdering::Monotonic || update.getType()->isVectorTy())
+    return;
+  llvm::IRBuilder<> builder(&update);
+  llvm::LoadInst* old =
+      builder.CreateAlignedLoad(update.getType(), update.getPointerOperand(), update.getAlign());
+  old->setAtomic(update.getOrdering(), update.getSyncScopeID());
+  runOnlyIf(builder.CreateFCmp(is_min ? llvm::CmpInst::FCMP_ULT : llvm::CmpInst::FCMP_UGT,
+                               update.getValOperand(), old),
+            update, old);
 }
 
 // Neither vendor has a floating-point subtraction.
@@ -98,16 +152,18 @@ void fitToAmd(Rmw& update, const Options& options) {
 }  // namespace
 
 bool useHardwareAtomics(llvm::Function& function, Context& context) {
-  std::vector<llvm::AtomicCmpXchgInst*> swaps;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) swaps.push_back(swap);
-  bool replaced = llvm::count_if(swaps, [](auto* swap) { return replaceRetryLoop(*swap); }) != 0;
+  bool replaced = false;
+  for (llvm::AtomicCmpXchgInst* swap : instructionsIn<llvm::AtomicCmpXchgInst>(function))
+    if (replaceRetryLoop(*swap))
+      replaced = true;
+    else
+      skipIfUnchanged(*swap);
 
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    auto* update = llvm::dyn_cast<Rmw>(&instruction);
-    if (!update || !update->isFloatingPointOperation()) continue;
+  for (Rmw* update : instructionsIn<Rmw>(function)) {
+    if (!update->isFloatingPointOperation()) continue;
     if (update->getOperation() == Rmw::FSub) addTheNegative(*update);
     if (context.arch().isa == abi::Isa::Amdgcn) fitToAmd(*update, context.options());
+    skipIfUnchanged(*update);
   }
   return replaced;
 }
