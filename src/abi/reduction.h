@@ -25,8 +25,23 @@ constexpr uint32_t exchangeWords(uint32_t record_words, uint32_t warps) {
   return record_words < kLargeExchangeWords ? record_words : kLargeExchangeWords;
 }
 
-// How the entries of an integer array are reduced, where a team shares one table of them.
-enum class TableOperation : uint32_t { Add, And, Or, Xor };
+// How the elements of an array are reduced, where threads have no copies of it.
+enum class TableOperation : uint32_t {
+  Add,
+  And,
+  Or,
+  Xor,
+  SignedMin,
+  SignedMax,
+  UnsignedMin,
+  UnsignedMax,
+  RealMin,
+  RealMax,
+};
+
+constexpr bool isMinOrMax(TableOperation operation) {
+  return operation >= TableOperation::SignedMin;
+}
 
 // The state of one element of a floating-point array: see devicert/arrays/order_free_sum.h.
 inline constexpr uint32_t kSumBytes = 32;

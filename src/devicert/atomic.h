@@ -46,6 +46,11 @@ FERRY_INLINE T atomicAdd(T* address, T value) {
   return __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, static_cast<int>(scope));
 }
 
+template <Scope scope, typename T>
+FERRY_INLINE void atomicMax(T* address, T value) {
+  __scoped_atomic_fetch_max(address, value, __ATOMIC_RELAXED, static_cast<int>(scope));
+}
+
 // On failure `expected` becomes the value that was found.
 template <Scope scope, typename T>
 FERRY_INLINE bool compareExchange(T* address, T& expected, T desired) {

@@ -7,7 +7,7 @@ cat >reduction.f90 <<'EOF'
 real, allocatable :: most(:)
 !$omp target teams distribute parallel do reduction(max: most)
 do i = 1, 9
-  if (i > most(1)) most(1) = i
+  if (i > most(1)) most(2) = i
 end do
 end
 EOF

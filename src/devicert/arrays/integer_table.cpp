@@ -16,9 +16,8 @@ FERRY_INLINE T apply(TableOperation operation, T* address, T value) {
       return __scoped_atomic_fetch_or(address, value, __ATOMIC_RELAXED, kScope);
     case TableOperation::Xor:
       return __scoped_atomic_fetch_xor(address, value, __ATOMIC_RELAXED, kScope);
-    case TableOperation::Add: break;
+    default: return atomicAdd<scope>(address, value);
   }
-  return atomicAdd<scope>(address, value);
 }
 
 FERRY_INLINE uint32_t identityOf(TableOperation operation) {

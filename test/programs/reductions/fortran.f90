@@ -7,6 +7,7 @@ program reductions
   integer, parameter :: n = 900
   call scalars
   call arrays
+  call extremes
   call nested
 contains
   subroutine scalars
@@ -40,6 +41,19 @@ contains
     end do
     if (any(counts /= 61)) error stop 'integer array'
     if (any(weights /= [(2 + 30 * i, i = 0, 29)])) error stop 'real array'
+  end subroutine
+
+  subroutine extremes
+    integer :: i, least(30)
+    real(8) :: most(2, 30)
+    least = 7; most = -1
+    !$omp target teams distribute parallel do reduction(min: least) reduction(max: most)
+    do i = 0, n - 1
+      if (i < least(mod(i, 30) + 1)) least(mod(i, 30) + 1) = i
+      most(:, mod(i, 30) + 1) = max(most(:, mod(i, 30) + 1), [1d0 * i, -2d0], -1.5d0)
+    end do
+    if (any(least /= [(min(i, 7), i = 0, 29)])) error stop 'min of an array'
+    if (any(most /= reshape([(n - 30 + i, -1, i = 0, 29)], [2, 30]))) error stop 'max of an array'
   end subroutine
 
   subroutine nested

@@ -140,12 +140,16 @@ contains
   subroutine other_operators(m)
     integer :: m, i, bits(m)
     real(8) :: most(m)
-    most = 0; bits = 0
-    !$omp target teams distribute parallel do reduction(max: most) reduction(ior: bits)
+    real(4) :: least(m)
+    most = 0; bits = 0; least = -18.5
+    !$omp target teams distribute parallel do reduction(max: most) reduction(ior: bits) &
+    !$omp reduction(min: least)
     do i = 1, 20
       most(mod(i, m) + 1) = max(most(mod(i, m) + 1), real(i, 8))
+      if (least(mod(i, m) + 1) > -i) least(mod(i, m) + 1) = -i
       bits = ior(bits, 2**i)
     end do
     if (any(most /= [20, 17, 18, 19]) .or. any(bits /= 2**21 - 2)) error stop 'other operators'
+    if (any(least /= [-20.0, -18.5, -18.5, -19.0])) error stop 'a conditional update'
   end subroutine
 end program

@@ -121,12 +121,25 @@ bool isFirstprivate(Op privatizer) {
   return privatizer.attribute("data_sharing_type").find("firstprivate") != std::string::npos;
 }
 
+bool reducesByMinOrMax(Op construct, size_t index) {
+  std::string name = split(construct.attribute("reduction_syms"), ',')[index];
+  return name.find("@min_") != std::string::npos || name.find("@max_") != std::string::npos;
+}
+
+Value descriptorPutIn(Op variable) {
+  if (variable.is("fir.alloca") && isDescriptorReference(variable.result().type()))
+    for (Op user : variable.result().users())
+      if (user.is("fir.store")) return user.operand(0);
+  return {};
+}
+
 Op declarationOf(Value address) {
   static constexpr std::array kAddressing = {"hlfir.designate",  "fir.load",  "fir.convert",
                                              "fir.rebox",        "fir.embox", "fir.box_addr",
                                              "fir.coordinate_of"};
   Op op = address.definition();
   if (op.is("hlfir.declare")) return op;
+  if (Value descriptor = descriptorPutIn(op)) return declarationOf(descriptor);
   bool addressing = std::ranges::any_of(kAddressing, [&](const char* name) { return op.is(name); });
   return addressing ? declarationOf(op.operand(0)) : Op();
 }

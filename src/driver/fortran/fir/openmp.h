@@ -50,6 +50,12 @@ std::vector<Op> mapsOf(Op directive);
 std::vector<std::string> privatizersOf(Op construct);
 bool isFirstprivate(Op privatizer);
 
+// Of the variable at that place in the construct's reduction clauses.
+bool reducesByMinOrMax(Op construct, size_t index);
+
+// Flang stores a descriptor in a temporary for a clause that needs its address. Null for any other
+// operation.
+Value descriptorPutIn(Op variable);
 // The hlfir.declare of the variable that an address or a descriptor is part of; null if none.
 Op declarationOf(Value address);
 // "x" for _QMmFfEx.

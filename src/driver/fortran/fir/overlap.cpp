@@ -27,25 +27,8 @@ Value whole(Op op) {
     if (outside && outside.definition().is("omp.map.info")) return outside.definition().operand(0);
     return op.operand(0);
   }
-  if (op.is("fir.alloca") && isDescriptorReference(op.result().type()))
-    for (Op user : op.result().users())
-      if (user.is("fir.store")) return user.operand(0);
+  if (Value descriptor = descriptorPutIn(op)) return descriptor;
   return declarationOf(op.result()) ? op.operand(0) : Value();
-}
-
-// Flang evaluates each mention of a section anew.
-bool isSame(Value a, Value b) {
-  if (a == b) return true;
-  Op x = a.definition();
-  Op y = b.definition();
-  if (!x || !y || x.name() != y.name() || x.is("hlfir.declare") || x.is("fir.call")) return false;
-  for (const char* name : {"value", "predicate", "component", "is_triplet", "complex_part"})
-    if (x.attribute(name) != y.attribute(name)) return false;
-  auto position = [](Op op, Value result) {
-    Values results = op.results();
-    return std::ranges::find(results, result) - results.begin();
-  };
-  return position(x, a) == position(y, b) && std::ranges::equal(x.operands(), y.operands(), isSame);
 }
 
 bool isLeftSide(Value array, Value lhs) {
@@ -74,6 +57,22 @@ bool onlyComputesAddress(Op op) {
 }
 
 }  // namespace
+
+bool isSame(Value a, Value b) {
+  if (a == b) return true;
+  Op x = a.definition();
+  Op y = b.definition();
+  if (!x || !y || a.type() != b.type() || x.name() != y.name() || x.is("hlfir.declare") ||
+      x.is("fir.call"))
+    return false;
+  for (const char* name : {"value", "predicate", "component", "is_triplet", "complex_part"})
+    if (x.attribute(name) != y.attribute(name)) return false;
+  auto position = [](Op op, Value result) {
+    Values results = op.results();
+    return std::ranges::find(results, result) - results.begin();
+  };
+  return position(x, a) == position(y, b) && std::ranges::equal(x.operands(), y.operands(), isSame);
+}
 
 Place::Place(Value address) {
   for (; address; address = address.definition() ? whole(address.definition()) : Value()) {

@@ -14,6 +14,9 @@ struct Place {
   explicit Place(Value address);
 };
 
+// Whether they are computed alike, as two mentions of one section or element in a statement are.
+bool isSame(Value a, Value b);
+
 // False only if computing one element of the right side cannot read another element of the left.
 // `ops` compute the right side.
 bool readsWhatItOverwrites(Op assign, std::vector<Op> ops);

@@ -10,7 +10,6 @@
 #include "driver/fortran/repairs/array_sizes.h"
 #include "driver/fortran/repairs/array_updates.h"
 #include "passes/fortran/array_sums.h"
-#include "support/text.h"
 
 namespace ferry::driver {
 namespace {
@@ -47,10 +46,7 @@ class Item {
     }
   }
 
-  bool isMinOrMax() const {
-    std::string name = split(construct.attribute("reduction_syms"), ',')[index_];
-    return name.find("@min_") != std::string::npos || name.find("@max_") != std::string::npos;
-  }
+  bool isMinOrMax() const { return reducesByMinOrMax(construct, index_); }
 
   void drop() const {
     copy.replaceWith(array);

@@ -11,14 +11,6 @@ using fir::Builder;
 using fir::Op;
 using fir::Value;
 
-// A reduction's operand is the address of a descriptor, which may have been put there just for it.
-Op declarationOfReduced(Value array) {
-  if (array.definition().is("fir.alloca"))
-    for (Op user : array.users())
-      if (user.is("fir.store")) array = user.operand(0);
-  return fir::declarationOf(array);
-}
-
 std::string countName(Op declaration) {
   return "size(" + declaration.stringAttribute("uniq_name") + ")";
 }
@@ -84,9 +76,13 @@ bool hasUnknownSize(Value array) {
 void passArrayCounts(const fir::Module& module) {
   for (Op teams : module.root().nested("omp.teams")) {
     if (!teams.parent().is("omp.target")) continue;
-    for (Value array : teams.segment(fir::kTeamsReductions)) {
-      if (!hasUnknownSize(array) || !Parts(array).areReal() || Parts(array).bytes == 0) continue;
-      Op declaration = declarationOfReduced(array);
+    fir::Values arrays = teams.segment(fir::kTeamsReductions);
+    for (size_t index = 0; index < arrays.size(); index++) {
+      Value array = arrays[index];
+      if (!hasUnknownSize(array) || !Parts(array).areReal() || Parts(array).bytes == 0 ||
+          fir::reducesByMinOrMax(teams, index))
+        continue;
+      Op declaration = fir::declarationOf(array);
       if (Value outside = declaration ? onHost(declaration) : Value())
         passCount(teams.parent(), outside, countName(declaration));
     }
@@ -94,7 +90,7 @@ void passArrayCounts(const fir::Module& module) {
 }
 
 Value hostCountOf(Op teams, Value array) {
-  Op declaration = declarationOfReduced(array);
+  Op declaration = fir::declarationOf(array);
   if (!declaration || !teams.parent().is("omp.target")) return {};
   for (Value argument : fir::targetArguments(teams.parent(), fir::kTargetMaps))
     if (fir::targetOperandOf(argument).definition().stringAttribute("name") ==

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "driver/fortran/fir/elements.h"
+#include "driver/fortran/fir/overlap.h"
 #include "driver/fortran/fir/types.h"
 
 namespace ferry::driver {
@@ -51,6 +52,31 @@ bool traceUpdate(Value value, const std::set<Op>& loads, std::vector<Op>& steps)
   return depends;
 }
 
+// Turns `if (x > a(i)) a(i) = x` into one assignment, of x or of what the element holds.
+void assignAlways(Op assign, const std::set<Op>& loads) {
+  Op branch = assign.parent();
+  if (!branch.is("fir.if")) return;
+  Op test = branch.operand(0).definition();
+  auto has_effect = [&](Op op) {
+    return op.is("fir.call") || (op.results().empty() && op != assign && !op.is("fir.result"));
+  };
+  if (!(test.is("arith.cmpf") || test.is("arith.cmpi")) || test.next() != branch ||
+      std::ranges::count(branch.body().ops(), assign) == 0 ||
+      std::ranges::any_of(branch.nested(), has_effect))
+    return;
+  for (size_t side : {0, 1}) {
+    Value old = test.operand(side), other = test.operand(1 - side);
+    if (!loads.contains(old.definition()) || !fir::isSame(other, assign.operand(0)) ||
+        !fir::isSame(old.definition().operand(0), assign.operand(1)))
+      continue;
+    Value chosen =
+        Builder(branch).create("arith.select", {test.result(), other, old}, {old.type()}).result();
+    assign.setOperands({chosen, old.definition().operand(0)});
+    assign.moveBefore(branch);
+    return branch.erase();
+  }
+}
+
 }  // namespace
 
 bool ArrayUpdate::onlyAdds() const {
@@ -94,8 +120,12 @@ void ArrayUpdate::makeAtomic() const {
 std::vector<std::pair<Op, Value>> otherUsesOf(Value copy) { return Accesses(copy).others; }
 
 std::vector<ArrayUpdate> updatesOf(Value copy) {
-  for (Op assign : Accesses(copy).assignments)
-    if (assign.operand(0).definition().is("hlfir.elemental")) fir::expandToLoops(assign);
+  Accesses written(copy);
+  for (Op assign : written.assignments)
+    if (assign.operand(0).definition().is("hlfir.elemental"))
+      fir::expandToLoops(assign);
+    else
+      assignAlways(assign, written.loads);
 
   Accesses accesses(copy);
   std::vector<ArrayUpdate> updates;
@@ -111,11 +141,11 @@ std::vector<ArrayUpdate> updatesOf(Value copy) {
   }
   misuses.insert(misuses.end(), unexplained.begin(), unexplained.end());
   if (!misuses.empty())
-    failAt(
-        misuses.front().location(),
-        "on a GPU, a reduction array whose size is not a constant may appear only in updates "
-        "such as 'a(i) = a(i) + x' or 'a = max(a, x)'; rewrite this statement, or give the array "
-        "a constant size");
+    failAt(misuses.front().location(),
+           "on a GPU, a reduction array whose size is not a constant may appear only in updates "
+           "such as 'a(i) = a(i) + x', 'a = max(a, x)' or 'if (x > a(i)) a(i) = x'; rewrite this "
+           "statement, or give the array "
+           "a constant size");
   return updates;
 }
 

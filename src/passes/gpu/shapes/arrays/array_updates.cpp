@@ -11,8 +11,6 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/Utils/Local.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "passes/common/loop_analyses.h"
@@ -21,87 +19,14 @@
 namespace ferry::passes {
 namespace {
 
-using abi::TableOperation;
-
-bool isElementType(llvm::Type* type) {
-  return type->isIntegerTy(32) || type->isIntegerTy(64) || type->isFloatTy() || type->isDoubleTy();
-}
-
-llvm::Constant* identityOf(TableOperation operation, llvm::Type* type) {
-  return operation == TableOperation::And ? llvm::Constant::getAllOnesValue(type)
-                                          : llvm::Constant::getNullValue(type);
-}
-
-// The operands through which an element's old value can pass in an update by this operation.
-llvm::SmallVector<unsigned, 2> waysThrough(llvm::Instruction& step, TableOperation operation) {
-  using Ways = llvm::SmallVector<unsigned, 2>;
-  auto only = [&](TableOperation own, const Ways& ways) {
-    return own == operation ? ways : Ways{};
-  };
-  if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&step))
-    return call->getIntrinsicID() == llvm::Intrinsic::fmuladd ? Ways{2} : Ways{};
-  switch (step.getOpcode()) {
-    case llvm::Instruction::Add:
-    case llvm::Instruction::FAdd: return only(TableOperation::Add, {0, 1});
-    case llvm::Instruction::Sub:
-    case llvm::Instruction::FSub:
-    case llvm::Instruction::FPExt:
-    case llvm::Instruction::FPTrunc: return only(TableOperation::Add, {0});
-    case llvm::Instruction::And: return only(TableOperation::And, {0, 1});
-    case llvm::Instruction::Or: return only(TableOperation::Or, {0, 1});
-    case llvm::Instruction::Xor: return only(TableOperation::Xor, {0, 1});
-    default: return {};
-  }
-}
-
-llvm::LoadInst* findOld(llvm::Value* value, llvm::Value* address, TableOperation operation,
-                        llvm::ScalarEvolution& evolution) {
-  auto* step = llvm::dyn_cast<llvm::Instruction>(value);
-  if (!step || !step->hasOneUse()) return nullptr;
-  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(step))
-    return evolution.getSCEV(load->getPointerOperand()) == evolution.getSCEV(address) ? load
-                                                                                      : nullptr;
-  for (unsigned operand : waysThrough(*step, operation))
-    if (llvm::LoadInst* old = findOld(step->getOperand(operand), address, operation, evolution))
-      return old;
-  return nullptr;
-}
-
-// The parts of a complex number do not.
-bool mayOverlap(llvm::StoreInst& a, llvm::StoreInst& b) {
-  auto [a_base, a_offset] = splitOffset(a.getPointerOperand(), a.getDataLayout());
-  auto [b_base, b_offset] = splitOffset(b.getPointerOperand(), b.getDataLayout());
-  return a_base == b_base ? a_offset == b_offset : objectOf(a_base) == objectOf(b_base);
-}
-
-bool isOverwrittenBetween(llvm::LoadInst& load, llvm::StoreInst& store) {
-  if (load.getParent() != store.getParent()) return true;
-  return llvm::any_of(llvm::make_range(load.getIterator(), store.getIterator()),
-                      [&](auto& between) {
-                        auto* other = llvm::dyn_cast<llvm::StoreInst>(&between);
-                        return other && mayOverlap(*other, store);
-                      });
-}
-
-std::optional<Update> asUpdate(llvm::StoreInst& store, llvm::ScalarEvolution& evolution) {
-  using enum TableOperation;
-  llvm::Type* type = store.getValueOperand()->getType();
-  if (!isElementType(type)) return std::nullopt;
-  for (TableOperation operation : {Add, And, Or, Xor}) {
-    llvm::LoadInst* old =
-        findOld(store.getValueOperand(), store.getPointerOperand(), operation, evolution);
-    if (old && old->getType() == type && !isOverwrittenBetween(*old, store))
-      return Update{&store, old, operation};
-  }
-  return std::nullopt;
-}
-
-// The update that adds this load's value to some other array.
-std::optional<Update> mergeOf(llvm::LoadInst& load, llvm::ScalarEvolution& evolution) {
-  if (!load.hasOneUse() || !load.user_back()->hasOneUse()) return std::nullopt;
-  auto* store = llvm::dyn_cast<llvm::StoreInst>(load.user_back()->user_back());
-  std::optional<Update> update = store ? asUpdate(*store, evolution) : std::nullopt;
-  return update && update->onlyOperand() == &load ? update : std::nullopt;
+// Any number will do for min and max, to which it is one more candidate.
+bool canStartFrom(const ArrayUpdates& array) {
+  if (!llvm::isa_and_nonnull<llvm::ConstantInt, llvm::ConstantFP>(array.initial) ||
+      array.initial->getType() != array.element)
+    return false;
+  if (abi::isMinOrMax(array.operation)) return true;
+  return array.operation == abi::TableOperation::And ? array.initial->isAllOnesValue()
+                                                     : array.initial->isNullValue();
 }
 
 struct Copy {
@@ -175,11 +100,11 @@ bool collect(llvm::AllocaInst& variable, const Copy& copy, ArrayUpdates& array,
   auto fits = [&](const Update& update) {
     return update.old->getType() == array.element && update.operation == array.operation;
   };
-  auto stores_identity = [&](llvm::StoreInst* store) {
-    return store->getValueOperand() == identityOf(array.operation, array.element);
+  auto starts_alike = [&](llvm::StoreInst* store) {
+    return store->getValueOperand() == array.initial;
   };
   if (!llvm::all_of(copy.merges, fits) || !llvm::all_of(copy.updates, fits) ||
-      !llvm::all_of(copy.initialisations, stores_identity))
+      !llvm::all_of(copy.initialisations, starts_alike))
     return false;
   array.copies.push_back(&variable);
   for (const Update& merge : copy.merges) array.needless.push_back(merge.store);
@@ -216,18 +141,6 @@ llvm::Value* findOriginal(llvm::ArrayRef<Update> merges, llvm::Instruction& plac
   return expander.expandCodeFor(starts[0], merges[0].address()->getType(), &place);
 }
 
-llvm::Value* offsetInCopy(llvm::IRBuilder<>& builder, llvm::Value* address) {
-  if (auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(address))
-    return builder.CreateAdd(
-        offsetInCopy(builder, element->getPointerOperand()),
-        builder.CreateSExtOrTrunc(llvm::emitGEPOffset(&builder, element->getDataLayout(), element),
-                                  builder.getInt64Ty()));
-  if (auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastInst>(address))
-    return offsetInCopy(builder, cast->getPointerOperand());
-  return builder.CreatePtrDiff(builder.getInt8Ty(), address,
-                               builder.CreateAddrSpaceCast(objectOf(address), address->getType()));
-}
-
 // The end of the last block that comes before both the reduction and every loop that holds an
 // update without it.
 llvm::Instruction& startOf(llvm::ArrayRef<Update> updates, llvm::CallInst& reduction,
@@ -251,27 +164,35 @@ bool isOneForTheTeam(llvm::Value* address) {
 
 }  // namespace
 
-llvm::Value* Update::onlyOperand() const {
-  auto* step = llvm::dyn_cast<llvm::BinaryOperator>(store->getValueOperand());
-  if (!step || old->user_back() != step) return nullptr;
-  return step->isCommutative() ? step->getOperand(step->getOperand(0) == old) : nullptr;
+// A block has 48 KiB, and the rest of the reduction needs a little.
+uint64_t ArrayUpdates::room() const {
+  constexpr uint64_t kForArrays = 36 << 10;
+  llvm::Function& kernel = *start->getFunction();
+  return kForArrays - std::min(sharedBytesOf(kernel) + pinnedBytes(kernel), kForArrays);
 }
 
-llvm::Value* Update::offset(llvm::IRBuilder<>& builder) const {
-  return offsetInCopy(builder, address());
+uint64_t ArrayUpdates::roomForTable() const {
+  return std::min<uint64_t>(room(), abi::kLargestTableBytes);
 }
 
-llvm::Value* Update::takeContribution() const {
-  llvm::Type* type = old->getType();
+llvm::Value* ArrayUpdates::addTable(uint64_t table_bytes, const char* name) const {
+  return addShared(*start->getModule(),
+                   llvm::ArrayType::get(llvm::Type::getInt8Ty(start->getContext()), table_bytes),
+                   llvm::Align(sizeof(uint64_t)), name);
+}
+
+void ArrayUpdates::replaceUpdates(llvm::IRBuilder<>& builder,
+                                  llvm::function_ref<void(llvm::Value*, llvm::Value*)> send) const {
   // -0 + x is x for every x, so that addition folds away.
-  replaceAndErase(*old, type->isFloatingPointTy() ? llvm::ConstantFP::getNegativeZero(type)
-                                                  : identityOf(operation, type));
-  llvm::Value* contribution = store->getValueOperand();
-  // A part of an integer sum may overflow where the whole did not.
-  if (auto* last = llvm::dyn_cast<llvm::Instruction>(contribution))
-    last->dropPoisonGeneratingFlags();
-  store->eraseFromParent();
-  return contribution;
+  bool is_real_sum = operation == abi::TableOperation::Add && element->isFloatingPointTy();
+  llvm::Constant* identity = is_real_sum ? llvm::ConstantFP::getNegativeZero(element) : initial;
+  for (const Update& update : updates) {
+    builder.SetInsertPoint(update.store->getNextNode());
+    builder.SetCurrentDebugLocation(update.store->getDebugLoc());
+    llvm::Value* offset = update.offset(builder);
+    send(offset, update.takeContribution(identity));
+  }
+  builder.SetInsertPoint(end);
 }
 
 bool fitsSmallRecord(const ReductionItem& item) {
@@ -285,12 +206,15 @@ std::optional<ArrayUpdates> findArrayUpdates(const ReductionItem& item,
   LoopAnalyses analyses(*variable->getFunction());
   std::optional<Copy> copy = accessesOf(*variable, analyses.evolution);
   if (!copy) return std::nullopt;
-  ArrayUpdates array{.element = copy->merges[0].old->getType(),
-                     .operation = copy->merges[0].operation,
-                     .bytes = item.bytes,
-                     .crosses_teams = reduction.crossesTeams(),
-                     .end = &reduction.call()};
-  if (!collect(*variable, *copy, array, analyses.evolution)) return std::nullopt;
+  ArrayUpdates array{
+      .element = copy->merges[0].old->getType(),
+      .operation = copy->merges[0].operation,
+      .initial = llvm::dyn_cast<llvm::Constant>(copy->initialisations[0]->getValueOperand()),
+      .bytes = item.bytes,
+      .crosses_teams = reduction.crossesTeams(),
+      .end = &reduction.call()};
+  if (!canStartFrom(array) || !collect(*variable, *copy, array, analyses.evolution))
+    return std::nullopt;
   array.scattered = llvm::any_of(
       array.updates, [](const Update& update) { return differsBetweenThreads(update.address()); });
   if (fitsSmallRecord(item) && !array.scattered) return std::nullopt;
@@ -299,12 +223,6 @@ std::optional<ArrayUpdates> findArrayUpdates(const ReductionItem& item,
   if (!array.original || (!array.crosses_teams && !isOneForTheTeam(array.original)))
     return std::nullopt;
   return array;
-}
-
-// A block has 48 KiB, and the rest of the reduction needs a little.
-uint64_t roomForArrays(llvm::Function& kernel) {
-  constexpr uint64_t kForArrays = 36 << 10;
-  return kForArrays - std::min(sharedBytesOf(kernel) + pinnedBytes(kernel), kForArrays);
 }
 
 }  // namespace ferry::passes

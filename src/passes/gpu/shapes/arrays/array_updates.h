@@ -1,29 +1,19 @@
-// Recognising an array of a reduction that the loop only adds to.
+// Recognising an array of a reduction that the loop only updates, and never reads.
 #pragma once
 
-#include "passes/gpu/shapes/ir_tools.h"
+#include "passes/gpu/shapes/arrays/update.h"
 #include "passes/gpu/shapes/reduction_call.h"
 
 namespace ferry::passes {
 
-// *address = *address OP x OP y ...
-struct Update {
-  llvm::StoreInst* store;
-  llvm::LoadInst* old;
-  abi::TableOperation operation;  // Add for floating-point numbers too
-
-  llvm::Value* address() const { return old->getPointerOperand(); }
-  // The x, if the update is just one OP; or null.
-  llvm::Value* onlyOperand() const;
-  // The element's place in the array, in bytes.
-  llvm::Value* offset(llvm::IRBuilder<>& builder) const;
-  // Erases the load and the store, and returns all that the update would have contributed.
-  llvm::Value* takeContribution() const;
-};
+// Where the updates may go, in a user's words.
+inline constexpr std::string_view kOneTableForEachTeam = "the threads of a team share one table";
+inline constexpr std::string_view kOriginalByAtomics = "all threads update the original atomically";
 
 struct ArrayUpdates {
   llvm::Type* element = nullptr;  // of a complex number, one part
   abi::TableOperation operation = abi::TableOperation::Add;
+  llvm::Constant* initial = nullptr;  // what each element of a copy starts from
   uint64_t bytes = 0;
   bool crosses_teams = false;
   bool scattered = false;  // the threads of a team may update different elements at once
@@ -37,6 +27,16 @@ struct ArrayUpdates {
 
   uint32_t elementBytes() const { return element->getPrimitiveSizeInBits() / 8; }
   uint64_t count() const { return bytes / elementBytes(); }
+
+  // The shared memory that the kernel's arrays may still take, and that one table may.
+  uint64_t room() const;
+  uint64_t roomForTable() const;
+  llvm::Value* addTable(uint64_t table_bytes, const char* name = "table") const;
+
+  // Erases each update, and has `send` write what stands for it. Leaves the builder at `end`.
+  void replaceUpdates(
+      llvm::IRBuilder<>& builder,
+      llvm::function_ref<void(llvm::Value* offset, llvm::Value* contribution)> send) const;
 };
 
 bool fitsSmallRecord(const ReductionItem& item);
@@ -44,8 +44,5 @@ bool fitsSmallRecord(const ReductionItem& item);
 // Nothing if the loop uses the item in another way, or if it does better in registers.
 std::optional<ArrayUpdates> findArrayUpdates(const ReductionItem& item,
                                              const ReductionCall& reduction);
-
-// The shared memory that the kernel's arrays may still take.
-uint64_t roomForArrays(llvm::Function& kernel);
 
 }  // namespace ferry::passes

@@ -27,15 +27,11 @@ bool onlyCounts(const ArrayUpdates& array) {
 }  // namespace
 
 std::string_view shareIntegerTable(const ArrayUpdates& array) {
-  llvm::Function& kernel = *array.start->getFunction();
-  uint64_t room = std::min<uint64_t>(abi::kLargestTableBytes, roomForArrays(kernel));
-  uint64_t entries = array.count() * kEntryBytes <= room ? array.count() : 0;
+  uint64_t entries = array.count() * kEntryBytes <= array.roomForTable() ? array.count() : 0;
   bool may_carry = !onlyCounts(array);
 
   llvm::IRBuilder<> builder(array.start);
-  llvm::Value* table =
-      addShared(*kernel.getParent(), llvm::ArrayType::get(builder.getInt32Ty(), entries),
-                llvm::Align(kEntryBytes), "table");
+  llvm::Value* table = array.addTable(entries * kEntryBytes);
   auto call = [&](llvm::StringRef name, llvm::ArrayRef<llvm::Value*> more = {}) {
     std::vector<llvm::Value*> arguments = {
         table, builder.getInt32(entries), array.original, builder.getInt32(array.elementBytes()),
@@ -44,19 +40,13 @@ std::string_view shareIntegerTable(const ArrayUpdates& array) {
     callRuntime(builder, name, builder.getVoidTy(), arguments);
   };
   call("__ferry_teams_array_clear_table");
-  for (const Update& update : array.updates) {
-    builder.SetInsertPoint(update.store->getNextNode());
-    builder.SetCurrentDebugLocation(update.store->getDebugLoc());
-    llvm::Value* offset = update.offset(builder);
-    call("__ferry_table_update",
-         {offset, builder.CreateZExt(update.takeContribution(), builder.getInt64Ty()),
-          builder.getInt32(may_carry)});
-  }
-  builder.SetInsertPoint(array.end);
+  array.replaceUpdates(builder, [&](llvm::Value* offset, llvm::Value* contribution) {
+    call("__ferry_table_update", {offset, builder.CreateZExt(contribution, builder.getInt64Ty()),
+                                  builder.getInt32(may_carry)});
+  });
   call("__ferry_teams_array_flush_table");
   if (!array.crosses_teams) blockBarrier(builder);
-  return entries != 0 ? "the threads of a team share one table"
-                      : "all threads update the original atomically";
+  return entries != 0 ? kOneTableForEachTeam : kOriginalByAtomics;
 }
 
 }  // namespace ferry::passes

@@ -18,7 +18,6 @@ namespace {
 constexpr uint64_t kLargestStackCopy = 8 << 10;
 // Half of what a block can have.
 constexpr uint64_t kRegistersForCopies = 128 << 10;
-constexpr uint32_t kLargestBlock = 1024;
 
 // A copy gets into registers only if the loops over its elements are unrolled.
 void unrollLoopsOverElements(const ArrayUpdates& array) {
@@ -49,16 +48,12 @@ class Summer {
 
   void throughTable(uint32_t copies) {
     copies_ = copies;
-    table_ = shared(array_.count() * copies * abi::kSumBytes, "table");
+    table_ = array_.addTable(array_.count() * copies * abi::kSumBytes);
     call("__ferry_teams_array_start_sums");
-    for (const Update& update : array_.updates) {
-      builder_.SetInsertPoint(update.store->getNextNode());
-      builder_.SetCurrentDebugLocation(update.store->getDebugLoc());
-      llvm::Value* offset = update.offset(builder_);
+    array_.replaceUpdates(builder_, [&](llvm::Value* offset, llvm::Value* contribution) {
       call("__ferry_sums_add",
-           {offset, builder_.CreateFPExt(update.takeContribution(), builder_.getDoubleTy())});
-    }
-    builder_.SetInsertPoint(array_.end);
+           {offset, builder_.CreateFPExt(contribution, builder_.getDoubleTy())});
+    });
     call("__ferry_teams_array_finish_sums");
   }
 
@@ -67,7 +62,7 @@ class Summer {
   }
 
   void throughColumns(uint32_t threads, uint32_t warps) {
-    llvm::Value* columns = shared(array_.bytes * threads, "columns");
+    llvm::Value* columns = array_.addTable(array_.bytes * threads, "columns");
     throughCopy(builder_.CreateInBoundsGEP(array_.element, columns, threadInBlock(builder_)),
                 threads, warps);
   }
@@ -78,11 +73,6 @@ class Summer {
 
  private:
   llvm::Align alignment() const { return llvm::Align(array_.elementBytes()); }
-
-  llvm::Value* shared(uint64_t bytes, const char* name) {
-    return addShared(*kernel_.getParent(), llvm::ArrayType::get(builder_.getInt8Ty(), bytes),
-                     llvm::Align(sizeof(double)), name);
-  }
 
   void call(llvm::StringRef name, llvm::ArrayRef<llvm::Value*> more = {}) {
     std::vector<llvm::Value*> arguments = {array_.original,
@@ -112,7 +102,8 @@ class Summer {
       update.store->setAlignment(alignment());
     }
     builder_.SetInsertPoint(array_.end);
-    call("__ferry_teams_array_add_copies", {copy, stride, shared(byWarpBytes(warps), "by_warp")});
+    call("__ferry_teams_array_add_copies",
+         {copy, stride, array_.addTable(byWarpBytes(warps), "by_warp")});
     call("__ferry_teams_array_finish_sums");
   }
 
@@ -128,9 +119,9 @@ class Summer {
 
 std::string_view sumRealArray(const ArrayUpdates& array, bool may_copy, abi::KernelInfo& info,
                               const abi::Arch& arch) {
-  uint32_t threads = info.max_threads != 0 ? info.max_threads : kLargestBlock;
+  uint32_t threads = info.max_threads != 0 ? info.max_threads : abi::kLargestBlock;
   uint32_t warps = llvm::divideCeil(threads, arch.lanes());
-  uint64_t room = roomForArrays(*array.start->getFunction());
+  uint64_t room = array.room();
   if (may_copy && !array.scattered && array.bytes <= kLargestStackCopy &&
       Summer::byWarpBytes(warps) <= room) {
     if (array.count() <= abi::kSummedAtOnce && array.bytes * threads <= kRegistersForCopies)
@@ -142,11 +133,10 @@ std::string_view sumRealArray(const ArrayUpdates& array, bool may_copy, abi::Ker
     Summer(array, info).throughColumns(threads, warps);
     return "each thread has a column of shared memory";
   }
-  uint32_t copies =
-      abi::tableCopies(array.count(), std::min<uint64_t>(room, abi::kLargestTableBytes));
+  uint32_t copies = abi::tableCopies(array.count(), array.roomForTable());
   if (copies == 0 && !array.crosses_teams) return {};
   Summer(array, info).throughTable(copies);
-  return copies != 0 ? "the threads of a team share one table" : "all threads share one table";
+  return copies != 0 ? kOneTableForEachTeam : "all threads share one table";
 }
 
 }  // namespace ferry::passes

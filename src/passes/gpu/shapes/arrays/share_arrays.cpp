@@ -1,5 +1,7 @@
 #include "passes/gpu/shapes/arrays/share_arrays.h"
 
+#include "passes/gpu/shapes/arrays/expose_updates.h"
+#include "passes/gpu/shapes/arrays/extreme_tables.h"
 #include "passes/gpu/shapes/arrays/integer_tables.h"
 #include "passes/gpu/shapes/arrays/real_sums.h"
 #include "passes/gpu/shapes/flatten.h"
@@ -12,6 +14,14 @@ bool updatesOnlyInParallel(const ArrayUpdates& array) {
   llvm::DenseSet<llvm::Instruction*> parallel = parallelCode(*array.end->getFunction());
   return llvm::all_of(array.updates,
                       [&](const Update& update) { return parallel.contains(update.store); });
+}
+
+// Returns where the updates now go; nothing if they stay.
+std::string_view share(const ArrayUpdates& array, bool has_sequential_code, abi::KernelInfo& info,
+                       const abi::Arch& arch) {
+  if (abi::isMinOrMax(array.operation)) return shareExtremeTable(array);
+  if (array.element->isIntegerTy()) return shareIntegerTable(array);
+  return sumRealArray(array, !has_sequential_code || updatesOnlyInParallel(array), info, arch);
 }
 
 void dropCopies(const ArrayUpdates& array, llvm::ArrayRef<ReductionCall> reductions) {
@@ -31,8 +41,8 @@ void removeIfEmpty(const ReductionCall& reduction, Context& context) {
     if (!fitsSmallRecord(item))
       context.missed(locationOf(call),
                      fmt::format("each thread has its own copies of an array reduction of {} "
-                                 "bytes: they go only if the loop does nothing but +, -, &, | or ^ "
-                                 "on 32- or 64-bit elements{}",
+                                 "bytes: they go only if the loop does nothing but +, -, &, |, ^, "
+                                 "min or max on 32- or 64-bit elements{}",
                                  item.bytes,
                                  reduction.crossesTeams() ? "" : ", and those fit a team's table"));
   if (!items.empty()) return;
@@ -45,6 +55,8 @@ void removeIfEmpty(const ReductionCall& reduction, Context& context) {
 
 void shareArrays(llvm::Function& kernel, bool has_sequential_code, abi::KernelInfo& info,
                  Context& context) {
+  if (ReductionCall::allIn(kernel).empty()) return;
+  exposeUpdates(kernel, context);
   std::vector<ReductionCall> reductions = ReductionCall::allIn(kernel);
   // The outermost takes in the copies of the others.
   std::ranges::partition(reductions, &ReductionCall::crossesTeams);
@@ -52,11 +64,7 @@ void shareArrays(llvm::Function& kernel, bool has_sequential_code, abi::KernelIn
     for (const ReductionItem& item : reduction.items()) {
       std::optional<ArrayUpdates> array = findArrayUpdates(item, reduction);
       if (!array) continue;
-      std::string_view how =
-          array->element->isIntegerTy()
-              ? shareIntegerTable(*array)
-              : sumRealArray(*array, !has_sequential_code || updatesOnlyInParallel(*array), info,
-                             context.arch());
+      std::string_view how = share(*array, has_sequential_code, info, context.arch());
       if (how.empty()) continue;
       dropCopies(*array, reductions);
       context.remark(locationOf(reduction.call()),
