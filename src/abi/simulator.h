@@ -60,6 +60,9 @@ struct Team {
   // AMD's hidden kernel arguments (code object version 5) and AQL dispatch packet.
   alignas(16) uint8_t implicit_arguments[256];
   uint8_t dispatch_packet[64];
+  // How many calls deep the thread is. Set before Hooks::converge, and before a call that leads
+  // there.
+  uint32_t call_depth;
 };
 
 struct Kernel {

@@ -156,6 +156,7 @@ void Team::runThreads(void* opaque) {
   for (;;) {
     team.warp_->unstarted ^= team.lane_;
     team.budget = kBudget;
+    team.call_depth = 0;
     run(&team);
     team.warp_->live ^= team.lane_;
     if (team.chooseNeighbour(team.warp_->unstarted)) continue;
@@ -216,7 +217,9 @@ uint64_t Team::exchange(const Site* site, abi::sim::WarpOp op, uint64_t value, u
 uint64_t Team::converge(const Site* site, abi::sim::WarpOp op, uint64_t value, uint32_t operand,
                         uint32_t order) {
   Thread& self = *running_;
-  uint64_t room = static_cast<char*>(__builtin_frame_address(0)) - stack_limit;
+  // An image that does not count its calls is judged by the room on its stack.
+  uint64_t room =
+      call_depth != 0 ? ~call_depth : static_cast<char*>(__builtin_frame_address(0)) - stack_limit;
   self.op = op, self.value = value, self.operand = operand, self.key = room << 32 | order;
   warp_->converging |= lane_;
   return suspend(site);

@@ -22,7 +22,7 @@ struct Thread {
   char* stack_limit;
   const abi::sim::Site* site;  // where it waits
   // The warp operation that it waits in. Lanes belong together when they have the same `key`: the
-  // mask, or else the stack's depth and the place's order.
+  // mask, or else the depth of calls and the place's order.
   uint64_t key;
   uint64_t value;
   uint64_t result;

@@ -9,7 +9,7 @@
 // This pass numbers the operations in that order. Two more kinds of meeting place make it hold
 // everywhere: the head of a loop, numbered after the loop's body so that no lane gets an iteration
 // ahead, and a call, so that only lanes that make it together are inside. Between functions, the
-// simulator takes the deeper stack first.
+// simulator takes the deeper call first.
 #include "passes/sim/order_convergence.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -93,6 +93,16 @@ std::vector<Meeting> placeMeetings(llvm::Function& function, const Functions& me
   return meetings;
 }
 
+// The stack cannot tell the depth: one lane may have made an array on it that another has not.
+void countCalls(llvm::Function& function, const Functions& meeting_functions) {
+  constexpr size_t kDepth = offsetof(abi::sim::Team, call_depth);
+  Builder start(startOf(function));
+  llvm::Value* depth = start.CreateAdd(start.field(kDepth, start.getInt32Ty()), start.getInt32(1));
+  for (llvm::Instruction* instruction : instructionsOf(function))
+    if (leadsToMeeting(*instruction, meeting_functions))
+      Builder(*instruction).setField(kDepth, depth);
+}
+
 }  // namespace
 
 void orderConvergence(llvm::Module& module, Context& /*context*/) {
@@ -100,6 +110,7 @@ void orderConvergence(llvm::Module& module, Context& /*context*/) {
   uint32_t order = 0;
   for (llvm::Function* function : meeting_functions) {
     std::vector<Meeting> meetings = placeMeetings(*function, meeting_functions);
+    countCalls(*function, meeting_functions);
     std::ranges::sort(meetings, {}, &Meeting::position);
     for (const Meeting& meeting : meetings)
       meeting.call->setArgOperand(

@@ -84,9 +84,20 @@ static void amd_lanes_reconverge(void) {
   });
 }
 
+static void amd_lanes_reconverge_with_different_stacks(void) {
+  CHECK_EVERY_THREAD(if (LANES == 64) {
+    if (lane % 2) {
+      volatile char* extra = __builtin_alloca(lane);
+      extra[0] = 1;
+    }
+    ok &= active_lanes() == every_lane() && active_lanes_in_a_call() == every_lane();
+  });
+}
+
 int main(void) {
   check_offloading();
   shuffles_and_ballots_span_the_warp();
   nvidia_shuffles_stay_in_their_segment();
   amd_lanes_reconverge();
+  amd_lanes_reconverge_with_different_stacks();
 }
