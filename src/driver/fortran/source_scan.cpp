@@ -30,20 +30,33 @@ void addDirectiveLine(std::string text, const SourceLocation& where, size_t begi
 
 }  // namespace
 
+std::string takeClause(std::string_view& text) {
+  constexpr std::string_view kNowait = "nowait";
+  if (text.starts_with(',')) text.remove_prefix(1);
+  bool bare = text.starts_with(kNowait) && !text.starts_with("nowait(");
+  size_t end = bare ? kNowait.size() : 0;
+  for (int depth = 0; !bare && end < text.size();) {
+    char letter = text[end++];
+    depth += (letter == '(') - (letter == ')');
+    if (letter == ')' && depth == 0) break;
+  }
+  std::string clause(text.substr(0, end));
+  text.remove_prefix(end);
+  return clause;
+}
+
 bool SourceScan::usesDevices() const {
   return mentions("target") || mentions("requires") || mentions("declaremapper");
 }
 
 bool SourceScan::mentions(std::string_view word) const {
-  return std::ranges::any_of(directives, [&](const Directive& directive) {
-    return directive.text.find(word) != std::string::npos;
-  });
+  return std::ranges::any_of(directives,
+                             [&](const Directive& directive) { return directive.mentions(word); });
 }
 
 bool SourceScan::demands(std::string_view clause) const {
   return std::ranges::any_of(directives, [&](const Directive& directive) {
-    return directive.text.starts_with("requires") &&
-           directive.text.find(clause) != std::string::npos;
+    return directive.text.starts_with("requires") && directive.mentions(clause);
   });
 }
 

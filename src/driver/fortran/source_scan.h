@@ -15,7 +15,13 @@ struct Directive {
   size_t begin = 0;  // its lines in the text that was scanned
   size_t end = 0;
   uint32_t last_line = 0;
+  bool respelt = false;  // `text` is no longer what those lines say
+
+  bool mentions(std::string_view word) const { return text.find(word) != std::string::npos; }
 };
+
+// Takes "NAME(...)" or "nowait" from the front of a directive's clauses.
+std::string takeClause(std::string_view& text);
 
 struct SourceScan {
   std::vector<Directive> directives;

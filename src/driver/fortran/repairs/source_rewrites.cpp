@@ -25,22 +25,6 @@ Words splitOutside(std::string_view text, char separator) {
   return pieces;
 }
 
-// Takes "NAME(...)" or "nowait" from the front of a directive's clauses.
-std::string takeClause(std::string_view& text) {
-  constexpr std::string_view kNowait = "nowait";
-  if (text.starts_with(',')) text.remove_prefix(1);
-  bool bare = text.starts_with(kNowait) && !text.starts_with("nowait(");
-  size_t end = bare ? kNowait.size() : 0;
-  for (int depth = 0; !bare && end < text.size();) {
-    char letter = text[end++];
-    depth += (letter == '(') - (letter == ')');
-    if (letter == ')' && depth == 0) break;
-  }
-  std::string clause(text.substr(0, end));
-  text.remove_prefix(end);
-  return clause;
-}
-
 // A list item, with a loop in place of each of its last subscripts that has a stride.
 struct Section {
   std::string item;
@@ -206,7 +190,8 @@ std::optional<std::string> rewriteSource(std::string_view text, const SourceScan
     if (after_device_construct && directive.text.starts_with(kRequires) &&
         requiresOnlyMemory(directive.text.substr(kRequires.size())))
       code = "";
-    after_device_construct |= directive.text.find("target") != std::string::npos;
+    if (!code && directive.respelt) code = "!$omp " + directive.text;
+    after_device_construct |= directive.mentions("target");
     if (!code) continue;
     result += text.substr(copied, directive.begin - copied);
     for (const std::string& line : split(*code, '\n'))

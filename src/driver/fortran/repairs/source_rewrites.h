@@ -7,7 +7,8 @@
 namespace ferry::driver {
 
 // These faults of Flang's come before it has made any IR, so they are repaired in the preprocessed
-// text that `scan` was made from. Nothing when the source has none of them.
+// text that `scan` was made from. Respelt directives are written out too. Nothing when the source
+// has none of them.
 //
 // - It ignores the stride of a section in `target update`. Such a directive becomes a loop.
 // - It rejects the update of an array element's component, as in `a(i)%x`. That gets a name.
