@@ -12,8 +12,8 @@
 #include "driver/embed.h"
 #include "driver/fortran/device_output.h"
 #include "driver/fortran/repairs.h"
+#include "driver/fortran/repairs/loop_directives.h"
 #include "driver/fortran/repairs/source_rewrites.h"
-#include "driver/fortran/repairs/teams_loops.h"
 #include "driver/fortran/stages.h"
 #include "driver/run_job.h"
 #include "support/files.h"
@@ -34,21 +34,23 @@ SourceScan scanAndRewrite(Job& job, const std::string& source, const Session& se
   runQuietly(preprocess(job, preprocessed), source, session);
   std::string text = readFile(preprocessed);
   SourceScan scan = scanSource(source, text);
-  auto rewrite = [&](const SourceScan& wanted, bool quiet) {
-    std::optional<std::string> rewritten = rewriteSource(text, wanted, quiet);
+  SourceScan respelt = scan;
+  auto rewrite = [&](bool quiet) {
+    std::optional<std::string> rewritten = rewriteSource(text, respelt, quiet);
     if (!rewritten) return;
     writeFile(preprocessed, *rewritten);
     job.remove("-ffixed-form");
     job.add({"-ffree-form"});
     job.words.back() = preprocessed;
   };
-  rewrite(scan, job.has("-w"));
-  if (SourceScan respelt = scan; respellTeamsLoops(respelt.directives)) {
+  respellRefusedLoops(respelt.directives);
+  rewrite(job.has("-w"));
+  if (respellTeamsLoops(respelt.directives)) {
     Job trial = sourceToFir(forHost(job, frontEndArchs(session.command_line.archs)),
                             session.temporary(".mlir"));
     announce(trial, session);
     if (leftDescriptorBehind(execute(trial, Capture::Stderr, session).output))
-      rewrite(respelt, /*quiet=*/true);
+      rewrite(/*quiet=*/true);
   }
   return scan;
 }

@@ -1,4 +1,4 @@
-#include "driver/fortran/repairs/teams_loops.h"
+#include "driver/fortran/repairs/loop_directives.h"
 
 #include <algorithm>
 #include <optional>
@@ -39,18 +39,38 @@ void replaceFirst(Directive& directive, std::string_view old, std::string_view r
   directive.respelt = true;
 }
 
+void removeClause(Directive& directive, const std::string& clause) {
+  replaceFirst(directive, ',' + clause, "");
+  replaceFirst(directive, clause + ',', "");
+  replaceFirst(directive, clause, "");
+}
+
 void respellCombined(Directive& directive, std::span<Directive> following) {
   std::string_view name = needsThreadsInside(following) ? "distribute" : "distributeparalleldo";
   replaceFirst(directive, kLoop, name);
-  replaceFirst(directive, ",bind(teams)", "");
-  replaceFirst(directive, "bind(teams)", "");
+  removeClause(directive, "bind(teams)");
   auto end = std::ranges::find_if(following, [](auto& next) { return next.mentions("teamsloop"); });
   if (end != following.end() && end->text.starts_with("end")) replaceFirst(*end, kLoop, name);
 }
 
 }  // namespace
 
+void respellRefusedLoops(std::vector<Directive>& directives) {
+  for (Directive& directive : directives) {
+    std::string name = directive.text.substr(0, directive.text.find('('));
+    if (name.find(kLoop) != std::string::npos || name.find("distribute") != std::string::npos)
+      for (const char* modifier : {"", "reproducible:", "unconstrained:"})
+        removeClause(directive, fmt::format("order({}concurrent)", modifier));
+    if ((name.starts_with("parallelloop") && !directive.mentions("bind(thread)")) ||
+        name == "endparallelloop") {
+      replaceFirst(directive, kLoop, "do");
+      removeClause(directive, "bind(parallel)");
+    }
+  }
+}
+
 bool respellTeamsLoops(std::vector<Directive>& directives) {
+  std::vector<Directive> before = directives;
   for (auto at = directives.begin(); at != directives.end(); ++at) {
     std::optional<std::string_view> rest = afterTeams(at->text);
     if (!rest) continue;
@@ -64,7 +84,7 @@ bool respellTeamsLoops(std::vector<Directive>& directives) {
       at->respelt = true;
     }
   }
-  return std::ranges::any_of(directives, &Directive::respelt);
+  return !std::ranges::equal(directives, before, {}, &Directive::text, &Directive::text);
 }
 
 bool leftDescriptorBehind(std::string_view messages) {
