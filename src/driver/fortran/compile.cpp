@@ -43,7 +43,7 @@ SourceScan scanAndRewrite(Job& job, const std::string& source, const Session& se
     job.add({"-ffree-form"});
     job.words.back() = preprocessed;
   };
-  respellRefusedLoops(respelt.directives);
+  respellLoops(respelt.directives);
   rewrite(job.has("-w"));
   if (respellTeamsLoops(respelt.directives)) {
     Job trial = sourceToFir(forHost(job, frontEndArchs(session.command_line.archs)),

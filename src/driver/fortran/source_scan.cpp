@@ -28,7 +28,51 @@ void addDirectiveLine(std::string text, const SourceLocation& where, size_t begi
   directives.back().text += text.substr(text.starts_with('&') ? 1 : 0);
 }
 
+// Labelled loops are left out, as their ends are.
+bool opensDoBlock(std::string_view words) {
+  size_t name = words.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_");
+  if (name != std::string_view::npos && words[name] == ':')
+    return opensDoBlock(words.substr(name + 1));
+  if (!words.starts_with("do") || (words.size() > 2 && std::isdigit(words[2]))) return false;
+  if (words == "do" || words.starts_with("dowhile(") || words.starts_with("doconcurrent"))
+    return true;
+  return name != std::string_view::npos && words[name] == '=' &&
+         splitOutside(words, ',').size() > 1;
+}
+
+// Finds Directive::loop_end.
+class DoBlocks {
+ public:
+  void follow(std::string_view words, size_t begin, std::vector<Directive>& directives) {
+    if (opensDoBlock(words)) {
+      open_.push_back(seen_ < directives.size() ? std::optional(directives.size() - 1)
+                                                : std::nullopt);
+    } else if (words.starts_with("enddo") && !open_.empty()) {
+      if (open_.back()) directives[*open_.back()].loop_end = begin;
+      open_.pop_back();
+    }
+    if (!words.empty() && !words.starts_with('!')) seen_ = directives.size();
+  }
+
+ private:
+  std::vector<std::optional<size_t>> open_;  // the directive just before each
+  size_t seen_ = 0;                          // the directives before the last statement
+};
+
 }  // namespace
+
+std::vector<std::string> splitOutside(std::string_view text, char separator) {
+  std::vector<std::string> pieces(1);
+  int depth = 0;
+  for (char letter : text) {
+    depth += (letter == '(' || letter == '[') - (letter == ')' || letter == ']');
+    if (letter == separator && depth == 0)
+      pieces.emplace_back();
+    else
+      pieces.back() += letter;
+  }
+  return pieces;
+}
 
 std::string takeClause(std::string_view& text) {
   constexpr std::string_view kNowait = "nowait";
@@ -62,6 +106,7 @@ bool SourceScan::demands(std::string_view clause) const {
 
 SourceScan scanSource(const std::string& file, std::string_view text) {
   SourceScan scan;
+  DoBlocks blocks;
   SourceLocation where{file, 1};
   for (const size_t size = text.size(); !text.empty();) {
     size_t begin = size - text.size();
@@ -77,6 +122,7 @@ SourceScan scanSource(const std::string& file, std::string_view text) {
       scan.directives.back().end = size - text.size();
       scan.directives.back().last_line = where.line;
     }
+    blocks.follow(words, begin, scan.directives);
     scan.has_do_concurrent |= words.find("concurrent") != std::string::npos;
     scan.has_module |= words.starts_with("module") || words.starts_with("submodule");
     where.line++;

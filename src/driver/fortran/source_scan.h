@@ -15,10 +15,14 @@ struct Directive {
   size_t begin = 0;  // its lines in the text that was scanned
   size_t end = 0;
   uint32_t last_line = 0;
+  size_t loop_end = 0;   // of the `do` block that follows it; may fall short, or be 0
   bool respelt = false;  // `text` is no longer what those lines say
 
   bool mentions(std::string_view word) const { return text.find(word) != std::string::npos; }
 };
+
+// Splits at the separators that no parenthesis encloses, and keeps empty pieces.
+std::vector<std::string> splitOutside(std::string_view text, char separator);
 
 // Takes "NAME(...)" or "nowait" from the front of a directive's clauses.
 std::string takeClause(std::string_view& text);

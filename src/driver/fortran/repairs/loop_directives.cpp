@@ -23,11 +23,17 @@ std::string reductionsOf(std::string_view clauses) {
   return found;
 }
 
-// The loop's end is out of sight, so this may also count what follows it.
-bool needsThreadsInside(std::span<const Directive> following) {
+bool holdsParallelRegion(const Directive& loop, std::span<const Directive> following) {
+  return std::ranges::any_of(following, [&](const Directive& directive) {
+    return directive.begin < loop.loop_end && directive.text.starts_with("parallel");
+  });
+}
+
+// Errs on the safe side, by counting what follows the loop too.
+bool mayBindToParallel(std::span<const Directive> following) {
   for (const Directive& directive : following) {
     if (directive.mentions("target") || directive.mentions("teams")) return false;
-    if (directive.text.starts_with("parallel") || directive.mentions("bind(parallel)")) return true;
+    if (directive.mentions("bind(parallel)")) return true;
   }
   return false;
 }
@@ -45,8 +51,7 @@ void removeClause(Directive& directive, const std::string& clause) {
   replaceFirst(directive, clause, "");
 }
 
-void respellCombined(Directive& directive, std::span<Directive> following) {
-  std::string_view name = needsThreadsInside(following) ? "distribute" : "distributeparalleldo";
+void respellTeamsLoop(Directive& directive, std::span<Directive> following, std::string_view name) {
   replaceFirst(directive, kLoop, name);
   removeClause(directive, "bind(teams)");
   auto end = std::ranges::find_if(following, [](auto& next) { return next.mentions("teamsloop"); });
@@ -55,8 +60,13 @@ void respellCombined(Directive& directive, std::span<Directive> following) {
 
 }  // namespace
 
-void respellRefusedLoops(std::vector<Directive>& directives) {
-  for (Directive& directive : directives) {
+void respellLoops(std::vector<Directive>& directives) {
+  for (auto at = directives.begin(); at != directives.end(); ++at) {
+    Directive& directive = *at;
+    std::span following(at + 1, directives.end());
+    if (afterTeams(directive.text).value_or("").starts_with(kLoop) &&
+        holdsParallelRegion(directive, following))
+      respellTeamsLoop(directive, following, "distribute");
     std::string name = directive.text.substr(0, directive.text.find('('));
     if (name.find(kLoop) != std::string::npos || name.find("distribute") != std::string::npos)
       for (const char* modifier : {"", "reproducible:", "unconstrained:"})
@@ -76,7 +86,9 @@ bool respellTeamsLoops(std::vector<Directive>& directives) {
     if (!rest) continue;
     std::span following(at + 1, directives.end());
     if (at->mentions(kReduction)) {
-      if (rest->starts_with(kLoop)) respellCombined(*at, following);
+      if (rest->starts_with(kLoop))
+        respellTeamsLoop(*at, following,
+                         mayBindToParallel(following) ? "distribute" : "distributeparalleldo");
     } else if (!rest->starts_with(kLoop) && !rest->starts_with("distribute") &&
                !following.empty() && following[0].text.starts_with(kLoop) &&
                following[0].mentions(kReduction)) {

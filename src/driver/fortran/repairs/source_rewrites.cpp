@@ -11,20 +11,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// Splits at the separators that no parenthesis encloses, and keeps empty pieces.
-Words splitOutside(std::string_view text, char separator) {
-  Words pieces(1);
-  int depth = 0;
-  for (char letter : text) {
-    depth += (letter == '(' || letter == '[') - (letter == ')' || letter == ']');
-    if (letter == separator && depth == 0)
-      pieces.emplace_back();
-    else
-      pieces.back() += letter;
-  }
-  return pieces;
-}
-
 // A list item, with a loop in place of each of its last subscripts that has a stride.
 struct Section {
   std::string item;

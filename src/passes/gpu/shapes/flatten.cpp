@@ -8,12 +8,6 @@
 namespace ferry::passes {
 namespace {
 
-bool isOutlined(const llvm::Function& function) {
-  llvm::StringRef name = function.getName();
-  return name.starts_with("__omp_offloading_") || name.contains("_omp_outlined") ||
-         name.contains("..omp_par");
-}
-
 // Flang declares some temporaries where it uses them, which hides them from LLVM's passes.
 void hoistVariables(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
@@ -24,6 +18,12 @@ void hoistVariables(llvm::Function& function) {
 }
 
 }  // namespace
+
+bool isOutlined(const llvm::Function& function) {
+  llvm::StringRef name = function.getName();
+  return name.starts_with("__omp_offloading_") || name.contains("_omp_outlined") ||
+         name.contains("..omp_par");
+}
 
 llvm::Function* copyOf(llvm::Function& kernel) {
   llvm::ValueToValueMapTy values;

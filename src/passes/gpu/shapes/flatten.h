@@ -15,6 +15,9 @@ inline constexpr llvm::StringLiteral kEndRegion = "__ferry_end_region";
 // A function beside the kernel, for a twin or a trial.
 llvm::Function* copyOf(llvm::Function& kernel);
 
+// Whether a front end made it from the body of a construct.
+bool isOutlined(const llvm::Function& function);
+
 // False if LLVM cannot.
 bool inlineCall(llvm::CallInst& call);
 

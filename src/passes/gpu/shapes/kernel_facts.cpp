@@ -2,7 +2,9 @@
 
 #include <llvm/IR/InstIterator.h>
 
-#include "passes/gpu/shapes/ir_tools.h"
+#include "passes/fortran/array_sums.h"
+#include "passes/gpu/shapes/flatten.h"
+#include "passes/gpu/shapes/strided_loops.h"
 
 namespace ferry::passes {
 namespace {
@@ -25,7 +27,10 @@ bool isFrontEndsQuery(llvm::Instruction& answer) {
   return user.isCast() ? isFrontEndsQuery(user) : externalCallee(user).contains("_static_loop_");
 }
 
-bool worksForAThreadAsATeam(llvm::StringRef callee) {
+bool worksForAThreadAsATeam(llvm::CallInst& call) {
+  llvm::StringRef callee = externalCallee(call);
+  if (callee.starts_with(kThreadCallbackLoop)) return isOutlined(*call.getFunction());
+  if (callee.starts_with(kRegionArray)) return false;
   for (llvm::StringRef prefix : {"__kmpc_target_", "__kmpc_distribute_static_", "__kmpc_barrier",
                                  "__kmpc_flush", "__kmpc_get_hardware_num_threads_in_block",
                                  "__kmpc_global_thread_num", "omp_is_initial_device"})
@@ -55,7 +60,7 @@ void noteCall(llvm::CallInst& call, bool sequential, KernelFacts& facts) {
   std::string calls = "it calls " + callee.str();
   if (callee.starts_with("omp") && (callee.contains("team") || callee.contains("thread")))
     facts.sees_launch_shape = calls;
-  if (!worksForAThreadAsATeam(callee))
+  if (!worksForAThreadAsATeam(call))
     facts.needs_real_teams = callee.starts_with("__") ? "it holds another OpenMP construct" : calls;
   if (sequential && callee.starts_with("omp_set_") && !callee.ends_with("_lock"))
     facts.needs_main_thread = "its sequential code calls " + callee.str();

@@ -69,6 +69,7 @@ class Shaper {
     if (strideDistributeLoops(kernel_, {Sharing::Grid}) != 1 ||
         !callsIn(kernel_, "__kmpc_distribute_static_init_").empty())
       return "it has a dist_schedule clause, or several distribute loops";
+    serializeThreadLoops(kernel_);
     removeBookkeeping();
     simplifyKernel();
     // Many more threads would hold that memory at once.

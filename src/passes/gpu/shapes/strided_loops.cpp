@@ -43,7 +43,10 @@ Range rangeOf(llvm::IRBuilder<>& builder, Sharing sharing, llvm::Value* end) {
   if (sharing.threads)
     range.end = builder.CreateSelect(builder.CreateICmpULT(range.first, threads), end,
                                      llvm::Constant::getNullValue(end->getType()));
-  if (sharing.among == Sharing::Teams) {
+  if (sharing.among == Sharing::Nobody) {
+    range.first = builder.getInt32(0);
+    range.stride = builder.getInt32(1);
+  } else if (sharing.among == Sharing::Teams) {
     range.first = blockInGrid(builder);
     range.stride = gridBlocks(builder);
   } else if (sharing.among == Sharing::Grid) {
@@ -91,7 +94,9 @@ void writeCallbackLoop(llvm::CallInst& call, Sharing sharing) {
       builder.CreateCall(llvm::cast<llvm::Function>(call.getArgOperand(kBody)),
                          {index, call.getArgOperand(kCaptures)});
   index->addIncoming(range.first, before);
-  index->addIncoming(createStep(builder, *index, range), body);
+  index->addIncoming(sharing.among == Sharing::Nobody ? builder.CreateNUWAdd(index, range.stride)
+                                                      : createStep(builder, *index, range),
+                     body);
   body->getTerminator()->setSuccessor(0, header);
 
   llvm::Value* team_size = call.getArgOperand(kCount + 1);
@@ -239,8 +244,7 @@ void strideThreadLoops(llvm::Function& kernel) {
     std::erase_if(calls, [&](llvm::CallInst* call) { return !parallel.contains(call); });
     return calls;
   };
-  std::vector<llvm::CallInst*> callbacks = inside("__kmpc_for_static_loop_"),
-                               inits = inside(kThreadInit);
+  std::vector<llvm::CallInst*> callbacks = inside(kThreadCallbackLoop), inits = inside(kThreadInit);
   for (llvm::CallInst* call : callbacks) {
     llvm::IRBuilder<> builder(call->getNextNode());
     if (needsClosingBarrier(*call)) blockBarrier(builder);
@@ -249,6 +253,13 @@ void strideThreadLoops(llvm::Function& kernel) {
   for (llvm::CallInst* init : inits) {
     if (std::optional<ClangLoop> loop = findCyclicLoop(*init)) rewrite(*loop, {Sharing::Threads});
   }
+}
+
+void serializeThreadLoops(llvm::Function& kernel) {
+  for (llvm::CallInst* call : callsIn(kernel, kThreadCallbackLoop))
+    writeCallbackLoop(*call, {Sharing::Nobody});
+  for (const ReductionCall& reduction : ReductionCall::allIn(kernel))
+    if (!reduction.crossesTeams()) reduction.skip();
 }
 
 bool strideClangCombinedLoop(llvm::Function& kernel, llvm::Value* threads) {

@@ -10,9 +10,11 @@
 
 namespace ferry::passes {
 
+inline constexpr llvm::StringLiteral kThreadCallbackLoop = "__kmpc_for_static_loop_";
+
 // Who shares the iterations.
 struct Sharing {
-  enum Among { Teams, Threads, Grid } among;
+  enum Among { Nobody, Teams, Threads, Grid } among;
   llvm::Value* threads = nullptr;  // how many of each block take part; null for all
 };
 
@@ -20,6 +22,8 @@ struct Sharing {
 // a schedule of its own is left to the device runtime.
 unsigned strideDistributeLoops(llvm::Function& kernel, Sharing sharing);
 void strideThreadLoops(llvm::Function& kernel);
+// For teams of one thread. Flang has such loops outside any parallel region, for `bind(parallel)`.
+void serializeThreadLoops(llvm::Function& kernel);
 bool strideCallbackCombinedLoops(llvm::Function& kernel, llvm::Value* threads);
 // Only where each thread has its own copy of the team's variables.
 bool strideClangCombinedLoop(llvm::Function& kernel, llvm::Value* threads);
