@@ -32,7 +32,9 @@ FERRY_INLINE void fence() {
 // These are relaxed: a fence gives them their order.
 template <Scope scope, typename T>
 FERRY_INLINE T atomicLoad(const T* address) {
-  return __scoped_atomic_load_n(address, __ATOMIC_RELAXED, static_cast<int>(scope));
+  T value;
+  __scoped_atomic_load(address, &value, __ATOMIC_RELAXED, static_cast<int>(scope));
+  return value;
 }
 
 template <Scope scope, typename T>
@@ -51,12 +53,17 @@ FERRY_INLINE void atomicMax(T* address, T value) {
   __scoped_atomic_fetch_max(address, value, __ATOMIC_RELAXED, static_cast<int>(scope));
 }
 
+template <Scope scope, typename T>
+FERRY_INLINE void atomicOr(T* address, T value) {
+  __scoped_atomic_fetch_or(address, value, __ATOMIC_RELAXED, static_cast<int>(scope));
+}
+
 // On failure `expected` becomes the value that was found.
 template <Scope scope, typename T>
 FERRY_INLINE bool compareExchange(T* address, T& expected, T desired) {
-  return __scoped_atomic_compare_exchange_n(address, &expected, desired, /*weak=*/false,
-                                            __ATOMIC_RELAXED, __ATOMIC_RELAXED,
-                                            static_cast<int>(scope));
+  return __scoped_atomic_compare_exchange(address, &expected, &desired, /*weak=*/false,
+                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED,
+                                          static_cast<int>(scope));
 }
 
 }  // namespace ferry::devicert

@@ -51,6 +51,15 @@ do n = 7, 7007, 7000
     a(mod(i, 7) + 1) = a(mod(i, 7) + 1) + x(i) / 3
   end do
   write (*, '(7z17)', advance='no') a(:7)
+  !$omp target teams distribute parallel do reduction(*: a)
+  do i = 1, 3000
+    a(mod(i, 7) + 1) = -a(mod(i, 7) + 1) * (1 + fraction(x(i)) / 9)
+  end do
+  !$omp target parallel do reduction(*: a)
+  do i = 1, 3000
+    a(mod(i, 7) + 1) = a(mod(i, 7) + 1) / (1 + fraction(x(i)) / 7)
+  end do
+  write (*, '(7z17)', advance='no') a(:7)
 end do
 end
 END
@@ -67,7 +76,7 @@ for program in sum c_arrays fortran_arrays; do
 done
 
 cat >product.f90 <<'END'
-real, allocatable :: odds(:)
+complex, allocatable :: odds(:)
 !$omp target teams distribute parallel do reduction(*: odds)
 do i = 1, 9
   odds = odds * i

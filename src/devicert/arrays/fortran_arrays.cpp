@@ -1,5 +1,6 @@
-// Sums of Fortran arrays whose size is not a constant. driver/fortran/repairs/array_reductions.h
-// writes the calls, so objects hold them and their parameters are fixed.
+// Sums and real products of Fortran arrays whose size is not a constant.
+// driver/fortran/repairs/array_reductions.h writes the calls, so objects hold them and their
+// parameters are fixed.
 // passes/fortran/array_sums.h turns a `begin` of teams into a `place`, which says where in memory.
 //
 // An array is `bytes` long from `offset` bytes past its first element, gaps included. All the
@@ -18,7 +19,8 @@ struct State {
   uint64_t* totals;
   uint32_t copies;
 
-  FERRY_INLINE RealArray reals(uint32_t element_bytes) {
+  template <typename Array>
+  FERRY_INLINE Array reals(uint32_t element_bytes) {
     return {original, element_bytes, count, totals, reinterpret_cast<uint64_t*>(this + 1), copies};
   }
   FERRY_INLINE IntegerTable integers(uint32_t element_bytes) {
@@ -37,6 +39,49 @@ FERRY_SHARED StatePointer new_state;
 FERRY_INLINE void publish(State* state, const State& value, const Group& group) {
   if (group.rank == 0) *state = value;
   group.barrier();
+}
+
+// `totals` has room for the `host_count` elements that the host saw.
+template <typename Array>
+FERRY_INLINE void placeReals(uint32_t element_bytes, char* original, uint64_t count, State* state,
+                             uint32_t table_bytes, uint64_t* totals, uint64_t host_count) {
+  if (count > host_count)
+    fail("a reduction array is larger on the device than on the host; allocate it on the host");
+  Group group = threadsHere();
+  publish(state, {original, count, totals, abi::tableCopies(count, table_bytes)}, group);
+  state->reals<Array>(element_bytes).startTeam(group);
+  state->reals<Array>(element_bytes).clearTable(group);
+}
+
+// Null for one thread, which updates in order.
+FERRY_INLINE State* beginInRegion(char* original, uint64_t count) {
+  Group group = threadsHere();
+  if (group.size == 1) return nullptr;
+  uint32_t copies = abi::tableCopies(count, kRegionTableBytes);
+  uint64_t sum_bytes = count * max(copies, 1U) * abi::kSumBytes;
+  if (group.rank == 0) {
+    auto* state = static_cast<State*>(allocateOrFail(sizeof(State) + sum_bytes, alignof(State)));
+    *state = {original, count, reinterpret_cast<uint64_t*>(state + 1), copies};
+    flat(new_state) = state;
+  }
+  group.barrier();
+  State* state = flat(new_state);
+  for (uint64_t word = group.rank; word < sum_bytes / sizeof(uint64_t); word += group.size)
+    state->totals[word] = 0;
+  group.barrier();
+  return state;
+}
+
+template <typename Array>
+FERRY_INLINE void endInRegion(State* state, uint32_t element_bytes) {
+  Group group = threadsHere();
+  auto array = state->reals<Array>(element_bytes);
+  group.barrier();
+  for (uint64_t index = group.rank; index < array.count; index += group.size)
+    array.updateOriginal(
+        index, array.copies != 0 ? array.takeFromTable(index) : array.total(index).take());
+  group.barrier();
+  if (group.rank == 0) release(state);
 }
 
 }  // namespace
@@ -60,63 +105,34 @@ void __ferry_teams_array_end_integer(State* state, uint32_t element_bytes) {
   state->integers(element_bytes).flush(threadsHere());
 }
 
-// `totals` has room for the `host_count` elements that the host saw.
-State* __ferry_teams_array_place_real(uint32_t element_bytes, char* first, int64_t offset,
-                                      uint64_t bytes, State* state, uint32_t table_bytes,
-                                      uint64_t* totals, uint64_t host_count) {
-  uint64_t count = bytes / element_bytes;
-  if (count > host_count)
-    fail("a reduction array is larger on the device than on the host; allocate it on the host");
-  Group group = threadsHere();
-  publish(state, {first + offset, count, totals, abi::tableCopies(count, table_bytes)}, group);
-  state->reals(element_bytes).startTeam(group);
-  state->reals(element_bytes).clearTable(group);
-  return state;
-}
-
-void __ferry_teams_array_end_real(State* state, uint32_t element_bytes) {
-  state->reals(element_bytes).flushTable(threadsHere());
-  state->reals(element_bytes).finishTeam(threadsHere());
-}
-
-// Null for one thread, which adds in order.
-State* __ferry_region_array_begin_real(uint32_t element_bytes, char* first, int64_t offset,
-                                       uint64_t bytes) {
-  Group group = threadsHere();
-  if (group.size == 1) return nullptr;
-  uint64_t count = bytes / element_bytes;
-  uint32_t copies = abi::tableCopies(count, kRegionTableBytes);
-  uint64_t sum_bytes = count * max(copies, 1U) * abi::kSumBytes;
-  if (group.rank == 0) {
-    auto* state = static_cast<State*>(allocateOrFail(sizeof(State) + sum_bytes, alignof(State)));
-    *state = {first + offset, count, reinterpret_cast<uint64_t*>(state + 1), copies};
-    flat(new_state) = state;
+#define FERRY_REAL_ENTRY_POINTS(kind, Array)                                                    \
+  State* __ferry_teams_array_place_##kind(uint32_t element_bytes, char* first, int64_t offset,  \
+                                          uint64_t bytes, State* state, uint32_t table_bytes,   \
+                                          uint64_t* totals, uint64_t host_count) {              \
+    placeReals<Array>(element_bytes, first + offset, bytes / element_bytes, state, table_bytes, \
+                      totals, host_count);                                                      \
+    return state;                                                                               \
+  }                                                                                             \
+  void __ferry_teams_array_end_##kind(State* state, uint32_t element_bytes) {                   \
+    state->reals<Array>(element_bytes).flushTable(threadsHere());                               \
+    state->reals<Array>(element_bytes).finishTeam(threadsHere());                               \
+  }                                                                                             \
+  State* __ferry_region_array_begin_##kind(uint32_t element_bytes, char* first, int64_t offset, \
+                                           uint64_t bytes) {                                    \
+    return beginInRegion(first + offset, bytes / element_bytes);                                \
+  }                                                                                             \
+  void __ferry_region_array_end_##kind(State* state, uint32_t element_bytes) {                  \
+    if (state) endInRegion<Array>(state, element_bytes);                                        \
+  }                                                                                             \
+  void __ferry_array_add_##kind(State* state, uint32_t element_bytes, char* element,            \
+                                double value) {                                                 \
+    if (!state) return Array::updateAtomically(element, element_bytes, value);                  \
+    state->reals<Array>(element_bytes)                                                          \
+        .add(uint64_t(element - state->original) / element_bytes, value);                       \
   }
-  group.barrier();
-  State* state = flat(new_state);
-  for (uint64_t word = group.rank; word < sum_bytes / sizeof(uint64_t); word += group.size)
-    state->totals[word] = 0;
-  group.barrier();
-  return state;
-}
 
-void __ferry_region_array_end_real(State* state, uint32_t element_bytes) {
-  if (!state) return;
-  Group group = threadsHere();
-  RealArray array = state->reals(element_bytes);
-  group.barrier();
-  for (uint64_t index = group.rank; index < array.count; index += group.size) {
-    double sum = array.copies != 0 ? array.takeFromTable(index) : array.total(index).take();
-    if (sum != 0) addAtomically(array.original + index * element_bytes, element_bytes, sum);
-  }
-  group.barrier();
-  if (group.rank == 0) release(state);
-}
-
-void __ferry_array_add_real(State* state, uint32_t element_bytes, char* element, double value) {
-  if (!state) return addAtomically(element, element_bytes, value);
-  state->reals(element_bytes).add(uint64_t(element - state->original) / element_bytes, value);
-}
+FERRY_REAL_ENTRY_POINTS(real, Sums)
+FERRY_REAL_ENTRY_POINTS(product, Products)
 
 }  // extern "C"
 

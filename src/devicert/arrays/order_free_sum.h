@@ -12,10 +12,22 @@
 
 namespace ferry::devicert {
 
+FERRY_INLINE double powerOfTwo(int32_t exponent) {
+  return __builtin_bit_cast(double, uint64_t(exponent + 1023) << 52);
+}
+
 template <Scope scope>
 class OrderFreeSum {
  public:
   static constexpr uint32_t kWords = abi::kSumBytes / sizeof(uint64_t);
+  static constexpr double kIdentity = 0;
+
+  FERRY_INLINE static double combine(double a, double b) { return a + b; }
+
+  template <typename Real>
+  FERRY_INLINE static void combineAtomically(Real* address, Real value) {
+    atomicAdd<scope>(address, value);
+  }
 
   // Words that are all zero are an empty sum.
   FERRY_INLINE OrderFreeSum(uint64_t* words, uint32_t stride) : words_(words), stride_(stride) {}
@@ -74,9 +86,6 @@ class OrderFreeSum {
   }
   FERRY_INLINE static int64_t totalOf(uint64_t word) {
     return int64_t(word << (64 - kTagShift)) >> (64 - kTagShift);
-  }
-  FERRY_INLINE static double powerOfTwo(int32_t exponent) {
-    return __builtin_bit_cast(double, uint64_t(exponent + 1023) << 52);
   }
 
   // Adds before it looks, since a compare-and-swap would let few of many threads through. A digit

@@ -1,4 +1,4 @@
-// How the teams finish a RealArray, and the entry points for one of constant size, which
+// How the teams finish a RealArray, and the entry points for sums of constant size, which
 // passes/gpu/shapes/arrays/real_sums.h calls.
 #include "devicert/arrays/real_array.h"
 
@@ -17,12 +17,12 @@ constexpr uint32_t kPieceElements = 2048, kNoPiece = ~0U;
 
 FERRY_SHARED uint32_t piece_to_do;
 
-FERRY_INLINE Progress& progressOf(const RealArray& array) {
-  return *reinterpret_cast<Progress*>(reinterpret_cast<char*>(array.totals) - abi::kSumBytes);
+FERRY_INLINE Progress& progressOf(uint64_t* totals) {
+  return *reinterpret_cast<Progress*>(reinterpret_cast<char*>(totals) - abi::kSumBytes);
 }
 
-FERRY_INLINE uint32_t piecesOf(const RealArray& array) {
-  return (array.count + kPieceElements - 1) / kPieceElements;
+FERRY_INLINE uint32_t piecesOf(uint64_t count) {
+  return (count + kPieceElements - 1) / kPieceElements;
 }
 
 // Whether this team helps. If so, all have arrived.
@@ -44,10 +44,11 @@ FERRY_INLINE void leave(Progress& progress) {
     atomicStore<Scope::Device>(counter, 0U);
 }
 
-template <typename Real>
-FERRY_INLINE void addToOriginal(const RealArray& array, uint64_t index) {
-  if (double sum = array.total(index).take(); sum != 0)
-    reinterpret_cast<Real*>(array.original)[index] += sum;
+template <typename Real, typename Array>
+FERRY_INLINE void addToOriginal(const Array& array, uint64_t index) {
+  Real& element = reinterpret_cast<Real*>(array.original)[index];
+  if (double result = array.total(index).take(); result != Array::Total::kIdentity)
+    element = Array::Total::combine(element, result);
 }
 
 // The first lane of each warp gets its sum.
@@ -66,8 +67,8 @@ FERRY_INLINE double sumInWarp(double value, const Group& group) {
 
 // Adds the block's copies of the elements from `first` on, as many as `by_warp` has room for.
 template <bool unrolled>
-FERRY_INLINE void addCopies(const RealArray& array, const char* copy, uint32_t stride,
-                            uint32_t first, double* by_warp) {
+FERRY_INLINE void addCopies(const Sums& array, const char* copy, uint32_t stride, uint32_t first,
+                            double* by_warp) {
   Group group = wholeBlock();
   uint32_t count = min<uint32_t>(array.count - first, abi::kSummedAtOnce);
   auto post = [&](uint32_t index) __attribute__((always_inline)) {
@@ -98,16 +99,18 @@ FERRY_INLINE void addCopies(const RealArray& array, const char* copy, uint32_t s
 
 }  // namespace
 
-void RealArray::startTeam(const Group& group) const {
-  if (totals && group.rank == 0 && piecesOf(*this) > 1)
-    atomicAdd<Scope::Device>(&progressOf(*this).started, 1U);
+template <template <Scope> class OrderFree>
+void RealArray<OrderFree>::startTeam(const Group& group) const {
+  if (totals && group.rank == 0 && piecesOf(count) > 1)
+    atomicAdd<Scope::Device>(&progressOf(totals).started, 1U);
 }
 
-void RealArray::finishTeam(const Group& group) const {
+template <template <Scope> class OrderFree>
+void RealArray<OrderFree>::finishTeam(const Group& group) const {
   group.barrier();
   if (!totals) return;
-  Progress& progress = progressOf(*this);
-  bool helps = group.rank == 0 && arrive(progress, piecesOf(*this));
+  Progress& progress = progressOf(totals);
+  bool helps = group.rank == 0 && arrive(progress, piecesOf(count));
   while (true) {
     if (group.rank == 0)
       flat(piece_to_do) = helps ? atomicAdd<Scope::Device>(&progress.pieces_taken, 1U) : kNoPiece;
@@ -124,11 +127,14 @@ void RealArray::finishTeam(const Group& group) const {
   if (group.rank == 0) leave(progress);
 }
 
+template struct RealArray<OrderFreeSum>;
+template struct RealArray<OrderFreeProduct>;
+
 #define FERRY_ARRAY_PARAMETERS                                                               \
   char *original, uint32_t element_bytes, uint64_t count, uint64_t *totals, uint64_t *table, \
       uint32_t copies
 #define FERRY_ARRAY \
-  RealArray { original, element_bytes, count, totals, table, copies }
+  Sums { original, element_bytes, count, totals, table, copies }
 
 extern "C" {
 

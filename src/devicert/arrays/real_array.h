@@ -1,23 +1,20 @@
-// The sum of a floating-point array, with no copy of it for each thread.
+// The sum or product of a floating-point array, with no copy of it for each thread.
 //
-// Each element has an OrderFreeSum in `totals`, which all teams share. If the array is small, a
-// team adds to a table of its own, and that to the totals once. The table holds several copies of
-// the array where they fit, so that the lanes of a warp seldom meet.
+// Each element has an OrderFreeSum or an OrderFreeProduct in `totals`, which all teams share. If
+// the array is small, a team adds to a table of its own, and that to the totals once. The table
+// holds several copies of the array where they fit, so that the lanes of a warp seldom meet.
 #pragma once
 
+#include "devicert/arrays/order_free_product.h"
 #include "devicert/arrays/order_free_sum.h"
 #include "devicert/group.h"
 
 namespace ferry::devicert {
 
-FERRY_INLINE void addAtomically(char* element, uint32_t element_bytes, double value) {
-  if (element_bytes == sizeof(float))
-    atomicAdd<Scope::Device>(reinterpret_cast<float*>(element), float(value));
-  else
-    atomicAdd<Scope::Device>(reinterpret_cast<double*>(element), value);
-}
-
+template <template <Scope> class OrderFree>
 struct RealArray {
+  using Total = OrderFree<Scope::Device>;
+
   char* original;
   uint32_t element_bytes;
   uint64_t count;
@@ -25,9 +22,14 @@ struct RealArray {
   uint64_t* table;
   uint32_t copies;  // 0 if there is no table
 
-  FERRY_INLINE OrderFreeSum<Scope::Device> total(uint64_t index) const {
-    return {totals + index * kWords, 1};
+  FERRY_INLINE static void updateAtomically(char* element, uint32_t element_bytes, double value) {
+    if (element_bytes == sizeof(float))
+      Total::combineAtomically(reinterpret_cast<float*>(element), float(value));
+    else
+      Total::combineAtomically(reinterpret_cast<double*>(element), value);
   }
+
+  FERRY_INLINE Total total(uint64_t index) const { return {totals + index * kWords, 1}; }
 
   FERRY_INLINE void clearTable(const Group& group) const {
     for (uint32_t word = group.rank; word < entries() * kWords; word += group.size) table[word] = 0;
@@ -40,16 +42,21 @@ struct RealArray {
   }
 
   FERRY_INLINE double takeFromTable(uint32_t index) const {
-    double sum = 0;
+    double result = Total::kIdentity;
 #pragma nounroll
-    for (uint32_t copy = 0; copy < copies; copy++) sum += entry(index, copy).take();
-    return sum;
+    for (uint32_t copy = 0; copy < copies; copy++)
+      result = Total::combine(result, entry(index, copy).take());
+    return result;
   }
 
-  // Takes a team's sum for one element.
-  FERRY_INLINE void deliver(uint64_t index, double sum) const {
-    if (totals) return total(index).add(sum);
-    if (sum != 0) addAtomically(original + index * element_bytes, element_bytes, sum);
+  FERRY_INLINE void updateOriginal(uint64_t index, double result) const {
+    if (result != Total::kIdentity)
+      updateAtomically(original + index * element_bytes, element_bytes, result);
+  }
+
+  // Takes a team's result for one element.
+  FERRY_INLINE void deliver(uint64_t index, double result) const {
+    totals ? total(index).add(result) : updateOriginal(index, result);
   }
 
   FERRY_INLINE void flushTable(const Group& group) const {
@@ -68,9 +75,12 @@ struct RealArray {
   static constexpr uint32_t kWords = OrderFreeSum<Scope::Block>::kWords;
 
   FERRY_INLINE uint32_t entries() const { return count * copies; }
-  FERRY_INLINE OrderFreeSum<Scope::Block> entry(uint32_t index, uint32_t copy) const {
+  FERRY_INLINE OrderFree<Scope::Block> entry(uint32_t index, uint32_t copy) const {
     return {table + index * copies + copy, entries()};
   }
 };
+
+using Sums = RealArray<OrderFreeSum>;
+using Products = RealArray<OrderFreeProduct>;
 
 }  // namespace ferry::devicert

@@ -85,11 +85,15 @@ std::pair<Op, Op> boundsOf(Op construct) {
   return {construct, construct.next()};
 }
 
-class Sum {
+class Table {
  public:
   // Null `host_count` for all but a real array of teams.
-  Sum(const fir::Module& module, const Item& item, Value host_count)
-      : module_(module), parts_(item.array), kind_(parts_.areReal() ? "real" : "integer") {
+  Table(const fir::Module& module, const Item& item, bool multiplies, Value host_count)
+      : module_(module),
+        parts_(item.array),
+        multiplies_(multiplies),
+        kind_(parts_.areReal() ? "real" : "integer") {
+    if (multiplies) kind_ = "product";
     std::string prefix(
         (item.construct.is("omp.teams") ? passes::kTeamsArray : passes::kRegionArray));
     auto [start, end] = boundsOf(item.construct);
@@ -103,7 +107,7 @@ class Sum {
   }
 
   void add(const ArrayUpdate& update) const {
-    Value value = update.contribution(), address = update.assign.operand(1);
+    Value value = update.contribution(multiplies_), address = update.assign.operand(1);
     Builder builder(update.assign);
     if (value.type() == parts_.type) {
       addPart(builder, address, value);
@@ -128,6 +132,7 @@ class Sum {
 
   const fir::Module& module_;
   Parts parts_;
+  bool multiplies_;
   std::string kind_;
   Value part_bytes_, state_;
 };
@@ -139,16 +144,18 @@ void repair(const fir::Module& module, const Item& item, bool warn) {
   bool of_teams = item.construct.is("omp.teams"), one_thread = item.construct.is("omp.simd");
   Value host_count = of_teams ? hostCountOf(item.construct, item.array) : Value();
   // Integers add exactly, so they need no more than atomics; but teams are faster with a table.
-  bool wants_sum = parts.areReal() ? (of_teams ? bool(host_count) : !one_thread) : of_teams;
-  if (wants_sum && parts.bytes != 0 && std::ranges::all_of(updates, &ArrayUpdate::onlyAdds)) {
-    Sum sum(module, item, host_count);
-    for (const ArrayUpdate& update : updates) sum.add(update);
+  bool wants_table = parts.areReal() ? (of_teams ? bool(host_count) : !one_thread) : of_teams;
+  bool adds = std::ranges::all_of(updates, &ArrayUpdate::onlyAdds);
+  if (wants_table && parts.bytes != 0 &&
+      (adds || std::ranges::all_of(updates, &ArrayUpdate::onlyMultiplies))) {
+    Table table(module, item, /*multiplies=*/!adds, host_count);
+    for (const ArrayUpdate& update : updates) table.add(update);
   } else {
     if (warn && parts.areReal() && !one_thread && !item.isMinOrMax())
       printDiagnostic("warning", item.construct.location(),
                       "on a GPU the last bits of this reduction may differ between runs, since it "
-                      "is more than a sum and the array's size is not a constant; give the array a "
-                      "constant size to fix the order");
+                      "is neither a sum nor a real product, and the array's size is not a "
+                      "constant; give the array a constant size to fix the order");
     for (const ArrayUpdate& update : updates) update.makeAtomic();
   }
   item.drop();

@@ -24,8 +24,8 @@ Span spanOf(const fir::Builder& builder, fir::Value array);
 
 bool hasUnknownSize(fir::Value array);
 
-// The runtime sets memory aside for each real array of unknown size that a kernel's teams sum.
-// This makes the count of its parts an argument of the kernel, so both sides need it.
+// The runtime sets memory aside for each real array of unknown size that a kernel's teams sum or
+// multiply. This makes the count of its parts an argument of the kernel, so both sides need it.
 void passArrayCounts(const fir::Module& module);
 // The kernel's variable that holds the count, for an operand of omp.teams; null if there is none.
 fir::Value hostCountOf(fir::Op teams, fir::Value array);

@@ -77,25 +77,42 @@ void assignAlways(Op assign, const std::set<Op>& loads) {
   }
 }
 
-}  // namespace
+using Names = std::initializer_list<std::string_view>;
 
-bool ArrayUpdate::onlyAdds() const {
+// Whether the old value passes through such operations alone, as the first operand of an `ordered`
+// one.
+bool usesOnly(const std::vector<Op>& steps, Names commutative, Names ordered) {
   for (size_t i = 1; i < steps.size(); i++) {
     Op step = steps[i];
     Value before = steps[i - 1].result();
-    bool adds = step.is("arith.addf") || step.is("arith.addi") || step.is("fir.addc");
-    bool keeps_first = step.is("arith.subf") || step.is("arith.subi") || step.is("fir.subc") ||
-                       step.is("fir.convert") || step.is("hlfir.no_reassoc");
+    bool commutes = std::ranges::count(commutative, step.name()) != 0;
+    bool keeps_first = std::ranges::count(ordered, step.name()) != 0 || step.is("fir.convert") ||
+                       step.is("hlfir.no_reassoc");
     if (std::ranges::count(step.operands(), before) != 1 ||
-        !(adds || (keeps_first && step.operand(0) == before)))
+        !(commutes || (keeps_first && step.operand(0) == before)))
       return false;
   }
   return steps.front().result().users().size() == 1;
 }
 
-Value ArrayUpdate::contribution() const {
+}  // namespace
+
+bool ArrayUpdate::onlyAdds() const {
+  return usesOnly(steps, {"arith.addf", "arith.addi", "fir.addc"},
+                  {"arith.subf", "arith.subi", "fir.subc"});
+}
+
+bool ArrayUpdate::onlyMultiplies() const {
+  return assign.operand(0).type().starts_with('f') &&
+         usesOnly(steps, {"arith.mulf"}, {"arith.divf", "arith.negf"});
+}
+
+Value ArrayUpdate::contribution(bool multiplies) const {
   Op old = steps.front();
-  old.result().replaceWith(fir::zero(Builder(old), old.result().type()));
+  Builder builder(old);
+  std::string type = old.result().type();
+  old.result().replaceWith(multiplies ? builder.convert(builder.integer(1, "i32"), type)
+                                      : fir::zero(builder, type));
   old.erase();
   return assign.operand(0);
 }
@@ -144,8 +161,7 @@ std::vector<ArrayUpdate> updatesOf(Value copy) {
     failAt(misuses.front().location(),
            "on a GPU, a reduction array whose size is not a constant may appear only in updates "
            "such as 'a(i) = a(i) + x', 'a = max(a, x)' or 'if (x > a(i)) a(i) = x'; rewrite this "
-           "statement, or give the array "
-           "a constant size");
+           "statement, or give the array a constant size");
   return updates;
 }
 

@@ -10,10 +10,11 @@ struct ArrayUpdate {
   fir::Op assign;
   std::vector<fir::Op> steps;  // in order, from the load of the old value to the new one
 
-  // Whether it has the form a(i) = a(i) + x - y ...
+  // Whether it has the form a(i) = a(i) + x - y ..., or for reals a(i) = a(i) * x / y ...
   bool onlyAdds() const;
-  // Makes such an update start from zero, and returns what it then assigns.
-  fir::Value contribution() const;
+  bool onlyMultiplies() const;
+  // Makes such an update start from zero or one, and returns what it then assigns.
+  fir::Value contribution(bool multiplies) const;
   void makeAtomic() const;
 };
 
