@@ -41,7 +41,7 @@ class OrderFreeProduct {
     int32_t shift = __builtin_clzll(mantissa);
     uint64_t fraction = logarithm(mantissa << shift);
     bool carries = atomicAdd<scope>(word(kFraction), fraction) > ~fraction;
-    atomicAdd<scope>(word(kExponent), uint64_t(int32_t(max(biased, 1U)) - 1023 - shift + carries));
+    atomicAdd<scope>(word(kExponent), uint64_t(int64_t{max(biased, 1U)} - 1023 - shift + carries));
   }
 
   // Leaves the product empty. No thread may be contributing to it.

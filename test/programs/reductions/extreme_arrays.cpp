@@ -27,6 +27,7 @@ T sample(int i) {
 }
 
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
+// NOLINTBEGIN(bugprone-macro-parentheses): a reduction's operator cannot take them
 #define CHECK(name, T, size, op, update)                                                     \
   void name() {                                                                              \
     std::vector<T> got(size), wanted(size);                                                  \
@@ -47,6 +48,7 @@ T sample(int i) {
     }                                                                                        \
     for (int k = 0; k < (size); k++) expect(#name, k, got[k], wanted[k]);                    \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 CHECK(conditional, double, 100, max, if (x > a[k]) a[k] = x)
 CHECK(conditionalReversed, float, 7, min, if (a[k] >= x) a[k] = x)
