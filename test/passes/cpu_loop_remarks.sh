@@ -16,6 +16,8 @@ void loops(int n, double* x, double* y, double sum) {
       for (int k = 0; k < n; k++) y[j * n + i] += x[k * n + i];
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < n; i++) y[i] = omp_get_thread_num();
+#pragma omp target teams distribute parallel for reduction(+ : y[0 : 64])
+  for (int i = 0; i < n; i++) y[(int)(x[i] / sum)]++;
 }
 EOF
 cat >loops.f90 <<'EOF'
@@ -33,6 +35,15 @@ subroutine histogram(x, counts)
     counts(x(i)) = counts(x(i)) + 1
   end do
 end subroutine
+subroutine binning(x, counts)
+  real :: x(:)
+  integer :: counts(9)
+  !$omp target teams distribute parallel do reduction(+: counts) private(k)
+  do i = 1, size(x)
+    k = min(int(x(i)) + 1, 9)
+    counts(k) = counts(k) + 1
+  end do
+end subroutine
 EOF
 flags=(-O2 -fPIC -shared --offload-arch=cpu -Rpass=ferry -Rpass-missed=ferry -o loops.so)
 
@@ -40,8 +51,9 @@ succeeds ferry-cc "${flags[@]}" loops.c
 prints 'loops.c:3:.*plain loop over the cores' 'loops.c:3:.*streaming stores' \
   'loops.c:5:.*one private reduction each' 'loops.c:5:.*run on vector lanes' \
   'loops.c:7:.*turned back into rows' 'loops.c:7:.*side by side through their inner loop' \
-  'loops.c:11:.*omp_get_thread_num at line 12 needs a real team'
+  'loops.c:11:.*omp_get_thread_num at line 12 needs a real team' \
+  'loops.c:13:.*subscripts worked out on vector lanes'
 
 succeeds ferry-fc "${flags[@]}" loops.f90
 prints 'loops.f90:3:.*one private reduction each' 'loops.f90:3:.*run on vector lanes' \
-  'loops.f90:10:.*one private reduction each'
+  'loops.f90:10:.*one private reduction each' 'loops.f90:18:.*subscripts worked out on vector lanes'

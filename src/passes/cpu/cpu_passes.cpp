@@ -72,6 +72,7 @@ Passes cpuPasses(const Options& options) {
         {"report-lanes", cpu::reportLanes},
         {"mark-short-loops", cpu::markShortLoops},
         {"unroll-and-tidy", unrollAndTidy},
+        {"prefetch-inputs", cpu::prefetchInputs},
         {"shorten-conversions", cpu::shortenConversions},
     });
   }

@@ -6,11 +6,6 @@
 
 namespace ferry::passes::cpu {
 
-llvm::BasicBlock* LaneBody::newBlock(const char* name) const {
-  llvm::BasicBlock* header = plan_.loop().getHeader();
-  return llvm::BasicBlock::Create(header->getContext(), name, header->getParent(), header);
-}
-
 void LaneBody::define(llvm::Value* original, llvm::Value* scalar, llvm::Value* vector) {
   scalars_[original] = scalar;
   if (vector) vectors_[original] = vector;
@@ -26,25 +21,28 @@ void LaneBody::emitInstructions(llvm::BasicBlock& block, llvm::Value* mask) {
     if (llvm::isa<llvm::PHINode>(instruction) || instruction.isTerminator() ||
         (instruction.getType()->isVoidTy() && llvm::isAssumeLikeIntrinsic(&instruction)))
       continue;
-    builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
-    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
-      emitStore(*store, mask);
-    } else if (!plan_.isVarying(&instruction)) {
-      define(&instruction, emitScalar(instruction));
-    } else if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
-      emitLoad(*load, mask);
-    } else {
-      llvm::Value* all = emitVector(instruction, mask);
-      define(&instruction, emitFirstLane(instruction, all, mask != nullptr), all);
-    }
+    emitInstruction(instruction, mask);
+  }
+}
+
+void LaneBody::emitInstruction(llvm::Instruction& instruction, llvm::Value* mask) {
+  builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+    emitStore(*store, mask);
+  } else if (!plan_.isVarying(&instruction)) {
+    define(&instruction, emitScalar(instruction));
+  } else if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+    emitLoad(*load, mask);
+  } else {
+    llvm::Value* all = emitVector(instruction, mask);
+    define(&instruction, emitFirstLane(instruction, all, mask != nullptr), all);
   }
 }
 
 llvm::Instruction* LaneBody::emitScalar(llvm::Instruction& instruction) {
   llvm::Instruction* copy = builder_.Insert(instruction.clone());
   for (llvm::Use& operand : copy->operands()) operand.set(scalar(operand));
-  copy->setMetadata(llvm::LLVMContext::MD_noalias, nullptr);
-  copy->setMetadata(llvm::LLVMContext::MD_alias_scope, nullptr);
+  forgetAliasScopes(*copy);
   return copy;
 }
 
@@ -121,6 +119,16 @@ void LaneBody::emitStore(llvm::StoreInst& store, llvm::Value* mask) {
   } else {
     builder_.CreateAlignedStore(value, scalar(address), store.getAlign());
   }
+}
+
+llvm::BasicBlock* newBlock(const LanePlan& plan, const char* name) {
+  llvm::BasicBlock* header = plan.loop().getHeader();
+  return llvm::BasicBlock::Create(header->getContext(), name, header->getParent(), header);
+}
+
+void forgetAliasScopes(llvm::Instruction& copy) {
+  copy.setMetadata(llvm::LLVMContext::MD_noalias, nullptr);
+  copy.setMetadata(llvm::LLVMContext::MD_alias_scope, nullptr);
 }
 
 void markWidened(llvm::Instruction& branch) {

@@ -19,7 +19,7 @@ class LaneBody {
   const LanePlan& plan() const { return plan_; }
   llvm::IRBuilder<>& builder() const { return builder_; }
   llvm::Type* widen(llvm::Type* type) const { return llvm::FixedVectorType::get(type, lanes_); }
-  llvm::BasicBlock* newBlock(const char* name) const;
+  unsigned lanes() const { return lanes_; }
 
   // `vector` is null for a uniform value or a block.
   void define(llvm::Value* original, llvm::Value* scalar, llvm::Value* vector = nullptr);
@@ -30,6 +30,7 @@ class LaneBody {
 
   // All but its phis and its terminator. A null mask stands for all lanes.
   void emitInstructions(llvm::BasicBlock& block, llvm::Value* mask = nullptr);
+  void emitInstruction(llvm::Instruction& instruction, llvm::Value* mask = nullptr);
   llvm::Instruction* emitScalar(llvm::Instruction& instruction);
 
  private:
@@ -50,6 +51,12 @@ class LaneBody {
 // defined, and leaves the builder at the end of the latch.
 void emitUniformFlow(LaneBody& body);
 void emitMaskedFlow(LaneBody& body);
+
+// In front of the plan's loop.
+llvm::BasicBlock* newBlock(const LanePlan& plan, const char* name);
+
+// What held within one iteration need not hold between those that now run together.
+void forgetAliasScopes(llvm::Instruction& copy);
 
 // Keeps LLVM's vectoriser off the loop that this branch closes.
 void markWidened(llvm::Instruction& branch);

@@ -78,11 +78,11 @@ class MaskedFlow {
   }
 
   void emitInnerLoop(const llvm::Loop& loop) {
-    llvm::BasicBlock* top = body_.newBlock("lanes.again");
+    llvm::BasicBlock* top = newBlock(plan_, "lanes.again");
     builder_.CreateBr(top);
     builder_.SetInsertPoint(top);
     emitLoop(loop);
-    llvm::BasicBlock* after = body_.newBlock("lanes.done");
+    llvm::BasicBlock* after = newBlock(plan_, "lanes.done");
     markWidened(*builder_.CreateCondBr(builder_.CreateOrReduce(read(loop.getHeader(), mask_type_)),
                                        top, after));
     builder_.SetInsertPoint(after);
@@ -92,7 +92,7 @@ class MaskedFlow {
     if (!plan_.isConditional(block)) return emitContents(block, nullptr);
     llvm::Value* mask = read(&block, mask_type_);
     clearMask(block);
-    llvm::BasicBlock *taken = body_.newBlock("lanes.some"), *after = body_.newBlock("lanes.next");
+    llvm::BasicBlock *taken = newBlock(plan_, "lanes.some"), *after = newBlock(plan_, "lanes.next");
     builder_.CreateCondBr(builder_.CreateOrReduce(mask), taken, after);
     builder_.SetInsertPoint(taken);
     emitContents(block, mask);
@@ -151,8 +151,8 @@ void emitUniformFlow(LaneBody& body) {
     builder.SetInsertPoint(llvm::cast<llvm::BasicBlock>(body.scalar(block)));
   };
   for (llvm::BasicBlock* block : blocks)
-    body.define(block,
-                block == loop.getHeader() ? builder.GetInsertBlock() : body.newBlock("lanes.body"));
+    body.define(block, block == loop.getHeader() ? builder.GetInsertBlock()
+                                                 : newBlock(body.plan(), "lanes.body"));
   std::vector<llvm::PHINode*> phis;
   for (llvm::BasicBlock* block : blocks) {
     move_to(block);

@@ -62,6 +62,12 @@ IterationCost costOf(const llvm::Loop& loop, LoopAnalyses& analyses) {
 
 }  // namespace
 
+size_t lengthOf(const llvm::Loop& loop) {
+  size_t length = 0;
+  for (const llvm::BasicBlock* block : loop.blocks()) length += block->size();
+  return length;
+}
+
 bool isMathCall(const llvm::Instruction& instruction) {
   llvm::StringRef name = externalCallee(instruction);
   if (!name.consume_front("llvm.")) return !name.empty();

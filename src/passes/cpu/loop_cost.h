@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Function.h>
 
 #include <cstdint>
@@ -14,6 +15,9 @@ struct IterationCost {
 
 // Of the dearest loop that is tagged as iterations.
 IterationCost iterationCost(llvm::Function& function);
+
+// In instructions, each counted once.
+size_t lengthOf(const llvm::Loop& loop);
 
 // Whether it ends as a call to the mathematical library, even in vector form.
 bool isMathCall(const llvm::Instruction& instruction);

@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "passes/common/runtime_calls.h"
+#include "passes/cpu/loop_cost.h"
 #include "passes/cpu/loop_tags.h"
 #include "passes/cpu/vector_variants.h"
 
@@ -18,11 +19,11 @@ namespace {
 using namespace llvm::PatternMatch;
 
 constexpr size_t kShortLoop = 24;
-constexpr unsigned kCopies = 4;
+constexpr unsigned kCopies = 8;
+constexpr unsigned kAlignment = 32;  // keeps the shortest loops within one line of code
+constexpr char kShortTag[] = "ferry.short";
 
-// A scalar loop has too few loads in flight to keep memory busy.
 void prefetchInput(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
-  constexpr uint64_t kBytesAhead = 2048;
   for (llvm::Instruction& instruction : *loop.getHeader()) {
     auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
     const auto* series =
@@ -31,11 +32,7 @@ void prefetchInput(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
     if (!series || series->getLoop() != &loop || !evolution.isKnownPositive(series->getOperand(1)))
       continue;
     llvm::IRBuilder<> builder(load);
-    llvm::Value* ahead =
-        builder.CreatePtrAdd(load->getPointerOperand(), builder.getInt64(kBytesAhead));
-    // For reading, into every level of the data cache.
-    builder.CreateIntrinsic(builder.getVoidTy(), llvm::Intrinsic::prefetch,
-                            {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+    prefetchAhead(builder, load->getPointerOperand());
     return;
   }
 }
@@ -96,6 +93,41 @@ void shortenConversion(llvm::CallInst& call) {
   result->addIncoming(&call, rare->getParent());
 }
 
+void clampAndConvert(llvm::CallInst& call) {
+  llvm::IRBuilder<> builder(&call);
+  llvm::Value* real = call.getArgOperand(0);
+  auto constant = [&](double value) { return llvm::ConstantFP::get(real->getType(), value); };
+  real = builder.CreateSelect(builder.CreateFCmpORD(real, real), real, constant(0));
+  llvm::Value *lowest = constant(INT32_MIN), *highest = constant(INT32_MAX);
+  real = builder.CreateSelect(builder.CreateFCmpOGT(real, lowest), real, lowest);
+  llvm::Value* fits = builder.CreateFCmpOLT(real, highest);
+  // As a float, the highest integer is rounded up and out of range.
+  call.replaceAllUsesWith(
+      real->getType()->getScalarType()->isDoubleTy()
+          ? builder.CreateFPToSI(builder.CreateSelect(fits, real, highest), call.getType())
+          : builder.CreateSelect(fits, builder.CreateFPToSI(real, call.getType()),
+                                 llvm::ConstantInt::get(call.getType(), INT32_MAX)));
+  call.eraseFromParent();
+}
+
+// Flang subtracts the lower bound from each subscript. Where that is not a counter, LLVM leaves the
+// subtraction in the loop; it belongs to the array's address.
+void hoistLowerBound(llvm::Instruction& address, const llvm::Loop& loop,
+                     llvm::ScalarEvolution& evolution) {
+  constexpr uint64_t kLargestShift = 4;
+  llvm::Value *array = nullptr, *subscript = nullptr, *bound = nullptr;
+  uint64_t shift = 0;
+  auto difference = m_OneUse(m_Sub(m_Value(subscript), m_Value(bound)));
+  if (!match(&address, m_PtrAdd(m_Value(array), m_Shl(difference, m_ConstantInt(shift)))) ||
+      shift > kLargestShift || !bound->getType()->isIntegerTy(64) || !loop.isLoopInvariant(array) ||
+      !loop.isLoopInvariant(bound) || llvm::isa<llvm::SCEVAddRecExpr>(evolution.getSCEV(subscript)))
+    return;
+  llvm::IRBuilder<> before(loop.getLoopPredecessor()->getTerminator()), here(&address);
+  llvm::Type* element = llvm::ArrayType::get(here.getInt8Ty(), uint64_t{1} << shift);
+  llvm::Value* origin = before.CreateGEP(element, array, before.CreateNeg(bound));
+  address.replaceAllUsesWith(here.CreateGEP(element, origin, subscript));
+}
+
 // Flang ends a DO loop when a count of its own is no longer above 1. As a test for equality, it can
 // be made on the DO variable, and the count goes.
 void testCountForEquality(const llvm::Loop& loop) {
@@ -123,19 +155,51 @@ void markShortLoops(llvm::Module& module, Context& /*context*/) {
     LoopAnalyses analyses(function);
     for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
       testCountForEquality(*loop);
-      if (!hasTag(*loop, kIterationsTag) || hasTag(*loop, "llvm.loop.isvectorized") ||
-          loop->getNumBlocks() != 1 || loop->getHeader()->size() > kShortLoop)
-        continue;
+      if (!loop->isInnermost() || !loop->getLoopPredecessor()) continue;
+      bool is_short = lengthOf(*loop) <= kShortLoop;
+      for (llvm::BasicBlock* block : loop->blocks())
+        for (llvm::Instruction& instruction : *block)
+          hoistLowerBound(instruction, *loop, analyses.evolution);
+      if (!is_short) continue;
+      llvm::addStringMetadataToLoop(loop, "llvm.loop.align", kAlignment);
+      if (!hasTag(*loop, kIterationsTag) || hasTag(*loop, "llvm.loop.isvectorized")) continue;
       llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kCopies);
-      prefetchInput(*loop, analyses.evolution);
+      llvm::addStringMetadataToLoop(loop, kShortTag, 1);
     }
   }
 }
 
+void prefetchInputs(llvm::Module& module, Context& /*context*/) {
+  for (llvm::Function& function : module) {
+    if (vectorBytes(function) == 0) continue;
+    LoopAnalyses analyses(function);
+    for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder())
+      if (hasTag(*loop, kShortTag)) prefetchInput(*loop, analyses.evolution);
+  }
+}
+
+void prefetchAhead(llvm::IRBuilder<>& builder, llvm::Value* address) {
+  constexpr uint64_t kBytesAhead = 2048;
+  llvm::Value* ahead = builder.CreatePtrAdd(address, builder.getInt64(kBytesAhead));
+  // For reading, into every level of the data cache.
+  builder.CreateIntrinsic(builder.getVoidTy(), llvm::Intrinsic::prefetch,
+                          {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+}
+
 void shortenConversions(llvm::Module& module, Context& /*context*/) {
-  for (const char* name : {"llvm.fptosi.sat.i32.f64", "llvm.fptosi.sat.i32.f32"})
-    for (llvm::CallInst* call : runtimeCalls(module, name))
-      if (vectorBytes(*call->getFunction()) != 0) shortenConversion(*call);
+  for (llvm::Function& function : llvm::make_early_inc_range(module)) {
+    if (function.getIntrinsicID() != llvm::Intrinsic::fptosi_sat) continue;
+    llvm::Type *to = function.getReturnType(),
+               *from = function.getArg(0)->getType()->getScalarType();
+    if (!to->isIntOrIntVectorTy(32) || !(from->isFloatTy() || from->isDoubleTy())) continue;
+    for (llvm::CallInst* call : runtimeCalls(module, function.getName())) {
+      if (vectorBytes(*call->getFunction()) == 0) continue;
+      if (to->isVectorTy())
+        clampAndConvert(*call);
+      else
+        shortenConversion(*call);
+    }
+  }
 }
 
 }  // namespace ferry::passes::cpu

@@ -9,6 +9,7 @@
 
 #include "abi/cpu_runtime.h"
 #include "passes/common/optimize.h"
+#include "passes/cpu/binning.h"
 #include "passes/cpu/independent_loops.h"
 #include "passes/cpu/loop_cost.h"
 #include "passes/cpu/spread_loops.h"
@@ -200,6 +201,8 @@ void useLanes(llvm::BasicBlock& header, Context& context) {
       done = widenInnermostLoop(plan, vectorBytes(function));
     else if (unsigned lanes = widenOuterLoop(plan, vectorBytes(function)))
       done = fmt::format("{} iterations run side by side through their inner loop", lanes);
+  } else if (innermost && widenSubscripts(LanePlan(loop, analyses))) {
+    done = "subscripts worked out on vector lanes, ahead of the updates";
   }
   if (!speaks(function)) return;
   if (!done.empty()) context.remark(where, done);

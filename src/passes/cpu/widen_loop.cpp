@@ -7,26 +7,20 @@
 #include <utility>
 
 namespace ferry::passes::cpu {
+namespace {
 
 // One copy of the loop.
 class Stage {
  public:
-  Stage(LoopWidener& widener, unsigned lanes, bool streaming)
+  Stage(const LanePlan& plan, LoopWidener& widener, unsigned lanes, bool streaming)
       : widener_(widener),
-        plan_(widener.plan_),
-        builder_(widener.builder_),
+        plan_(plan),
+        builder_(widener.setup()),
         lanes_(lanes),
         body_(plan_, builder_, lanes, streaming) {}
 
-  void emit(llvm::Value* limit) {
-    llvm::Value* done = widener_.done_;
-    llvm::Value* left = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, limit, done);
-    llvm::Value* end = builder_.CreateAdd(done, builder_.CreateAnd(left, -uint64_t{lanes_}));
-    llvm::BasicBlock *before = builder_.GetInsertBlock(), *entry = body_.newBlock("lanes");
-    llvm::BasicBlock *fold = body_.newBlock("lanes.fold"), *after = body_.newBlock("lanes.after");
-    builder_.CreateCondBr(builder_.CreateICmpEQ(done, end), after, entry);
-
-    builder_.SetInsertPoint(entry);
+  void emit(llvm::Value* end) {
+    llvm::BasicBlock* fold = newBlock(plan_, "lanes.fold");
     llvm::PHINode* iteration = emitHeader();
     if (plan_.needsMasks())
       emitMaskedFlow(body_);
@@ -40,17 +34,17 @@ class Stage {
           ->addIncoming(body_.vector(reduction.update), latch);
     markWidened(
         *builder_.CreateCondBr(builder_.CreateICmpEQ(next, end), fold, iteration->getParent()));
-    foldReductions(before, fold, after);
-    widener_.done_ = end;
+    builder_.SetInsertPoint(fold);
+    foldReductions();
   }
 
  private:
   // Returns the number of the first lane's iteration.
   llvm::PHINode* emitHeader() {
-    llvm::BasicBlock *entry = builder_.GetInsertBlock(), *header = body_.newBlock("lanes.header");
+    llvm::BasicBlock *entry = builder_.GetInsertBlock(), *header = newBlock(plan_, "lanes.header");
     llvm::IRBuilder<> phis(header);
     llvm::PHINode* iteration = phis.CreatePHI(builder_.getInt64Ty(), 2, "iteration");
-    iteration->addIncoming(widener_.done_, entry);
+    iteration->addIncoming(widener_.done(), entry);
     for (const LaneReduction& reduction : plan_.reductions()) {
       llvm::PHINode* parts = phis.CreatePHI(body_.widen(reduction.phi->getType()), 2, "parts");
       parts->addIncoming(startOf(reduction), entry);
@@ -58,23 +52,12 @@ class Stage {
     }
     builder_.CreateBr(header);
     builder_.SetInsertPoint(header);
-
-    for (llvm::PHINode* phi : plan_.inductions()) {
-      llvm::Value *first = widener_.inductionAt(*phi, iteration), *step = widener_.steps_.at(phi);
-      llvm::Value* offsets =
-          builder_.CreateMul(builder_.CreateStepVector(body_.widen(step->getType())),
-                             builder_.CreateVectorSplat(lanes_, step));
-      llvm::Value* all =
-          phi->getType()->isPointerTy()
-              ? builder_.CreatePtrAdd(first, offsets)
-              : builder_.CreateAdd(builder_.CreateVectorSplat(lanes_, first), offsets);
-      body_.define(phi, first, all);
-    }
+    widener_.defineInductions(body_, iteration);
     return iteration;
   }
 
   llvm::Value* startOf(const LaneReduction& reduction) {
-    llvm::Value* so_far = widener_.partials_.at(reduction.phi);
+    llvm::Value* so_far = widener_.partial(*reduction.phi);
     if (!reduction.is_sum) return builder_.CreateVectorSplat(lanes_, so_far);
     llvm::Type* type = body_.widen(so_far->getType());
     llvm::Constant* nothing = type->isFPOrFPVectorTy() ? llvm::ConstantFP::getNegativeZero(type)
@@ -97,8 +80,7 @@ class Stage {
         pick(choice->getTrueValue()), pick(choice->getFalseValue()));
   }
 
-  void foldReductions(llvm::BasicBlock* before, llvm::BasicBlock* fold, llvm::BasicBlock* after) {
-    builder_.SetInsertPoint(fold);
+  void foldReductions() {
     for (const LaneReduction& reduction : plan_.reductions()) {
       llvm::Value* parts = body_.vector(reduction.update);
       for (unsigned half = lanes_ / 2; half > 0; half /= 2) {
@@ -108,12 +90,8 @@ class Stage {
             builder_.CreateShuffleVector(parts, llvm::createSequentialMask(half, half, 0));
         parts = combine(reduction, low, high);
       }
-      llvm::PHINode* result = llvm::IRBuilder<>(after).CreatePHI(reduction.phi->getType(), 2);
-      result->addIncoming(builder_.CreateExtractElement(parts, uint64_t{0}), fold);
-      result->addIncoming(std::exchange(widener_.partials_[reduction.phi], result), before);
+      widener_.partial(*reduction.phi) = builder_.CreateExtractElement(parts, uint64_t{0});
     }
-    builder_.CreateBr(after);
-    builder_.SetInsertPoint(after);
   }
 
   LoopWidener& widener_;
@@ -122,6 +100,8 @@ class Stage {
   unsigned lanes_;
   LaneBody body_;
 };
+
+}  // namespace
 
 LoopWidener::LoopWidener(const LanePlan& plan)
     : plan_(plan),
@@ -145,11 +125,48 @@ llvm::Value* LoopWidener::expand(const llvm::SCEV* value) {
 }
 
 void LoopWidener::addStage(unsigned lanes, llvm::Value* limit, bool streaming) {
+  addStage(lanes, limit,
+           [&](llvm::Value* end) { Stage(plan_, *this, lanes, streaming).emit(end); });
+}
+
+void LoopWidener::addStage(unsigned lanes, llvm::Value* limit,
+                           llvm::function_ref<void(llvm::Value*)> emit) {
   if (builder_.GetInsertBlock() == preheader_) {
     preheader_->getTerminator()->eraseFromParent();
     builder_.SetInsertPoint(preheader_);
   }
-  Stage(*this, lanes, streaming).emit(limit);
+  llvm::Value* left = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, limit, done_);
+  llvm::Value* end = builder_.CreateAdd(done_, builder_.CreateAnd(left, -uint64_t{lanes}));
+  llvm::BasicBlock *before = builder_.GetInsertBlock(), *entry = newBlock(plan_, "lanes");
+  llvm::BasicBlock* after = newBlock(plan_, "lanes.after");
+  builder_.CreateCondBr(builder_.CreateICmpEQ(done_, end), after, entry);
+
+  llvm::DenseMap<llvm::PHINode*, llvm::Value*> earlier = partials_;
+  builder_.SetInsertPoint(entry);
+  emit(end);
+  llvm::BasicBlock* last = builder_.GetInsertBlock();
+  builder_.CreateBr(after);
+  builder_.SetInsertPoint(after);
+  for (const LaneReduction& reduction : plan_.reductions()) {
+    llvm::PHINode* result = builder_.CreatePHI(reduction.phi->getType(), 2);
+    result->addIncoming(std::exchange(partial(*reduction.phi), result), last);
+    result->addIncoming(earlier.at(reduction.phi), before);
+  }
+  done_ = end;
+}
+
+void LoopWidener::defineInductions(LaneBody& body, llvm::Value* first_iteration) {
+  for (llvm::PHINode* phi : plan_.inductions()) {
+    llvm::Value *first = inductionAt(*phi, first_iteration), *step = steps_.at(phi);
+    llvm::Value* offsets =
+        builder_.CreateMul(builder_.CreateStepVector(body.widen(step->getType())),
+                           builder_.CreateVectorSplat(body.lanes(), step));
+    llvm::Value* all =
+        phi->getType()->isPointerTy()
+            ? builder_.CreatePtrAdd(first, offsets)
+            : builder_.CreateAdd(builder_.CreateVectorSplat(body.lanes(), first), offsets);
+    body.define(phi, first, all);
+  }
 }
 
 llvm::Value* LoopWidener::inductionAt(llvm::PHINode& phi, llvm::Value* iteration) {

@@ -21,14 +21,22 @@ class LoopWidener {
   // Runs whole groups of `lanes` iterations, for as long as no more than `limit` have run in all.
   // Streaming stores bypass the caches, and each group's must be whole cache lines.
   void addStage(unsigned lanes, llvm::Value* limit, bool streaming = false);
+  // The same, with code of the caller's. If there is a group to run, `emit` gets the iteration to
+  // end at, and writes the stage with the builder of `setup`.
+  void addStage(unsigned lanes, llvm::Value* limit, llvm::function_ref<void(llvm::Value*)> emit);
   // After this the plan and its analyses are out of date.
   void finish();
 
+  // For a stage's code.
+  llvm::Value* done() const { return done_; }
+  llvm::Value* inductionAt(llvm::PHINode& phi, llvm::Value* iteration);
+  void defineInductions(LaneBody& body, llvm::Value* first_iteration);
+  // What a reduction has come to, which each stage brings up to date.
+  llvm::Value*& partial(llvm::PHINode& phi) { return partials_.at(&phi); }
+
  private:
-  friend class Stage;
   // What a header phi holds when `done_` iterations have run.
   llvm::Value* resumeValue(llvm::PHINode& phi);
-  llvm::Value* inductionAt(llvm::PHINode& phi, llvm::Value* iteration);
 
   const LanePlan& plan_;
   llvm::BasicBlock* preheader_;
