@@ -104,4 +104,9 @@ SourceLocation locationOf(const llvm::Instruction& instruction) {
 
 SourceLocation locationOf(const abi::KernelInfo& kernel) { return {kernel.file, kernel.line}; }
 
+std::string nameOfLine(const llvm::Instruction& instruction) {
+  uint32_t line = locationOf(instruction).line;
+  return line == 0 ? "a directive" : fmt::format("line {}", line);
+}
+
 }  // namespace ferry::passes

@@ -55,5 +55,7 @@ class Context {
 // The user's source line. Device IR carries lines whether or not it was built with -g.
 SourceLocation locationOf(const llvm::Instruction& instruction);
 SourceLocation locationOf(const abi::KernelInfo& kernel);
+// For use inside a remark: "line 12", or "a directive" for code that Flang gives no line.
+std::string nameOfLine(const llvm::Instruction& instruction);
 
 }  // namespace ferry::passes

@@ -44,6 +44,29 @@ subroutine binning(x, counts)
     counts(k) = counts(k) + 1
   end do
 end subroutine
+subroutine any_size(x, counts, sums, m)
+  real :: x(:)
+  integer :: counts(m)
+  real, allocatable :: sums(:)
+  !$omp target teams distribute parallel do reduction(+: counts)
+  do i = 1, size(x)
+    counts(int(x(i))) = counts(int(x(i))) + 1
+  end do
+  !$omp target teams distribute parallel do reduction(+: sums)
+  do i = 1, size(x)
+    sums(int(x(i))) = sums(int(x(i))) + x(i)
+  end do
+  !$omp target
+  !$omp parallel do reduction(+: sums)
+  do i = 1, size(x)
+    sums(int(x(i))) = sums(int(x(i))) + x(i)
+  end do
+  !$omp end target
+  !$omp target teams distribute reduction(+: sums)
+  do i = 1, size(x)
+    sums(int(x(i))) = sums(int(x(i))) + x(i)
+  end do
+end subroutine
 EOF
 flags=(-O2 -fPIC -shared --offload-arch=cpu -Rpass=ferry -Rpass-missed=ferry -o loops.so)
 
@@ -56,4 +79,7 @@ prints 'loops.c:3:.*plain loop over the cores' 'loops.c:3:.*streaming stores' \
 
 succeeds ferry-fc "${flags[@]}" loops.f90
 prints 'loops.f90:3:.*one private reduction each' 'loops.f90:3:.*run on vector lanes' \
-  'loops.f90:10:.*one private reduction each' 'loops.f90:18:.*subscripts worked out on vector lanes'
+  'loops.f90:10:.*one private reduction each' 'loops.f90:18:.*subscripts worked out on vector lanes' \
+  'loops.f90:28:.*one private reduction each' 'loops.f90:28:.*subscripts worked out on vector lanes' \
+  'loops.f90:32:.*one private reduction each' 'loops.f90:37:.*one private reduction each' \
+  'loops.f90:42:.*one private reduction each'

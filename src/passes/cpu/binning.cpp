@@ -55,10 +55,13 @@ class Subscripts {
  private:
   // Returns whether only the function's own pointers reach the place.
   bool noteWritten(llvm::StoreInst& store) {
-    const llvm::Value* object = llvm::getUnderlyingObject(store.getPointerOperand(), 0);
-    written_.insert(object);
-    return (llvm::isa<llvm::AllocaInst>(object) || llvm::isNoAliasCall(object)) &&
-           !llvm::PointerMayBeCaptured(object, true);
+    llvm::SmallVector<const llvm::Value*> objects;
+    llvm::getUnderlyingObjects(store.getPointerOperand(), objects, nullptr, 0);
+    written_.insert_range(objects);
+    return llvm::all_of(objects, [](const llvm::Value* object) {
+      return (llvm::isa<llvm::AllocaInst>(object) || llvm::isNoAliasCall(object)) &&
+             !llvm::PointerMayBeCaptured(object, true);
+    });
   }
 
   bool canRunAhead(llvm::Instruction& instruction) const {

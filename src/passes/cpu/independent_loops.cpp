@@ -1,6 +1,5 @@
 #include "passes/cpu/independent_loops.h"
 
-#include <fmt/core.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -37,12 +36,11 @@ std::string obstacleToIndependence(const llvm::Loop& loop) {
     for (const llvm::Instruction& instruction : *block) {
       if (!instruction.mayReadOrWriteMemory() || llvm::isAssumeLikeIntrinsic(&instruction))
         continue;
-      uint32_t line = locationOf(instruction).line;
       if (!isSimpleAccess(instruction))
-        return fmt::format("line {} has a call or an atomic operation", line);
+        return nameOfLine(instruction) + " has a call or an atomic operation";
       const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
       if (store && mayBePrivate(store->getPointerOperand(), *block->getParent()))
-        return fmt::format("line {} writes to a private array", line);
+        return nameOfLine(instruction) + " writes to a private array";
     }
   }
   return {};

@@ -81,7 +81,7 @@ std::string LanePlan::examine() {
   for (llvm::BasicBlock* block : loop_.blocks())
     for (llvm::Instruction& instruction : *block)
       if (std::string why = examine(instruction); !why.empty())
-        return fmt::format("line {} {}", locationOf(instruction).line, why);
+        return fmt::format("{} {}", nameOfLine(instruction), why);
   return {};
 }
 

@@ -6,6 +6,7 @@
 
 #include "passes/common/runtime_calls.h"
 #include "passes/cpu/constructs.h"
+#include "passes/fortran/reduction_copies.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -56,7 +57,7 @@ llvm::Value* moveToHeap(llvm::AllocaInst& local) {
 }  // namespace
 
 // A variable that is made again and again stays where it is: several of it may be alive at once,
-// and a call each time would show.
+// and a call each time would show. Neither holds for a copy that Flang took from the heap.
 void moveLargeLocalsToHeap(llvm::Module& module, Context& /*context*/) {
   for (llvm::Function& function : module) {
     std::vector<llvm::AllocaInst*> locals;
@@ -67,7 +68,7 @@ void moveLargeLocalsToHeap(llvm::Module& module, Context& /*context*/) {
     llvm::DominatorTree dominators(function);
     llvm::LoopInfo loops(dominators);
     for (llvm::AllocaInst* local : locals) {
-      if (loops.getLoopFor(local->getParent())) continue;
+      if (loops.getLoopFor(local->getParent()) && !isVariableReductionCopy(*local)) continue;
       llvm::Value* block = moveToHeap(*local);
       for (llvm::BasicBlock& exit : function) {
         if (!llvm::isa<llvm::ReturnInst, llvm::ResumeInst>(exit.getTerminator())) continue;

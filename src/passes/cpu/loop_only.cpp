@@ -110,7 +110,7 @@ std::string describeCall(const llvm::Instruction& call) {
                      : name.starts_with("omp") ? "the call of " + name.str()
                      : name == kBarrier        ? "the barrier"
                                                : "the construct";
-  return fmt::format("{} at line {} needs a real team", what, locationOf(call).line);
+  return fmt::format("{} at {} needs a real team", what, nameOfLine(call));
 }
 
 }  // namespace
@@ -133,7 +133,7 @@ std::string obstacleToSpreading(const Fork& fork, llvm::Function& region) {
   Region shape(region, own[0]);
   if (!shape.runsLoopOnce()) return "its loop construct lies in another loop";
   if (const llvm::Instruction* effect = shape.effectOutsideLoop(ignored))
-    return fmt::format("line {} has an effect outside the loop", locationOf(*effect).line);
+    return nameOfLine(*effect) + " has an effect outside the loop";
   if (llvm::PatternMatch::match(fork.count(), llvm::PatternMatch::m_Zero())) return {};
   if (fork.level() == Level::Parallel && effects.may_wait)
     return "it has num_threads, and its threads may wait for each other";

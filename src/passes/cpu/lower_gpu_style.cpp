@@ -1,5 +1,7 @@
 #include "passes/cpu/lower_gpu_style.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -28,11 +30,32 @@ bool callsTeamsRegion(const llvm::CallInst& call) {
          isUnsetWord(call.getArgOperand(0), call) && isUnsetWord(call.getArgOperand(1), call);
 }
 
+// Flang may give a construct the line of an earlier one that reduces the same type of array.
+void moveDownTo(llvm::CallInst& call, unsigned line) {
+  const llvm::DILocation* place = call.getDebugLoc();
+  if (place && place->getLine() < line)
+    call.setDebugLoc(llvm::DILocation::get(call.getContext(), line, 0, place->getScope(),
+                                           place->getInlinedAt()));
+}
+
+// The line in the call's abi::Ident, or 0.
+unsigned lineOfDirective(const llvm::CallInst& call) {
+  const auto* ident = llvm::dyn_cast<llvm::GlobalVariable>(call.getArgOperand(kPlace));
+  llvm::StringRef text;
+  if (!ident || !ident->hasInitializer() ||
+      !llvm::getConstantStringInfo(ident->getInitializer()->getAggregateElement(4), text))
+    return 0;
+  unsigned line = 0;
+  return text.rtrim(';').rsplit(';').first.rsplit(';').second.getAsInteger(10, line) ? 0 : line;
+}
+
 // The clauses of a teams construct come with the launch.
 void lowerTeams(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (!call || !callsTeamsRegion(*call)) continue;
+    if (const llvm::DISubprogram* kernel = function.getSubprogram())
+      moveDownTo(*call, kernel->getLine());
     llvm::IRBuilder<> builder(call);
     llvm::SmallVector<llvm::Value*> captures(llvm::drop_begin(call->args(), 2));
     Fork::create(builder, Level::Teams, *call->getCalledFunction(), builder.getInt32(0),
@@ -42,6 +65,7 @@ void lowerTeams(llvm::Function& function) {
 }
 
 void lowerParallel(llvm::CallInst& call) {
+  moveDownTo(call, lineOfDirective(call));
   llvm::IRBuilder<> builder(&call);
   auto& region = *llvm::cast<llvm::Function>(call.getArgOperand(kParallelBody));
   llvm::SmallVector<llvm::Value*> captures;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/IR/Instructions.h>
+
 #include "passes/context.h"
 
 namespace ferry::passes {
@@ -8,5 +10,8 @@ namespace ferry::passes {
 // On the stack, later passes see that it is private; a GPU's heap could not hold them all anyway.
 // common/blocks_to_stack.h cannot do this: the copies may be large, and hide in descriptors.
 void moveReductionCopiesToStack(llvm::Module& module, Context& context);
+
+// Whether this is such a copy whose size was not constant. A function has one of each at a time.
+bool isVariableReductionCopy(const llvm::AllocaInst& local);
 
 }  // namespace ferry::passes
