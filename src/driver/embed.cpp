@@ -15,6 +15,7 @@
 #include "driver/offload_entries.h"
 #include "driver/unit.h"
 #include "passes/checker/instrument_host.h"
+#include "passes/common/simd_promises.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -105,6 +106,8 @@ std::filesystem::path embedDeviceCode(const Embedding& embedding, const Session&
 
   check(host->materializeAll());
   if (embedding.repair_host) embedding.repair_host(*host);
+  for (llvm::Function& function : *host)
+    if (function.getName().starts_with("__omp_offloading_")) passes::withdrawSimdPromises(function);
   if (sanitize) passes::checker::instrumentHost(*host);
   Unit unit = describe(embedding, *host, session.command_line);
   uint32_t tag = llvm::xxh3_64bits(host_bitcode);

@@ -1,6 +1,7 @@
 #include "passes/checker/split_by_races.h"
 #include "passes/common/blocks_to_stack.h"
 #include "passes/common/optimize.h"
+#include "passes/common/simd_promises.h"
 #include "passes/cpu/bind_imports.h"
 #include "passes/cpu/call_runtime.h"
 #include "passes/cpu/large_locals.h"
@@ -56,7 +57,7 @@ Passes cpuPasses(const Options& options) {
   if (options.opt_level == 0 || options.sanitize) {
     append({{"call-runtime", cpu::callTheRuntime}});
     if (options.sanitize) append({{"split-by-races", checker::splitByRaces}});
-    append({{"optimize", optimize}});
+    append({{"simd-promises", withdrawAllSimdPromises}, {"optimize", optimize}});
   } else {
     append({
         {"prepare-loops", cpu::prepareLoops},
@@ -65,6 +66,7 @@ Passes cpuPasses(const Options& options) {
         // No fork is left, and a region that is only a loop calls the runtime only to combine.
         {"uncollapse", cpu::uncollapseLoops},
         {"simplify", simplifyFully},
+        {"simd-promises", withdrawFalseSimdPromises},
         {"vector-variants", cpu::addVectorVariants},
         // Nothing is inlined from here on, so each variant stays with its own instructions.
         {"use-lanes", cpu::useLanes},

@@ -1,4 +1,5 @@
 #include "passes/common/optimize.h"
+#include "passes/common/simd_promises.h"
 #include "passes/gpu/avoid_heap.h"
 #include "passes/gpu/canonicalize_math.h"
 #include "passes/gpu/check_gpu_support.h"
@@ -57,6 +58,7 @@ Passes gpuPasses(const Options& /*options*/) {
       // The module is plain GPU code, with no trace of OpenMP.
       {"set-launch-bounds", setLaunchBounds},
       {"link-math", linkMath},
+      {"simd-promises", withdrawAllSimdPromises},
       {"optimize", optimizeAndAvoidHeap},
       {"guard-stack-atomics", guardStackAtomics},
       {"tune-kernels", tuneKernels},
