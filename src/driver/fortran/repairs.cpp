@@ -34,7 +34,7 @@
 #include "driver/fortran/repairs/shared_variables.h"
 #include "driver/fortran/repairs/simd_indices.h"
 #include "driver/fortran/repairs/source_names.h"
-#include "driver/fortran/repairs/teams_barriers.h"
+#include "driver/fortran/repairs/teams_reductions.h"
 #include "driver/fortran/repairs/whole_variables.h"
 #include "driver/fortran/workdistribute/workdistribute.h"
 
@@ -91,7 +91,7 @@ void repairHostBitcode(const std::filesystem::path& file, const FortranUnit& uni
   repairLaunchPlaces(*module);
   repairMapperStacks(*module);
   repairSerialTeams(*module);
-  dropTeamsBarriers(*module);
+  repairTeamsReductions(*module);
   repairDeferredCopies(*module);
   repairMemberParameters(*module);
   if (hasSelfMapClause(unit.scan)) setSelfMapBits(*module);
