@@ -10,6 +10,7 @@
 #include "driver/fortran/repairs/array_sizes.h"
 #include "driver/fortran/repairs/array_temporaries.h"
 #include "driver/fortran/repairs/character_scalars.h"
+#include "driver/fortran/repairs/combined_schedules.h"
 #include "driver/fortran/repairs/complex_atomics.h"
 #include "driver/fortran/repairs/complex_calls.h"
 #include "driver/fortran/repairs/concurrent_scalars.h"
@@ -63,6 +64,7 @@ void repairHostFir(const fir::Module& module, const FortranUnit& unit) {
   repairSectionOffsets(module);
   dropFlatMappers(module);
   repairFirstprivateMaps(module);
+  dropCombinedSchedules(module);
   repairSourceNames(module, unit.source);
 }
 
