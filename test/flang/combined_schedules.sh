@@ -6,14 +6,14 @@ source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash
 source "$FERRY_SOURCE/test/flang/stock.bash"
 
-export KMP_TEAMS_THREAD_LIMIT=6 OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive
+export KMP_TEAMS_THREAD_LIMIT=6 OMP_TEAMS_THREAD_LIMIT=3 OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive
 for clause in 'schedule(nonmonotonic: dynamic, 2)' 'dist_schedule(static, 2)'; do
   cat >a.f90 <<EOF
 integer :: visits(57)
 logical :: offload
 offload = command_argument_count() > 0
 visits = 0
-!\$omp target teams distribute parallel do if(target: offload) num_teams(2) thread_limit(3) &
+!\$omp target teams distribute parallel do if(target: offload) num_teams(2) &
 !\$omp $clause
 do i = 1, 57
   !\$omp atomic

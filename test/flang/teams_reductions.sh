@@ -16,7 +16,7 @@ do round = 1, $2
   teams = mod(round - 1, 6) + 1
   total = 0; counts = 0
   !\$omp target teams $1 if(target: offload) num_teams(teams) &
-  !\$omp thread_limit(6 / teams) reduction(+: total, counts)
+  !\$omp reduction(+: total, counts)
   do i = 1, 90
     total = total + i
     counts = counts + 1
@@ -27,7 +27,7 @@ end
 EOF
 }
 
-export KMP_TEAMS_THREAD_LIMIT=12 OMP_NUM_THREADS=6 OMP_WAIT_POLICY=passive
+export KMP_TEAMS_THREAD_LIMIT=12 OMP_TEAMS_THREAD_LIMIT=2 OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
 program distribute 6 >a.f90
 "${flang[0]}" -fopenmp -fopenmp-version=52 a.f90
 goes_wrong timeout 2 ./a.out
