@@ -55,7 +55,7 @@ DeviceChoice parseItem(const std::string& item) {
 
 std::vector<DeviceChoice> parseDeviceList(std::string_view text) {
   std::vector<DeviceChoice> choices;
-  for (const std::string& item : split(normalised(text), ',')) choices.push_back(parseItem(item));
+  for (const std::string& item : split(text, ',')) choices.push_back(parseItem(item));
   if (choices.empty()) fail("FERRY_DEVICES is '{}', which names no device. {}", text, kSyntax);
   return choices;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "events/events.h"
+#include "support/fork_gate.h"
 
 namespace ferry::events {
 
@@ -13,6 +14,7 @@ struct CheckedRuntime {
   // Whether the device's memory mode lets a kernel follow a host pointer.
   bool (*followsHostPointers)(int device);
   void (*endProgram)(int status);
+  ForkGate* lock_gate;
 };
 
 }  // namespace ferry::events

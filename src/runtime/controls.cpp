@@ -43,12 +43,18 @@ bool callsComeHere() {
 
 // Until the program chooses a device, libomp is not asked, and so need not even start.
 int defaultDevice() {
-  static const int first = firstDefaultDevice();
-  static const bool sees_every_choice = callsComeHere();
+  // With no guard, which a child that was forked meanwhile would wait on for ever.
+  static constinit std::atomic<int> first = 0;
+  static constinit std::atomic<bool> sees_every_choice = false, worked_out = false;
+  if (!worked_out) [[unlikely]] {
+    first = firstDefaultDevice();
+    sees_every_choice = callsComeHere();
+    worked_out = true;
+  }
   if (sees_every_choice && !default_device_chosen.load(std::memory_order_relaxed)) return first;
   int stored = FERRY_ORIGINAL(omp_get_default_device)();
   if (stored >= kChosen / 2) return stored - kChosen;
-  return sees_every_choice || (stored == 0 && Runtime::get().settings().local_rank) ? first
+  return sees_every_choice || (stored == 0 && Runtime::get().settings().local_rank) ? first.load()
                                                                                     : stored;
 }
 

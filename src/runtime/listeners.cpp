@@ -34,7 +34,7 @@ void installListeners() {
 
 FERRY_EXPORT const events::CheckedRuntime* __ferry_attach_checker(events::Listener* listener) {
   static constexpr events::CheckedRuntime kRuntime = {startDevices, mappingsOf, followsHostPointers,
-                                                      endProgram};
+                                                      endProgram, &own_lock_gate};
   Pool::guardBlocks();
   events::subscribe(*listener);
   return &kRuntime;

@@ -1,6 +1,5 @@
 #include "runtime/runtime.h"
 
-#include <pthread.h>
 #include <sys/auxv.h>
 
 #include <algorithm>
@@ -29,15 +28,6 @@ bool isMainProgram(const Library& library) {
 [[gnu::destructor]] void atLibraryEnd() { Runtime::get().announceEnd(); }
 
 }  // namespace
-
-Runtime::Runtime() {
-  pthread_atfork([] { get().lockForFork(); }, [] { get().unlockAfterFork(); },
-                 [] {
-                   // The child's thread is not the one that locked, as a recursive mutex sees it.
-                   get().unlockAfterFork();
-                   std::construct_at(&get().mutex_);
-                 });
-}
 
 void Runtime::registerLibrary(const abi::BinaryDescriptor& descriptor) {
   auto library = std::make_shared<Library>(descriptor);
@@ -141,14 +131,24 @@ void Runtime::announceEnd() {
   announceProgramEnd();
 }
 
+bool Runtime::othersAreInDirectives() {
+  return selected_ && std::ranges::any_of(devices_, [](const auto& device) {
+           return device->info().synchronous && device->othersAreInDirectives();
+         });
+}
+
 void Runtime::lockForFork() {
   mutex_.lock();
   for (const auto& device : devices_) device->lockForFork();
 }
 
-void Runtime::unlockAfterFork() {
-  for (const auto& device : devices_) device->unlockAfterFork();
-  mutex_.unlock();
+void Runtime::unlockAfterFork(bool in_child) {
+  for (const auto& device : devices_) device->unlockAfterFork(in_child);
+  // The child's thread is not the one that locked, as a recursive mutex sees it.
+  if (in_child)
+    std::construct_at(&mutex_);
+  else
+    mutex_.unlock();
 }
 
 }  // namespace ferry::runtime

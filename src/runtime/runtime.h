@@ -55,18 +55,21 @@ class Runtime {
   // Sends deviceStopped for each device in use, then programEnds.
   void announceEnd();
 
+  // On cpu and sim: a forked child cannot use a GPU anyway.
+  bool othersAreInDirectives();
+  void lockForFork();
+  void unlockAfterFork(bool in_child);
+
   static constexpr int kInitialDevice = -1;  // omp_initial_device
 
  private:
-  Runtime();
+  Runtime() = default;
   [[gnu::noinline]] static Runtime& create() { return *new Runtime; }
   void selectDevices();
   void loadImages(Device& device);
   Device* host(int64_t number);
   void checkRequirements(const Library& added) const;
   void prepareForExit();
-  void lockForFork();
-  void unlockAfterFork();
 
   std::recursive_mutex mutex_;  // for libraries_, and for loading and unloading their images
   Libraries libraries_;

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <unistd.h>
+#include <cstdlib>
 #include "support/error.h"
 #include "support/text.h"
 
@@ -58,6 +60,22 @@ Settings readSettings() {
           .eager_zero_copy = booleanSetting("OMPX_EAGER_ZERO_COPY_MAPS").value_or(false),
           .default_device = readDefaultDevice(),
           .local_rank = readLocalRank()};
+}
+
+void screenHostSettings() {
+  std::vector<std::string> blank;
+  for (char** entry = environ; entry && *entry; entry++) {
+    std::string_view text = *entry;
+    if (!text.starts_with("OMP_") || text.starts_with("OMP_AFFINITY_FORMAT=")) continue;
+    std::string name(text.substr(0, text.find('=')));
+    if (!setting(name.c_str())) blank.push_back(name);
+  }
+  for (const std::string& name : blank) unsetenv(name.c_str());
+
+  std::optional<std::string> threads = setting("OMP_NUM_THREADS");
+  if (threads && threads->find_first_not_of("0123456789,") != std::string::npos)
+    fail("OMP_NUM_THREADS is '{}'; set it to a positive number, or to several with commas between",
+         *threads);
 }
 
 TeamLimits readTeamLimits(int device) {

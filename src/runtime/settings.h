@@ -20,6 +20,10 @@ struct Settings {
 // Fails, naming the variable, on a value that makes no sense.
 Settings readSettings();
 
+// For before the host's OpenMP library reads the environment. It aborts on some values, and takes
+// an empty limit for 1. So blank variables are removed, and a value that it cannot survive fails.
+void screenHostSettings();
+
 // What OpenMP's variables ask of one device's kernels; 0 for nothing.
 struct TeamLimits {
   uint32_t teams = 0;    // OMP_NUM_TEAMS

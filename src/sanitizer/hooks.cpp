@@ -25,7 +25,7 @@ namespace {
 using namespace shadow;
 
 struct InstrumentedFunctions {
-  std::shared_mutex mutex;
+  ForkSafe<std::shared_mutex> mutex;
   std::unordered_set<const void*> addresses;
 };
 

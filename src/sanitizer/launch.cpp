@@ -52,6 +52,13 @@ void endLaunch(const events::Directive& directive, void (*whenIdle)()) {
   turns.changed.notify_all();
 }
 
+void forgetLaunches() {
+  auto& turns = lasting<Turns>();
+  uint64_t launches = turns.launches;
+  new (&turns) Turns{.launches = launches};
+  currentLaunch() = {};
+}
+
 void noteAtomicAccess(const Access& access) {
   static constinit thread_local Address polled = 0;
   static constinit thread_local unsigned reads = 0;

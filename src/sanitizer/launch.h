@@ -40,6 +40,8 @@ inline Launch& currentLaunch() { return detail::launch; }
 void beginLaunch(const Launch& launch);
 // Calls `whenIdle`, before any other kernel begins, if that leaves none running.
 void endLaunch(const events::Directive& directive, void (*whenIdle)());
+// For a forked child, in which the kernels of other threads never end.
+void forgetLaunches();
 void noteAtomicAccess(const Access& access);
 
 inline const events::CheckedRuntime& runtime() { return *detail::runtime; }

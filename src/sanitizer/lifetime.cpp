@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <pthread.h>
 #include "sanitizer/launch.h"
 #include "sanitizer/listener.h"
 #include "sanitizer/options.h"
@@ -25,6 +26,8 @@ void atExit(int status, void* /*unused*/) {
 
 [[gnu::constructor]] void start() {
   detail::runtime = __ferry_attach_checker(&listener());
+  lock_gate = runtime().lock_gate;
+  pthread_atfork(nullptr, nullptr, forgetLaunches);
   try {
     shadow::start(options().detect_races);
     if (options().detect_races) startCells();

@@ -18,7 +18,7 @@ using events::Directive;
 using events::DirectiveKind;
 
 struct Progress {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   std::set<int> devices_with_new_images;
 };
 

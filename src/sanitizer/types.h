@@ -6,6 +6,7 @@
 #include "abi/checker.h"
 #include "events/events.h"
 #include "support/error.h"
+#include "support/fork_gate.h"
 
 namespace ferry::sanitizer {
 

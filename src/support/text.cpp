@@ -26,6 +26,15 @@ size_t editDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
+
+std::optional<int64_t> parseInBase(std::string_view text, int base) {
+  int64_t value = 0;
+  auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return value;
+}
+
 }  // namespace
 
 std::string normalised(std::string_view text) {
@@ -45,17 +54,12 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return pieces;
 }
 
-std::optional<int64_t> parseInteger(std::string_view text) {
-  int64_t value = 0;
-  auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end()) return std::nullopt;
-  return value;
-}
+std::optional<int64_t> parseInteger(std::string_view text) { return parseInBase(text, 10); }
 
 std::optional<bool> parseBoolean(std::string_view text) {
-  for (const char* word : {"1", "true", "on", "yes"})
+  for (const char* word : {"1", "true", "on", "yes", "t", "y", ".true.", ".t.", "enabled"})
     if (text == word) return true;
-  for (const char* word : {"0", "false", "off", "no"})
+  for (const char* word : {"0", "false", "off", "no", "f", "n", ".false.", ".f.", "disabled"})
     if (text == word) return false;
   return std::nullopt;
 }
@@ -78,7 +82,12 @@ std::string byteSize(uint64_t bytes) {
 
 std::optional<std::string> setting(const char* name) {
   const char* raw = std::getenv(name);
-  std::string value = normalised(raw ? raw : "");
+  std::string value;
+  for (const std::string& word : split(raw ? raw : "", ' ')) {
+    // "1 6" is not 16.
+    if (!value.empty() && isDigit(value.back()) && isDigit(word.front())) value += ' ';
+    value += normalised(word);
+  }
   if (value.empty()) return std::nullopt;
   return value;
 }
@@ -86,7 +95,10 @@ std::optional<std::string> setting(const char* name) {
 std::optional<int64_t> integerSetting(const char* name) {
   std::optional<std::string> text = setting(name);
   if (!text) return std::nullopt;
-  if (std::optional<int64_t> value = parseInteger(*text)) return value;
+  std::optional<int64_t> value = text->starts_with("0x")
+                                     ? parseInBase(text->substr(2), 16)
+                                     : parseInteger(text->substr(text->starts_with('+') ? 1 : 0));
+  if (value) return value;
   fail("{} is '{}', which is not a whole number; set it to one, or unset it", name, *text);
 }
 

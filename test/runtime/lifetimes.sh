@@ -42,7 +42,7 @@ static void at_exit(void) { printf("at exit: %d\n", next()); }
 int main(int argc, char** argv) {
   atexit(at_exit);
 #pragma omp target enter data map(to : kept)
-  for (int round = 0; round < 3; round++) {
+  for (int round = 0; round < 40; round++) {
     void* plugin = dlopen(argv[argc - 1], RTLD_NOW);
     CHECK(plugin && ((int (*)(void))dlsym(plugin, "call"))() == 12);
     dlclose(plugin);
@@ -63,6 +63,7 @@ succeeds ferry-cc --offload-arch=cpu -shared -fPIC plugin.c -o plugin.so
 succeeds ferry-cc --offload-arch=cpu -shared -fPIC -fopenmp-force-usm plugin.c -o unified.so
 succeeds ferry-cc --offload-arch=cpu -I"$PROGRAMS" main.c -o main
 
+ulimit -n 32
 for _ in 1 2 3; do
   succeeds timeout 60 ./main ./plugin.so
   prints "^at exit: 103$"

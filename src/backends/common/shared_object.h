@@ -18,9 +18,12 @@ class SharedObject {
 
   // Only what the image itself defines, not its dependencies.
   std::optional<hal::Symbol> symbol(const std::string& name) const;
+  // Null if there is none. Much quicker than symbol() in an image that has many.
+  void* function(const std::string& name) const;
 
  private:
   int descriptor_;
+  std::string path_;
   void* handle_ = nullptr;
 };
 

@@ -105,14 +105,23 @@ uint64_t cacheBytes() {
 // OMP_STACKSIZE is in KiB unless a letter says otherwise.
 size_t stackBytes() {
   constexpr size_t kLeast = 32 << 20;
+  constexpr int64_t kAddressSpace = int64_t{1} << 47;
   std::string name = deviceVariable("OMP_STACKSIZE");
   std::optional<std::string> text = setting(name.c_str());
   if (!text) return kLeast;
-  size_t unit = text->find_first_not_of("0123456789");
-  size_t power = unit == std::string::npos ? 1 : std::string_view("bkmg").find((*text)[unit]);
-  if (unit == 0 || power == std::string_view::npos)
-    fail("{} is '{}'; set it to a size such as 64M", name, *text);
-  return std::max<size_t>(numberAt(text->c_str()) << (10 * power), kLeast);
+  std::string_view size = *text;
+  if (size.ends_with("kb") || size.ends_with("mb") || size.ends_with("gb") || size.ends_with("tb"))
+    size.remove_suffix(1);
+  size_t power = std::string_view("bkmgt").find(size.back());
+  if (power == std::string_view::npos)
+    power = 1;
+  else
+    size.remove_suffix(1);
+  std::optional<int64_t> count = parseInteger(size);
+  if (!count || *count < 0) fail("{} is '{}'; set it to a size such as 64M", name, *text);
+  if (*count >= kAddressSpace >> (10 * power))
+    fail("{} is '{}', which no stack can have; set it to a size such as 64M", name, *text);
+  return std::max<size_t>(*count << (10 * power), kLeast);
 }
 
 Machine examine() {
@@ -156,7 +165,7 @@ uint64_t availableMemory() {
 
 std::string deviceVariable(const std::string& name) {
   for (const char* suffix : {"_DEV", "_ALL"})
-    if (std::getenv((name + suffix).c_str())) return name + suffix;
+    if (setting((name + suffix).c_str())) return name + suffix;
   return name;
 }
 

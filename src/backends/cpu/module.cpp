@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 
 #include "backends/common/shared_object.h"
 #include "backends/cpu/machine.h"
@@ -38,16 +37,18 @@ abi::CpuLinkage& bind(const SharedObject& object) {
 
 class Module final : public hal::Module {
  public:
-  explicit Module(const abi::Image& image) : object_(codeOf(image)) { bind(object_).construct(); }
-
-  hal::Kernel& kernel(const abi::KernelInfo& info) override {
-    std::scoped_lock lock(mutex_);
-    if (auto known = kernels_.find(&info); known != kernels_.end()) return known->second;
-    std::optional<hal::Symbol> symbol = object_.symbol(info.name);
-    if (!symbol) fail("the image for cpu lacks the kernel '{}'; link the program again", info.name);
-    auto code = reinterpret_cast<abi::CpuKernel>(symbol->address);
-    return kernels_.try_emplace(&info, info, code).first->second;
+  // Every kernel is looked up now: the thread that first launches one may have to do so while
+  // another, which waits for it, holds the loader's lock.
+  explicit Module(const abi::Image& image) : object_(codeOf(image)) {
+    for (const abi::KernelInfo& info : image.kernels) {
+      auto code = reinterpret_cast<abi::CpuKernel>(object_.function(info.name));
+      if (!code) fail("the image for cpu lacks the kernel '{}'; link the program again", info.name);
+      kernels_.try_emplace(&info, info, code);
+    }
+    bind(object_).construct();
   }
+
+  hal::Kernel& kernel(const abi::KernelInfo& info) override { return kernels_.at(&info); }
 
   std::optional<hal::Symbol> variable(const std::string& name) override {
     return object_.symbol(name);
@@ -55,7 +56,6 @@ class Module final : public hal::Module {
 
  private:
   SharedObject object_;
-  std::mutex mutex_;
   std::map<const abi::KernelInfo*, Kernel> kernels_;
 };
 

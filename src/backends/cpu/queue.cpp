@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "backends/common/synchronous.h"
+#include "backends/cpu/crash.h"
 #include "backends/cpu/machine.h"
 #include "backends/cpu/module.h"
 #include "backends/cpu/openmp/team.h"
@@ -50,6 +51,7 @@ class Queue final : public SynchronousQueue {
 
   void launch(hal::Kernel& kernel, const hal::LaunchShape& shape,
               std::span<const uint64_t> arguments) override {
+    InKernel in_kernel(&kernel.info(), false);
     InitialThread thread({.teams_wanted = shape.teams,
                           .trip_count = shape.trip_count,
                           .thread_limit = shape.threads,

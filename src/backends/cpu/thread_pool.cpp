@@ -8,12 +8,14 @@
 #include <atomic>
 #include <cstring>
 #include <memory>
-#include <mutex>
 #include <utility>
 
+#include <sys/mman.h>
+#include "backends/cpu/crash.h"
 #include "backends/cpu/fatal.h"
 #include "backends/cpu/machine.h"
 #include "backends/cpu/waiting.h"
+#include "support/text.h"
 
 namespace ferry::backends::cpu {
 namespace {
@@ -24,6 +26,7 @@ enum State : uint32_t { kFree, kClaimed, kOffered, kRunning, kDone };
 struct alignas(128) Worker {
   Watched state;
   const Work* work = nullptr;
+  const abi::KernelInfo* kernel = nullptr;
   uint32_t index = 0;
   Worker* colleague = nullptr;  // the next one that the same employer claimed
   std::atomic<Worker*> next = nullptr;
@@ -36,14 +39,32 @@ void* serve(void* self) {
   for (;;) {
     worker.state.waitUntil([&] { return worker.state.load() == kOffered; });
     if (!worker.state.replaceQuietly(kOffered, kRunning)) continue;
+    InKernel in_kernel(worker.kernel, true);
     (*worker.work)(worker.index);
     worker.state.store(kDone);
   }
 }
 
+[[gnu::constructor]] void forgetWorkersInChildren() {
+  pthread_atfork(nullptr, nullptr, [] { first_worker = nullptr; });
+}
+
+// The system gives one error for a stack that is too large and for too many threads.
+Error explainRefusal(int error) {
+  size_t bytes = machine().stack_bytes;
+  void* stack = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (stack == MAP_FAILED)
+    return Error(fmt::format(
+        "there is no memory for another stack of {} on the cpu device; lower {}, or raise the "
+        "limit that 'ulimit -v' shows",
+        byteSize(bytes), deviceVariable("OMP_STACKSIZE")));
+  return Error(fmt::format(
+      "the cpu device cannot start another thread: {}; ask for fewer threads, or raise the limit "
+      "that 'ulimit -u' shows",
+      std::strerror(error)));
+}
+
 void startThread(Worker& worker) {
-  static std::once_flag once;
-  std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { first_worker = nullptr; }); });
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, machine().stack_bytes);
@@ -51,11 +72,7 @@ void startThread(Worker& worker) {
   pthread_t thread;
   int error = pthread_create(&thread, &attributes, serve, &worker);
   pthread_attr_destroy(&attributes);
-  if (error != 0)
-    stopProgram(Error(fmt::format(
-        "the cpu device cannot start another thread: {}; ask for fewer threads, or raise the "
-        "limits that 'ulimit -u' and 'ulimit -v' show",
-        std::strerror(error))));
+  if (error != 0) stopProgram(explainRefusal(error));
   pthread_setaffinity_np(thread, sizeof(cpu_set_t), &machine().processors);
   pthread_setname_np(thread, "ferry-cpu");
 }
@@ -78,6 +95,7 @@ Worker* employ(uint32_t count, uint32_t reach, const Work& work) {
     link = &worker.next;
     if (!worker.state.replaceQuietly(kFree, kClaimed)) continue;
     worker.work = &work;
+    worker.kernel = InKernel::current();
     worker.index = index++;
     worker.colleague = std::exchange(employed, &worker);
     worker.state.store(kOffered);

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <pthread.h>
 #include <chrono>
 #include <climits>
 
@@ -64,8 +65,15 @@ void Watched::wakeSleepers() {
 void Lock::lockContended() {
   if (spinUntil([&] { return state_.load(std::memory_order_relaxed) == kOpen && tryLock(); }))
     return;
-  while (state_.exchange(kContended, std::memory_order_acquire) != kOpen)
-    futex(state_, FUTEX_WAIT_PRIVATE, kContended);
+  auto is_held = [](uint32_t state) {
+    return state != kOpen && (state ^ generation) < kNextGeneration;
+  };
+  while (is_held(state_.exchange(generation | kContended, std::memory_order_acquire)))
+    futex(state_, FUTEX_WAIT_PRIVATE, generation | kContended);
+}
+
+void Lock::countGenerations() {
+  pthread_atfork(nullptr, nullptr, [] { generation += kNextGeneration; });
 }
 
 void Lock::wakeOne() { futex(state_, FUTEX_WAKE_PRIVATE, 1); }

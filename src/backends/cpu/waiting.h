@@ -43,17 +43,21 @@ class Lock {
  public:
   bool tryLock() {
     uint32_t expected = kOpen;
-    return state_.compare_exchange_strong(expected, kHeld, std::memory_order_acquire);
+    return state_.compare_exchange_strong(expected, generation | kHeld, std::memory_order_acquire);
   }
   void lock() {
     if (!tryLock()) lockContended();
   }
   void unlock() {
-    if (state_.exchange(kOpen, std::memory_order_release) == kContended) wakeOne();
+    if (state_.exchange(kOpen, std::memory_order_release) & kContended) wakeOne();
   }
 
  private:
-  static constexpr uint32_t kOpen = 0, kHeld = 1, kContended = 2;
+  static constexpr uint32_t kOpen = 0, kHeld = 1, kContended = 2, kNextGeneration = 4;
+  // Each forked child has a new one, and may take a lock that a thread of its parent held.
+  static inline constinit uint32_t generation = 0;
+  [[gnu::constructor]] static void countGenerations();
+
   void lockContended();
   void wakeOne();
 

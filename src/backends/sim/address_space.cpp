@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "backends/sim/memory_view.h"
+#include "support/fork_gate.h"
 
 namespace ferry::backends::sim {
 
 AddressSpace::Locked AddressSpace::get() {
   // Never destroyed: kernels may run while the process exits.
-  static auto* mutex = new std::mutex;
+  static auto* mutex = new ForkSafe<>;
   static auto* space = new AddressSpace;
   return {std::unique_lock(*mutex), space};
 }

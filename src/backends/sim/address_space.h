@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <vector>
+#include "support/fork_gate.h"
 
 namespace ferry::backends::sim {
 
@@ -37,7 +38,7 @@ class AddressSpace {
  public:
   // Holds the lock for as long as it lives.
   struct Locked {
-    std::unique_lock<std::mutex> lock;
+    std::unique_lock<ForkSafe<>> lock;
     AddressSpace* space;
     AddressSpace* operator->() const { return space; }
   };

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <deque>
-#include <mutex>
 
 #include "backends/sim/gpu.h"
+#include "support/fork_gate.h"
 
 namespace ferry::backends::sim {
 
@@ -22,7 +22,7 @@ class Allocator final : public hal::Allocator {
   void quarantine(const Region& freed);
 
   Gpu& gpu_;
-  std::mutex mutex_;
+  ForkSafe<> mutex_;
   uint64_t used_bytes_ = 0;
   // Recently freed ranges keep their addresses, so that a stale pointer is known for what it is.
   std::deque<Region> quarantine_;

@@ -28,11 +28,7 @@ unsigned usableCores() {
 class Pool {
  public:
   static Pool& get() {
-    // A child process has none of the threads, and starts its own.
-    static Pool* pool = [] {
-      pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });
-      return new Pool;
-    }();
+    static auto* pool = new Pool;
     return *pool;
   }
 
@@ -58,6 +54,7 @@ class Pool {
   }
 
   void serve() {
+    pthread_setname_np(pthread_self(), "ferry-sim");
     std::unique_lock lock(mutex_);
     for (;;) {
       posted_.wait(lock, [&] { return !jobs_.empty(); });
@@ -77,6 +74,11 @@ class Pool {
   unsigned threads_ = 0;
   unsigned max_threads_ = usableCores() - 1;
 };
+
+// A child process has none of the threads, and starts its own.
+[[gnu::constructor]] void forgetHelpersInChildren() {
+  pthread_atfork(nullptr, nullptr, [] { new (&Pool::get()) Pool; });
+}
 
 }  // namespace
 

@@ -1,7 +1,8 @@
 #include "backends/sim/hooks.h"
 
-#include <csignal>
+#include <mutex>
 
+#include "backends/common/fault_signals.h"
 #include "backends/sim/team.h"
 #include "support/clock.h"
 
@@ -49,36 +50,13 @@ uint64_t nanoseconds(abi::sim::Team* team, const Site* /*site*/) {
   return monotonicNanoseconds();
 }
 
-struct sigaction earlier_actions[NSIG];
-
-// A host fault happens again on return, and then meets the action that it would have met.
-void passOn(int signal, siginfo_t* info, void* context) {
-  const struct sigaction& earlier = earlier_actions[signal];
-  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
-    sigaction(signal, &earlier, nullptr);
-    if (info->si_code <= 0) raise(signal);  // it was sent, and would not recur
-  } else if ((earlier.sa_flags & SA_SIGINFO) != 0) {
-    earlier.sa_sigaction(signal, info, context);
-  } else {
-    earlier.sa_handler(signal);
-  }
-}
-
 // Catches what the checks in the code cannot: a division, a write to a constant, a wild pointer
-// where host memory is allowed. It leaves by switching fibers, so the signal is never blocked.
-void onSignal(int signal, siginfo_t* info, void* context) {
+// where host memory is allowed.
+void onFault(const siginfo_t& fault, const ucontext_t& /*context*/) {
   Team* team = Team::current();
-  if (!team || info->si_code <= 0) return passOn(signal, info, context);
-  if (signal == SIGFPE) team->stop({Fault::Kind::DivisionByZero});
-  team->stopOnBadAddress(info->si_addr);
-}
-
-bool catchSignals() {
-  struct sigaction action{};
-  action.sa_sigaction = onSignal;
-  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
-  for (int signal : {SIGSEGV, SIGBUS, SIGFPE}) sigaction(signal, &action, &earlier_actions[signal]);
-  return true;
+  if (!team || fault.si_signo == SIGILL) return;
+  if (fault.si_signo == SIGFPE) team->stop({Fault::Kind::DivisionByZero});
+  team->stopOnBadAddress(fault.si_addr);
 }
 
 constexpr abi::sim::Hooks kHooks = {
@@ -96,7 +74,8 @@ constexpr abi::sim::Hooks kHooks = {
 }  // namespace
 
 const abi::sim::Hooks& hooks() {
-  [[maybe_unused]] static const bool caught = catchSignals();
+  static constinit std::once_flag caught;
+  std::call_once(caught, catchFaults, onFault);
   return kHooks;
 }
 

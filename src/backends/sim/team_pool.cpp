@@ -4,12 +4,13 @@
 #include <deque>
 #include <mutex>
 #include <thread>
+#include "support/fork_gate.h"
 
 namespace ferry::backends::sim {
 namespace {
 
 struct Pool {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   std::deque<std::unique_ptr<Team>> teams;  // the most recently used first
   const size_t capacity = std::thread::hardware_concurrency() + 8;
 };

@@ -41,7 +41,13 @@ void addEarly(Job& link, std::initializer_list<std::string> words) {
   link.words.insert(std::ranges::find(link.words, "-o") + 2, words);
 }
 
-std::set<uint64_t> idsOfTrialLink(const Job& link, const Session& session) {
+void addChecker(Job& link) {
+  addEarly(link, {"--push-state", "--no-as-needed", "-lferry-check", "--pop-state"});
+}
+
+std::set<uint64_t> idsOfTrialLink(const LinkInputs& inputs, Job link, const Session& session) {
+  // Instrumented host code calls it.
+  if (std::ranges::any_of(inputs.units, &FoundUnit::sanitize)) addChecker(link);
   Job trial = link;
   fs::path output = session.temporary(".trial");
   trial.words.insert(trial.words.end(), {"-o", output});
@@ -54,7 +60,7 @@ std::set<uint64_t> idsOfTrialLink(const Job& link, const Session& session) {
 Units unitsOfHostLink(const LinkInputs& inputs, const Job& link, const Session& session) {
   std::set<uint64_t> ids;
   if (std::ranges::any_of(inputs.units, &FoundUnit::in_archive))
-    ids = idsOfTrialLink(link, session);
+    ids = idsOfTrialLink(inputs, link, session);
   for (const FoundUnit& unit : inputs.units)
     if (!unit.in_archive) ids.insert(unit.id);
   Units units;
@@ -170,8 +176,7 @@ void link(Job host_link, const Session& session) {
     fs::path object = session.temporary("-images.o");
     writeFile(object, codegen::registrationObject(buildImages(units, inputs, session)));
     addEarly(host_link, {object});
-    if (isChecked(units, session))
-      addEarly(host_link, {"--push-state", "--no-as-needed", "-lferry-check", "--pop-state"});
+    if (isChecked(units, session)) addChecker(host_link);
   }
   runJob(host_link, host_link.output(), session);
   checkNothingMissed(host_link, units);

@@ -4,6 +4,7 @@
 #include "passes/common/simd_promises.h"
 #include "passes/cpu/bind_imports.h"
 #include "passes/cpu/call_runtime.h"
+#include "passes/cpu/catch_crashes.h"
 #include "passes/cpu/large_locals.h"
 #include "passes/cpu/lower_constructs.h"
 #include "passes/cpu/lower_gpu_style.h"
@@ -78,7 +79,9 @@ Passes cpuPasses(const Options& options) {
         {"shorten-conversions", cpu::shortenConversions},
     });
   }
-  append({{"large-locals", cpu::moveLargeLocalsToHeap}, {"bind-imports", cpu::bindImports}});
+  append({{"large-locals", cpu::moveLargeLocalsToHeap},
+          {"catch-crashes", cpu::catchCrashes},
+          {"bind-imports", cpu::bindImports}});
   return passes;
 }
 

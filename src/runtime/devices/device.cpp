@@ -1,5 +1,6 @@
 #include "runtime/devices/device.h"
 
+#include <algorithm>
 #include "runtime/devices/stream.h"
 #include "support/error.h"
 
@@ -36,6 +37,13 @@ void Device::returnStream(Stream& stream) {
   idle_streams_.push_back(&stream);
 }
 
+bool Device::othersAreInDirectives() {
+  std::scoped_lock lock(streams_mutex_);
+  return std::ranges::any_of(streams_, [](const auto& stream) {
+    return stream->directives_under_way != 0 && !stream->isOfThisThread();
+  });
+}
+
 void Device::lockForFork() {
   images_.lockForFork();
   streams_mutex_.lock();
@@ -44,7 +52,12 @@ void Device::lockForFork() {
   lock.release();
 }
 
-void Device::unlockAfterFork() {
+void Device::unlockAfterFork(bool in_child) {
+  if (in_child) {
+    std::construct_at(&data_.landed);  // it may count waiters that are gone
+    for (const auto& stream : streams_)
+      if (!stream->isOfThisThread()) stream->directives_under_way = 0;
+  }
   mutex_.unlock();
   streams_mutex_.unlock();
   images_.unlockAfterFork();

@@ -82,8 +82,9 @@ class Device {
   void returnStream(Stream& stream);
   bool hasOneStream() const { return stream_count_.load(std::memory_order_relaxed) == 1; }
 
+  bool othersAreInDirectives();
   void lockForFork();
-  void unlockAfterFork();
+  void unlockAfterFork(bool in_child);
 
  private:
   std::unique_ptr<hal::Device> hal_;

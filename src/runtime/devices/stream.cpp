@@ -53,6 +53,10 @@ Stream& Stream::of(Device& device) {
   return stream ? *stream : borrowForThread(device);
 }
 
+bool Stream::isOfThisThread() const {
+  return thread_streams && (*thread_streams)[device_.number()] == this;
+}
+
 void Stream::transfer(const mapping::Plan& plan) {
   if (!synchronous_) return staging_.enqueue(plan);
   for (const mapping::Copy& copy : plan.to_device)

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include <atomic>
 #include "events/events.h"
 #include "mapping/plan.h"
 #include "runtime/devices/device.h"
@@ -28,6 +29,7 @@ class Stream {
 
   // The calling thread's.
   static Stream& of(Device& device);
+  bool isOfThisThread() const;
 
   Device& device() const { return device_; }
   hal::Queue& queue() const { return *queue_; }
@@ -62,6 +64,8 @@ class Stream {
       growScratch(bytes, sum_bytes);
     return scratch_;
   }
+
+  std::atomic<unsigned> directives_under_way = 0;  // see ForkDelay
 
  private:
   struct CachedKernel {

@@ -8,6 +8,7 @@
 #include "events/stream.h"
 #include "runtime/devices/stream.h"
 #include "runtime/directives/flight.h"
+#include "runtime/fork.h"
 #include "support/error.h"
 
 namespace ferry::runtime {
@@ -30,6 +31,7 @@ class Operation {
         stream(Stream::of(device)),
         work(stream.workspace()),
         traced(traced),
+        fork_delay_(stream),
         site_(site),
         kind_(kind) {
     work.plan.record_changes = traced;
@@ -86,6 +88,7 @@ class Operation {
   Error explain(const mapping::Refusal& refusal);
   [[noreturn]] void abandon(const std::exception& error);
 
+  ForkDelay fork_delay_;
   const CallSite& site_;
   events::DirectiveKind kind_;
   std::optional<events::Directive> event_;  // while traced

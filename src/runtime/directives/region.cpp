@@ -169,6 +169,7 @@ void runRegion(Device& device, const CallSite& site, const void* address, const 
     kernel = {kernel.strided_twin, &kernel.strided_twin->info(), kernel.services};
   else if (kernel.wide_twin && hal::suitsWideTwin(*kernel.info, request))
     kernel = {kernel.wide_twin, &kernel.wide_twin->info(), kernel.services};
+  kernel.services->beforeKernel();
   operation.run(items, kernel.info,
                 [&] { Region(operation, kernel, request).run(items, backlog); });
 }

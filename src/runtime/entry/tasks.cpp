@@ -2,9 +2,11 @@
 // those that order other work against them.
 #include <vector>
 
+#include "runtime/controls.h"
 #include "runtime/export.h"
 #include "runtime/fatal.h"
 #include "runtime/host_openmp.h"
+#include "runtime/runtime.h"
 #include "runtime/tasks/runner.h"
 #include "runtime/tasks/target_tasks.h"
 
@@ -22,8 +24,11 @@ std::span<const Dependence> list(const Dependence* dependences, int32_t count) {
 
 FERRY_EXPORT TaskFrame* __kmpc_omp_target_task_alloc(Ident ident, int32_t thread, int32_t flags,
                                                      size_t frame_bytes, size_t shared_bytes,
-                                                     TaskRoutine routine, int64_t /*device*/) {
+                                                     TaskRoutine routine, int64_t device) {
   return guarded([&] {
+    // Here, since in a library's constructor no other thread can use the loader.
+    if (device == abi::kDefaultDevice) device = defaultDevice();
+    if (Runtime::get().namesDevice(device)) Runtime::get().device(device);
     return tasks::createTargetTask(ident, thread, {flags, frame_bytes, shared_bytes, routine});
   });
 }

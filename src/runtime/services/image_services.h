@@ -32,6 +32,11 @@ class ImageServices {
   // and then the constructors of its variables.
   ImageServices(const LoadedImage& loaded, hal::Queue& queue);
 
+  // A kernel that has filled its ring waits for the reader, which a forked child has yet to start.
+  void beforeKernel() {
+    if (messages_) [[unlikely]]
+      MessageReader::keepPolling();
+  }
   // After a queue that ran one of the image's kernels has been synchronised. This is on the path of
   // every region, and several threads may be here at once.
   void kernelCompleted(hal::Queue& /*queue*/) {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <thread>
 
+#include <pthread.h>
 #include "runtime/services/device_printf.h"
 #include "runtime/services/registry.h"
 
@@ -21,8 +22,11 @@ namespace {
 
 constexpr std::chrono::milliseconds kPollingPeriod{5};
 
+constinit std::atomic<bool> polling = false;
+
 void startPolling() {
   std::thread([] {
+    pthread_setname_np(pthread_self(), "ferry-output");
     sigset_t all;  // signals are for the program's own threads
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
@@ -31,6 +35,10 @@ void startPolling() {
       MessageReader::readAll();
     }
   }).detach();
+}
+
+[[gnu::constructor]] void forgetPollingInChildren() {
+  pthread_atfork(nullptr, nullptr, [] { polling = false; });
 }
 
 void deliver(abi::MessageKind kind, std::string_view body) {
@@ -52,8 +60,11 @@ MessageReader::MessageReader(hal::Allocator& allocator)
     : memory_(allocator, sizeof(abi::MessageBuffer), hal::MemoryKind::Pinned, "a kernel's output") {
   std::memset(memory_.as<void>(), 0, memory_.bytes());
   Registry<MessageReader>::add(this);
-  static std::once_flag polling;
-  std::call_once(polling, startPolling);
+  keepPolling();
+}
+
+void MessageReader::keepPolling() {
+  if (!polling.load(std::memory_order_relaxed) && !polling.exchange(true)) startPolling();
 }
 
 MessageReader::~MessageReader() { Registry<MessageReader>::remove(this); }

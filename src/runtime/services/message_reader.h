@@ -1,11 +1,11 @@
 // The host's end of the ring through which one image's kernels print.
 #pragma once
 
-#include <mutex>
 #include <string>
 
 #include "abi/device_services.h"
 #include "runtime/services/device_block.h"
+#include "support/fork_gate.h"
 
 namespace ferry::runtime::services {
 
@@ -21,13 +21,15 @@ class MessageReader {
   // Delivers the messages that are complete, in the order in which they were begun.
   void read();
   static void readAll();
+  // Starts the background thread, unless this process has one.
+  static void keepPolling();
 
  private:
   // Copies bytes out of the ring, and zeroes them there.
   std::string take(uint64_t position, size_t bytes);
 
   DeviceBlock memory_;
-  std::mutex mutex_;
+  ForkSafe<> mutex_;
 };
 
 }  // namespace ferry::runtime::services

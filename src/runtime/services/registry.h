@@ -1,9 +1,8 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <mutex>
 #include <vector>
+#include "support/fork_gate.h"
 
 namespace ferry::runtime::services {
 
@@ -30,17 +29,12 @@ class Registry {
   }
 
  private:
-  Registry() {
-    auto unlock = [] { instance().mutex_.unlock(); };
-    pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
-  }
-
   static Registry& instance() {
     static auto* registry = new Registry;
     return *registry;
   }
 
-  std::mutex mutex_;
+  ForkSafe<> mutex_;
   std::vector<T*> members_;
 };
 

@@ -32,14 +32,16 @@ constexpr size_t kFurthestLook = 64;
 }  // namespace
 
 Scheduler& Scheduler::get() {
-  static Scheduler* scheduler = [] {
-    pthread_atfork(nullptr, nullptr, [] {
-      scheduler = new Scheduler;
-      unfinished_tasks = 0;
-    });
-    return new Scheduler;
-  }();
+  static auto* scheduler = new Scheduler;
   return *scheduler;
+}
+
+void Scheduler::startAfreshInChildren() {
+  get();  // so that no fork comes while it is being made
+  pthread_atfork(nullptr, nullptr, [] {
+    new (&get()) Scheduler;
+    unfinished_tasks = 0;
+  });
 }
 
 Task& Scheduler::create(TaskHandle group) {

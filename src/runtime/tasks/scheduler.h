@@ -56,6 +56,7 @@ class Scheduler {
   };
 
   Scheduler() = default;
+  [[gnu::constructor]] static void startAfreshInChildren();
   Task& newNode(Parent parent);
   void predecessorFinished(Task& task, std::vector<void*>& events);
   void finish(Task& task, std::vector<void*>& events);

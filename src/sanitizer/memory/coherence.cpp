@@ -8,7 +8,7 @@ namespace {
 using namespace shadow;
 
 struct Books {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   std::deque<std::shared_ptr<Block>> quarantine;
   size_t quarantined_bytes = 0;
   std::vector<std::shared_ptr<Mapping>> unsettled;

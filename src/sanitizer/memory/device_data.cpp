@@ -31,9 +31,12 @@ Writer Mapping::writer(uint8_t stale_state) const {
 }
 
 void Mapping::inherit(const Mapping& earlier) {
-  std::scoped_lock lock(mutex_, earlier.mutex_);
-  writers_ = earlier.writers_;
-  writer_count_ = earlier.writer_count_;
+  std::unique_lock theirs(earlier.mutex_);
+  auto [writers, count] = std::pair(earlier.writers_, earlier.writer_count_);
+  theirs.unlock();
+  std::scoped_lock ours(mutex_);
+  writers_ = writers;
+  writer_count_ = count;
 }
 
 void Mapping::rememberHostBytes() {
@@ -45,7 +48,7 @@ void Mapping::rememberHostBytes() {
   for (ssize_t got = 1; done < host.bytes && got > 0; done += std::max<ssize_t>(got, 0)) {
     iovec to{host_bytes_.data() + done, host.bytes - done};
     iovec from{reinterpret_cast<void*>(host.begin + done), host.bytes - done};
-    got = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
+    got = process_vm_readv(gettid(), &to, 1, &from, 1, 0);
   }
   host_bytes_.resize(done);
 }

@@ -65,7 +65,7 @@ class Mapping {
   std::atomic<Address> forgiven_from = UINTPTR_MAX;  // no host byte from here on is invalid
 
  private:
-  mutable std::mutex mutex_;
+  mutable ForkSafe<> mutex_;
   std::array<Writer, shadow::kWriters> writers_;
   // The same sites, for a search that takes no lock.
   std::array<std::atomic<const Site*>, shadow::kWriters> own_sites_{};

@@ -46,8 +46,6 @@ class Objects {
     return (remembered[next++ % remembered.size()] = {search(address), generation}).first;
   }
 
-  std::mutex& mutex() { return mutex_; }
-
  private:
   struct Guard {
     explicit Guard(Objects& objects) : mutex(objects.mutex_) {
@@ -57,7 +55,7 @@ class Objects {
       if (entered) mutex.unlock(), inside = false;
     }
     static inline constinit thread_local bool inside = false;
-    std::mutex& mutex;
+    ForkSafe<>& mutex;
     bool entered = !std::exchange(inside, true);
   };
 
@@ -70,19 +68,12 @@ class Objects {
     return {{before.range.end(), end - before.range.end()}};
   }
 
-  std::mutex mutex_;
+  ForkSafe<> mutex_;
   std::map<Address, HostObject> objects_;
   std::atomic<uint64_t> generation_ = 1;
 };
 
-Objects& objects() {
-  static Objects& instance = *[] {
-    pthread_atfork([] { objects().mutex().lock(); }, [] { objects().mutex().unlock(); },
-                   [] { objects().mutex().unlock(); });
-    return new Objects;
-  }();
-  return instance;
-}
+Objects& objects() { return lasting<Objects>(); }
 
 // free() is called before that table can be made.
 constinit std::atomic<bool> has_heap_blocks = false;

@@ -97,7 +97,7 @@ class RangeMap {
     }
   }
 
-  mutable std::shared_mutex mutex_;
+  mutable ForkSafe<std::shared_mutex> mutex_;
   std::map<Address, Entry> entries_;
   std::atomic<uint64_t> generation_ = 1;
 };

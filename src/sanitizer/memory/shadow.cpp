@@ -16,7 +16,7 @@ namespace {
 constexpr uint32_t kMostChunks = 1 << 24;  // a tebibyte of memory in mixed states
 
 struct Chunks {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   std::bitset<kUniformEntries> filled = 1;
   uint32_t used = kUniformEntries;
   std::vector<uint32_t> unused;

@@ -18,7 +18,7 @@ using abi::check::kOddCells;
 constexpr uint32_t kMostChunks = 1 << 22;
 static_assert(kMostChunks * kChunkStride <= kOddCells);
 
-constinit std::mutex chunk_mutex;
+constinit ForkSafe<> chunk_mutex;
 constinit uint32_t used_chunks = 1;
 
 uint32_t addChunk(Address address) {

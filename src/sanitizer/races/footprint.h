@@ -59,7 +59,7 @@ class Footprint {
   static inline constinit std::atomic<uint64_t> last_id = 0;
   const uint64_t id_ = ++last_id;
   std::atomic<bool> uses_atomics_ = false;
-  std::mutex mutex_;
+  ForkSafe<> mutex_;
   std::map<Key, Page> pages_;
 };
 

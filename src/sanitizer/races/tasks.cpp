@@ -27,7 +27,7 @@ struct Parent {
 };
 
 struct Graph {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   uint64_t nodes = 0;
   std::map<Address, Node> waiting;  // spawned, and not yet begun
   std::map<const char*, std::pair<std::string, Site>> directive_sites;

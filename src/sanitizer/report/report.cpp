@@ -11,7 +11,7 @@ namespace ferry::sanitizer {
 namespace {
 
 struct Reporter {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   void (*end_program)(int) = nullptr;
   Suppressions suppressions;
   std::set<const Site*> sites;
