@@ -35,6 +35,18 @@ using CpuKernel = void (*)(const uint64_t* arguments);
 // What one team or one thread runs.
 using CpuRegion = void (*)(void* captures);
 
+// A kernel that can tell the size of its teams has this as its KernelInfo::max_threads. Its teams
+// are as large as a GPU's: as their thread limit, which is this unless the launch gives one.
+inline constexpr uint32_t kCpuUsualTeamSize = 256;
+inline constexpr uint32_t kCpuLargestTeam = 1024;
+
+// How the threads of a parallel region may wait for each other.
+enum class CpuWaiting : int32_t {
+  Never,
+  Anyhow,     // so each needs a system thread
+  InRuntime,  // or in a loop that calls __ferry_poll, so they can be fibers
+};
+
 // A region that is only a loop shows nobody how many teams and threads ran it. It becomes a
 // function that runs any range of iterations, and the back end cuts the ranges as it likes.
 struct CpuPiece {

@@ -4,6 +4,7 @@
 source "$(dirname "$0")/../common.sh"
 
 cat >threads.c <<'EOF'
+#define _GNU_SOURCE
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,8 +24,15 @@ int main(int count, char**) {
   for (int i = 0; i < 2; i++)
     for (int k = 0; k < count; k++) x[i] = x[i] * x[i] + k;
   report("unbounded");
-#pragma omp target
-  printf("cores %d\n", omp_get_max_threads());
+  int ids[64];
+#pragma omp target parallel num_threads(64) map(from : ids)
+  {
+#pragma omp taskwait
+    ids[omp_get_thread_num()] = gettid();
+  }
+  int cores = 1;
+  for (int i = 1; i < 64; i++) cores += ids[i] != ids[i - 1];
+  printf("cores %d\n", cores);
 }
 EOF
 succeeds ferry-cc -O2 -std=c23 --offload-arch=cpu threads.c -o threads

@@ -20,6 +20,27 @@ void loops(int n, double* x, double* y, double sum) {
   for (int i = 0; i < n; i++) y[(int)(x[i] / sum)]++;
 }
 EOF
+cat >blocks.c <<'EOF'
+#include <omp.h>
+void blocks(int n, double* x, double* y, int* flag) {
+#pragma omp target teams num_teams(n) thread_limit(256)
+  {
+    double tile[256];
+#pragma omp parallel
+    {
+      int t = omp_get_thread_num();
+      tile[t] = 2 * x[omp_get_team_num() * 256 + t];
+#pragma omp barrier
+      y[omp_get_team_num() * 256 + t] = tile[255 - t];
+    }
+  }
+#pragma omp target teams num_teams(n) thread_limit(256)
+#pragma omp parallel
+  for (int seen = -1; seen != omp_get_thread_num();)
+#pragma omp atomic capture
+    seen = flag[0]++;
+}
+EOF
 cat >loops.f90 <<'EOF'
 subroutine loops(x, total)
   real(8) :: x(:), total
@@ -76,6 +97,10 @@ prints 'loops.c:3:.*plain loop over the cores' 'loops.c:3:.*streaming stores' \
   'loops.c:7:.*turned back into rows' 'loops.c:7:.*side by side through their inner loop' \
   'loops.c:11:.*omp_get_thread_num at line 12 needs a real team' \
   'loops.c:13:.*subscripts worked out on vector lanes'
+
+succeeds ferry-cc "${flags[@]}" blocks.c
+prints 'blocks.c:6:.*block kernel: a team runs on one core' 'blocks.c:9:.*run on vector lanes' \
+  'blocks.c:11:.*run on vector lanes' 'blocks.c:15:.*may spin until another has run'
 
 succeeds ferry-fc "${flags[@]}" loops.f90
 prints 'loops.f90:3:.*one private reduction each' 'loops.f90:3:.*run on vector lanes' \

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "backends/common/fault_signals.h"
+#include "backends/cpu/fibers.h"
 #include "backends/cpu/machine.h"
 
 namespace ferry::backends::cpu {
@@ -63,7 +64,10 @@ void explainStackOverflow(Text& text) {
   size_t workers = machine().stack_bytes >> 20;
   rlimit limit{};
   getrlimit(RLIMIT_STACK, &limit);
-  if (this_thread.is_worker)
+  if (isOnFiberStack())
+    add(text, "OMP_STACKSIZE (a thread that shares its core now has {} MiB)",
+        machine().fiber_stack_bytes >> 20);
+  else if (this_thread.is_worker)
     add(text, "OMP_STACKSIZE (a worker now has {} MiB)", workers);
   else if (gettid() == getpid())
     add(text, "`ulimit -s` (now {} KiB) and, for the workers, OMP_STACKSIZE (now {} MiB)",

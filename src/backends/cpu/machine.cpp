@@ -103,12 +103,11 @@ uint64_t cacheBytes() {
 }
 
 // OMP_STACKSIZE is in KiB unless a letter says otherwise.
-size_t stackBytes() {
-  constexpr size_t kLeast = 32 << 20;
+size_t stackBytes(size_t least) {
   constexpr int64_t kAddressSpace = int64_t{1} << 47;
   std::string name = deviceVariable("OMP_STACKSIZE");
   std::optional<std::string> text = setting(name.c_str());
-  if (!text) return kLeast;
+  if (!text) return least;
   std::string_view size = *text;
   if (size.ends_with("kb") || size.ends_with("mb") || size.ends_with("gb") || size.ends_with("tb"))
     size.remove_suffix(1);
@@ -121,18 +120,19 @@ size_t stackBytes() {
   if (!count || *count < 0) fail("{} is '{}'; set it to a size such as 64M", name, *text);
   if (*count >= kAddressSpace >> (10 * power))
     fail("{} is '{}', which no stack can have; set it to a size such as 64M", name, *text);
-  return std::max<size_t>(*count << (10 * power), kLeast);
+  return std::max<size_t>(*count << (10 * power), least);
 }
 
 Machine examine() {
   cpu_set_t processors = shareOfProcessors();
   return {.processors = processors,
           .cores = coresToUse(processors),
-          .max_threads = 1024,
+          .max_threads = abi::kCpuLargestTeam,
           .vector_level = vectorLevel(),
           .memory_bytes = memoryBytes(),
           .cache_bytes = cacheBytes(),
-          .stack_bytes = stackBytes()};
+          .stack_bytes = stackBytes(32 << 20),
+          .fiber_stack_bytes = stackBytes(8 << 20)};
 }
 
 }  // namespace

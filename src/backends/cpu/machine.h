@@ -20,6 +20,7 @@ struct Machine {
   uint64_t memory_bytes;
   uint64_t cache_bytes;  // of the last level
   size_t stack_bytes;    // of a worker
+  size_t fiber_stack_bytes;
 };
 
 // The first call fails on a setting that makes no sense.

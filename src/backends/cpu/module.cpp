@@ -66,11 +66,12 @@ class Module final : public hal::Module {
 hal::LaunchShape Kernel::shape(const hal::LaunchRequest& request) const {
   constexpr uint64_t kTeamsPerCore = 8;  // to even out a loop's load
   uint32_t most = machine().max_threads;
+  uint32_t usual = hasGpuTeams() ? info_.max_threads : most;
   uint64_t fewest = std::max(machine().cores, 2U);
   auto teams =
       static_cast<uint32_t>(std::clamp(request.trip_count, fewest, kTeamsPerCore * fewest));
   return {.teams = request.teams != 0 ? request.teams : teams,
-          .threads = request.threads != 0 ? std::min(request.threads, most) : most,
+          .threads = request.threads != 0 ? std::min(request.threads, most) : usual,
           .trip_count = request.trip_count,
           .dynamic_shared_bytes = request.dynamic_shared_bytes};
 }

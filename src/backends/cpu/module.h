@@ -14,6 +14,7 @@ class Kernel final : public hal::Kernel {
   const abi::KernelInfo& info() const override { return info_; }
   hal::LaunchShape shape(const hal::LaunchRequest& request) const override;
   abi::CpuKernel code() const { return code_; }
+  bool hasGpuTeams() const { return info_.max_threads != 0; }
 
  private:
   const abi::KernelInfo& info_;

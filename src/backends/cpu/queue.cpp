@@ -55,7 +55,8 @@ class Queue final : public SynchronousQueue {
     InitialThread thread({.teams_wanted = shape.teams,
                           .trip_count = shape.trip_count,
                           .thread_limit = shape.threads,
-                          .cores = cores_});
+                          .cores = cores_,
+                          .like_gpu = static_cast<Kernel&>(kernel).hasGpuTeams()});
     static_cast<Kernel&>(kernel).code()(arguments.data());
   }
 

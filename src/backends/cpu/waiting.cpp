@@ -9,6 +9,8 @@
 #include <chrono>
 #include <climits>
 
+#include "backends/cpu/fibers.h"
+
 namespace ferry::backends::cpu {
 namespace {
 
@@ -52,6 +54,7 @@ bool pollUntil(Condition holds) {
 
 void Watched::waitWhile(uint32_t value) {
   auto changed = [&] { return load() != value; };
+  if (sharesSystemThread()) return yieldUntil(changed);
   if (changed() || pollUntil(changed)) return;
   sleepers_++;
   while (!changed()) futex(value_, FUTEX_WAIT_PRIVATE, value);
@@ -68,6 +71,11 @@ void Lock::lockContended() {
   auto is_held = [](uint32_t state) {
     return state != kOpen && (state ^ generation) < kNextGeneration;
   };
+  if (sharesSystemThread())
+    return yieldUntil([&] {
+      uint32_t state = state_.load(std::memory_order_relaxed);
+      return !is_held(state) && state_.compare_exchange_strong(state, generation | kHeld);
+    });
   while (is_held(state_.exchange(generation | kContended, std::memory_order_acquire)))
     futex(state_, FUTEX_WAIT_PRIVATE, generation | kContended);
 }

@@ -1,4 +1,4 @@
-// How the cpu device's threads wait: they spin, then yield, then sleep.
+// How the cpu device's threads wait: they spin, then yield, then sleep. A fiber lets others run.
 #pragma once
 
 #include <atomic>

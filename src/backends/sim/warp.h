@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "abi/simulator.h"
-#include "backends/sim/fiber.h"
+#include "backends/common/fiber.h"
 
 namespace ferry::backends::sim {
 

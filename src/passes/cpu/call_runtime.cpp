@@ -2,6 +2,7 @@
 
 #include <llvm/IR/InstIterator.h>
 
+#include "abi/cpu_runtime.h"
 #include "passes/common/runtime_calls.h"
 #include "passes/cpu/constructs.h"
 #include "passes/cpu/region_effects.h"
@@ -25,15 +26,39 @@ llvm::Function* createEntry(const Fork& fork) {
   return entry;
 }
 
-// Threads that never wait for each other need not all exist at once.
-bool needsConcurrency(llvm::Function& region) {
-  if (effectsOf(region, isFinalBarrier).may_wait) return true;
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(region)))
-    if (isFinalBarrier(instruction)) instruction.eraseFromParent();
-  return false;
+// To wait in one of these would stop every fiber of the system thread.
+bool mayBlock(const llvm::Function* function) {
+  constexpr llvm::StringLiteral kPrefixes[] = {"pthread_", "sem_", "mtx_", "cnd_",
+                                               "__cxa_guard_acquire"};
+  return function->isDeclaration() && llvm::any_of(kPrefixes, [&](llvm::StringRef prefix) {
+           return function->getName().starts_with(prefix);
+         });
 }
 
-void lowerFork(const Fork& fork, bool concurrent) {
+// Threads that never wait for each other need not all exist at once. The checker keeps what it
+// knows of a thread with the system thread.
+abi::CpuWaiting waitingIn(const Fork& fork, const Options& options) {
+  if (fork.level() == Level::Teams) return abi::CpuWaiting::Never;
+  llvm::Function& region = fork.region();
+  if (effectsOf(region, isFinalBarrier).may_wait)
+    return options.sanitize || llvm::any_of(reachedFrom(region), mayBlock)
+               ? abi::CpuWaiting::Anyhow
+               : abi::CpuWaiting::InRuntime;
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(region)))
+    if (isFinalBarrier(instruction)) instruction.eraseFromParent();
+  return abi::CpuWaiting::Never;
+}
+
+// A fiber that spins has to let the one that it waits for run.
+void addPolls(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (!mayBeSpunOn(instruction)) continue;
+    llvm::IRBuilder<> builder(&instruction);
+    callRuntime(builder, "__ferry_poll", builder.getVoidTy())->setDoesNotThrow();
+  }
+}
+
+void lowerFork(const Fork& fork, abi::CpuWaiting waiting) {
   llvm::Value *entry = createEntry(fork), *captures = fork.packCaptures();
   llvm::IRBuilder<> builder(&fork.call());
   if (fork.level() == Level::Teams)
@@ -41,7 +66,7 @@ void lowerFork(const Fork& fork, bool concurrent) {
                 {entry, captures, fork.count(), fork.threadLimit()});
   else
     callRuntime(builder, "__ferry_fork_parallel", builder.getVoidTy(),
-                {entry, captures, fork.count(), builder.getInt32(concurrent)});
+                {entry, captures, fork.count(), builder.getInt32(static_cast<int32_t>(waiting))});
   fork.call().eraseFromParent();
 }
 
@@ -83,10 +108,15 @@ void wrapKernel(llvm::Function& kernel) {
 }  // namespace
 
 void callTheRuntime(llvm::Module& module, Context& context) {
-  std::vector<std::pair<Fork, bool>> forks;
-  for (const Fork& fork : Fork::in(module))
-    forks.emplace_back(fork, fork.level() == Level::Parallel && needsConcurrency(fork.region()));
-  for (const auto& [fork, concurrent] : forks) lowerFork(fork, concurrent);
+  std::vector<std::pair<Fork, abi::CpuWaiting>> forks;
+  llvm::SetVector<llvm::Function*> on_fibers;
+  for (const Fork& fork : Fork::in(module)) {
+    forks.emplace_back(fork, waitingIn(fork, context.options()));
+    if (forks.back().second == abi::CpuWaiting::InRuntime)
+      on_fibers.set_union(reachedFrom(fork.region()));
+  }
+  for (llvm::Function* function : on_fibers) addPolls(*function);
+  for (const auto& [fork, waiting] : forks) lowerFork(fork, waiting);
   for (llvm::StringRef prefix : {kStaticInit, kDispatchNext})
     for (llvm::CallInst* call : runtimeCallsStartingWith(module, prefix)) passCopiesOfBounds(*call);
   for (llvm::Function& function : module) forgetPrivateCopies(function);

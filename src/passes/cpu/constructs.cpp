@@ -70,6 +70,10 @@ llvm::SmallVector<llvm::Value*> Fork::captures() const {
   return {call_->arg_begin() + kFirstCapture, call_->arg_end()};
 }
 
+llvm::Argument& Fork::parameterFor(const llvm::Use& capture) const {
+  return *region().getArg(capture.getOperandNo() - kFirstCapture + 2);
+}
+
 llvm::StructType* Fork::blockType() const {
   return llvm::StructType::get(call_->getContext(),
                                call_->getFunctionType()->params().drop_front(kFirstCapture));

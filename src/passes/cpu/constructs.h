@@ -29,6 +29,8 @@ class Fork {
   llvm::Value* count() const { return call_->getArgOperand(1); }
   llvm::Value* threadLimit() const { return call_->getArgOperand(2); }
   llvm::SmallVector<llvm::Value*> captures() const;
+  // The region's parameter that a captured value, an operand of the call, arrives in.
+  llvm::Argument& parameterFor(const llvm::Use& capture) const;
 
   // A block on the caller's stack that holds the captured values, filled in just before the fork.
   llvm::Value* packCaptures() const;

@@ -3,6 +3,8 @@
 #include "passes/common/optimize.h"
 #include "passes/common/simd_promises.h"
 #include "passes/cpu/bind_imports.h"
+#include "passes/cpu/blocks/block_kernels.h"
+#include "passes/cpu/blocks/captures_by_value.h"
 #include "passes/cpu/call_runtime.h"
 #include "passes/cpu/catch_crashes.h"
 #include "passes/cpu/large_locals.h"
@@ -10,6 +12,7 @@
 #include "passes/cpu/lower_gpu_style.h"
 #include "passes/cpu/prepare_loops.h"
 #include "passes/cpu/scalar_loops.h"
+#include "passes/cpu/size_teams.h"
 #include "passes/cpu/spread_loops.h"
 #include "passes/cpu/uncollapse.h"
 #include "passes/cpu/use_lanes.h"
@@ -56,13 +59,17 @@ Passes cpuPasses(const Options& options) {
   auto append = [&](const Passes& more) { passes.insert(passes.end(), more.begin(), more.end()); };
   // The checker needs every region to run as it is written.
   if (options.opt_level == 0 || options.sanitize) {
-    append({{"call-runtime", cpu::callTheRuntime}});
+    append({{"size-teams", cpu::sizeTeams}, {"call-runtime", cpu::callTheRuntime}});
     if (options.sanitize) append({{"split-by-races", checker::splitByRaces}});
     append({{"simd-promises", withdrawAllSimdPromises}, {"optimize", optimize}});
   } else {
     append({
+        {"mark-thread-counters", cpu::markThreadCounters},
         {"prepare-loops", cpu::prepareLoops},
         {"spread-loops", cpu::spreadLoops},
+        {"size-teams", cpu::sizeTeams},
+        {"captures-by-value", cpu::passCapturesByValue},
+        {"block-kernels", cpu::loopBlockKernels},
         {"call-runtime", cpu::callTheRuntime},
         // No fork is left, and a region that is only a loop calls the runtime only to combine.
         {"uncollapse", cpu::uncollapseLoops},

@@ -16,18 +16,25 @@
 namespace ferry::passes::cpu {
 namespace {
 
+constexpr llvm::StringLiteral kSharedByTeam = "ferry.shared";
+
 bool isSimpleAccess(const llvm::Instruction& instruction) {
   return llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) && !instruction.isAtomic() &&
          !instruction.isVolatile();
+}
+
+bool isPrivateVariable(const llvm::Value* object) {
+  const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(object);
+  return variable && !isSharedByTeam(*variable);
 }
 
 // A private variable is one place that all of a thread's iterations use in turn.
 bool mayBePrivate(const llvm::Value* address, const llvm::Function& function) {
   llvm::SmallVector<const llvm::Value*> objects;
   llvm::getUnderlyingObjects(address, objects, nullptr, 0);
-  return llvm::any_of(objects, llvm::IsaPred<llvm::AllocaInst>) ||
+  return llvm::any_of(objects, isPrivateVariable) ||
          llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& local) {
-           return llvm::isa<llvm::AllocaInst>(local) && llvm::PointerMayBeCaptured(&local, true);
+           return isPrivateVariable(&local) && llvm::PointerMayBeCaptured(&local, true);
          });
 }
 
@@ -114,6 +121,14 @@ bool addContiguousVersion(llvm::Loop& loop, LoopAnalyses& analyses) {
 }
 
 }  // namespace
+
+void markSharedByTeam(llvm::AllocaInst& variable) {
+  variable.setMetadata(kSharedByTeam, llvm::MDNode::get(variable.getContext(), {}));
+}
+
+bool isSharedByTeam(const llvm::AllocaInst& variable) {
+  return variable.hasMetadata(kSharedByTeam);
+}
 
 bool hoistInvariantLoads(llvm::Function& function) {
   llvm::DominatorTree dominators(function);

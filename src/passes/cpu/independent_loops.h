@@ -7,6 +7,10 @@
 
 namespace ferry::passes::cpu {
 
+// A local variable is otherwise taken for a private one, which each iteration uses in turn.
+void markSharedByTeam(llvm::AllocaInst& variable);
+bool isSharedByTeam(const llvm::AllocaInst& variable);
+
 // What every iteration reads before it writes anything, no iteration may write: a captured pointer,
 // say, or a field of a Fortran descriptor. Returns whether it moved any such load out of a loop.
 bool hoistInvariantLoads(llvm::Function& function);

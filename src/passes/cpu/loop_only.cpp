@@ -10,6 +10,7 @@
 #include "passes/common/runtime_calls.h"
 #include "passes/context.h"
 #include "passes/cpu/region_effects.h"
+#include "passes/cpu/size_teams.h"
 #include "passes/cpu/worksharing.h"
 
 namespace ferry::passes::cpu {
@@ -117,6 +118,8 @@ std::string describeCall(const llvm::Instruction& call) {
 
 std::string obstacleToSpreading(const Fork& fork, llvm::Function& region) {
   if (region.hasOptNone()) return "it was compiled without optimisation";
+  if (region.hasFnAttribute(kCountsThreadsAttribute))
+    return "each thread adds to a reduction outside the loop";
   std::vector<Worksharing> own = Worksharing::in(region, fork.level());
   if (own.size() != 1) return own.empty() ? "it holds no loop construct" : "it holds several loops";
   if (!own[0].isPlainLoop()) return "it holds sections or an ordered loop";
@@ -163,6 +166,23 @@ Instructions combiningStep(llvm::Instruction& begin) {
       for (llvm::BasicBlock* next : llvm::successors(current)) step.insert(&next->front());
   }
   return step;
+}
+
+void unlockPrivateCombines(llvm::Function& function) {
+  llvm::SmallVector<llvm::Instruction*> begins;
+  for (llvm::Instruction& instruction : llvm::instructions(function))
+    if (externalCallee(instruction) == kBeginCombine) begins.push_back(&instruction);
+  for (llvm::Instruction* begin : begins) {
+    Instructions step = combiningStep(*begin);
+    auto is_lock = [&](llvm::Instruction* call) {
+      return call == begin || externalCallee(*call) == kEndCombine;
+    };
+    if (!llvm::all_of(step,
+                      [&](llvm::Instruction* one) { return is_lock(one) || isPrivate(*one); }))
+      continue;
+    for (llvm::Instruction* call : step)
+      if (is_lock(call)) call->eraseFromParent();
+  }
 }
 
 }  // namespace ferry::passes::cpu

@@ -21,4 +21,7 @@ using Instructions = llvm::SmallSetVector<llvm::Instruction*, 16>;
 // From a call of kBeginCombine to that of kEndCombine, both included.
 Instructions combiningStep(llvm::Instruction& begin);
 
+// Those that write only the function's own variables, which no other thread sees, need no lock.
+void unlockPrivateCombines(llvm::Function& function);
+
 }  // namespace ferry::passes::cpu

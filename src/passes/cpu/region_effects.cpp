@@ -59,7 +59,43 @@ bool doesNothing(const llvm::Instruction& instruction) {
          externalCallee(instruction).starts_with("llvm.stackrestore");
 }
 
+// A kernel's address goes only to the host, and a region's only to the runtime.
+bool mayBeCalledThroughPointer(const llvm::Function& function) {
+  if (function.getName().starts_with("__omp_offloading_") && !function.hasLocalLinkage())
+    return false;
+  return llvm::any_of(function.uses(), [](const llvm::Use& use) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+    return !call || !(call->isCallee(&use) || needsTeam(externalCallee(*call)));
+  });
+}
+
 }  // namespace
+
+llvm::SetVector<llvm::Function*> reachedFrom(llvm::Function& function) {
+  llvm::SetVector<llvm::Function*> reached;
+  reached.insert(&function);
+  bool follows_pointers = false;
+  for (size_t index = 0; index < reached.size(); index++) {
+    for (llvm::Instruction& instruction : llvm::instructions(*reached[index])) {
+      auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (!call) continue;
+      for (llvm::Value* operand : call->operand_values())
+        if (auto* callee = llvm::dyn_cast<llvm::Function>(operand->stripPointerCastsAndAliases()))
+          reached.insert(callee);
+      if (!call->isIndirectCall() || std::exchange(follows_pointers, true)) continue;
+      for (llvm::Function& other : *function.getParent())
+        if (mayBeCalledThroughPointer(other)) reached.insert(&other);
+    }
+  }
+  return reached;
+}
+
+bool mayBeSpunOn(const llvm::Instruction& instruction) {
+  return mayPoll(instruction) ||
+         startsWithAny(externalCallee(instruction),
+                       {"__kmpc_critical", "__kmpc_omp_taskyield", "__kmpc_cancellationpoint",
+                        "omp_set_lock", "omp_set_nest_lock", "omp_test_", "__atomic_"});
+}
 
 Effects effectsOf(const llvm::Function& function,
                   llvm::function_ref<bool(const llvm::Instruction&)> ignored) {
@@ -82,6 +118,14 @@ Effects effectsOf(const llvm::Function& function,
     }
   }
   return effects;
+}
+
+Effects effectsOf(const llvm::CallBase& call) {
+  const llvm::Function* callee = calleeOf(call);
+  if (callee && !callee->isDeclaration()) return effectsOf(*callee);
+  llvm::StringRef name = externalCallee(call);
+  return {.needs_team = !callee || needsTeam(name) ? &call : nullptr,
+          .may_wait = !callee || waits(name)};
 }
 
 bool isFinalBarrier(const llvm::Instruction& instruction) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instructions.h>
 
@@ -15,9 +16,16 @@ struct Effects {
   bool ordered = false;
 };
 
+// The function and all that it may call or hand to the runtime, through pointers too.
+llvm::SetVector<llvm::Function*> reachedFrom(llvm::Function& function);
+
+// Whether a thread could repeat it to wait for another, with no help from the runtime.
+bool mayBeSpunOn(const llvm::Instruction& instruction);
+
 // Includes all that the function calls. `ignored` picks instructions of its own to leave out.
 Effects effectsOf(const llvm::Function& function,
                   llvm::function_ref<bool(const llvm::Instruction&)> ignored = nullptr);
+Effects effectsOf(const llvm::CallBase& call);
 
 // Whether it is a barrier with nothing after it in its function. In a parallel region that makes
 // no tasks, the end of the region does as well.

@@ -58,21 +58,6 @@ void runRange(llvm::Function& region, Level level, bool independent, llvm::Value
   eraseCalls(region, kBarrier);
 }
 
-// What is shared among one thread needs no lock.
-void unlockPrivateCombines(llvm::Function& function) {
-  for (llvm::CallInst* begin : callsOf(function, kBeginCombine)) {
-    Instructions step = combiningStep(*begin);
-    auto is_lock = [&](llvm::Instruction* call) {
-      return call == begin || externalCallee(*call) == kEndCombine;
-    };
-    if (!llvm::all_of(step,
-                      [&](llvm::Instruction* one) { return is_lock(one) || isPrivate(*one); }))
-      continue;
-    for (llvm::Instruction* call : step)
-      if (is_lock(call)) call->eraseFromParent();
-  }
-}
-
 class Spreader {
  public:
   Spreader(const Fork& fork, Context& context)
@@ -89,7 +74,7 @@ class Spreader {
       return false;
     const char* members = fork_.level() == Level::Teams ? "teams" : "threads";
     if (!obstacle.empty()) {
-      if (report) context_.remark(where, fmt::format("general region, run by real {}", members));
+      if (report) context_.remark(where, fmt::format("general region, with all its {}", members));
       if (report) context_.missed(where, "not a plain loop over the cores: " + obstacle);
       return false;
     }

@@ -190,6 +190,9 @@ void useLanes(llvm::BasicBlock& header, Context& context) {
   LoopAnalyses analyses(function);
   llvm::Loop& loop = *analyses.loops.getLoopFor(&header);
   if (!loop.getLoopLatch()) return;
+  if (hasTag(loop, kThreadsTag))
+    loop.setLoopID(llvm::makePostTransformationMetadata(header.getContext(), loop.getLoopID(),
+                                                        {kNoUnrollingTag}, {}));
   SourceLocation where = placeOf(loop);
   bool innermost = loop.isInnermost();
   std::string obstacle = declareIndependent(loop), done;

@@ -9,6 +9,7 @@
 #include "abi/cpu_runtime.h"
 #include "passes/common/loop_analyses.h"
 #include "passes/cpu/bind_imports.h"
+#include "passes/cpu/loop_tags.h"
 #include "passes/cpu/spread_loops.h"
 
 namespace ferry::passes::cpu {
@@ -152,8 +153,9 @@ void dispatch(llvm::Function& function) {
 void addVectorVariants(llvm::Module& module, Context& /*context*/) {
   std::vector<llvm::Function*> chosen;
   for (llvm::Function& function : module)
-    if ((chosenProcessor(function).empty() || function.hasFnAttribute(kPieceAttribute)) &&
-        benefits(function))
+    if (benefits(function) &&
+        (chosenProcessor(function).empty() || function.hasFnAttribute(kPieceAttribute) ||
+         !taggedHeaders(function, kThreadsTag).empty()))
       chosen.push_back(&function);
   for (llvm::Function* function : chosen) dispatch(*function);
 }

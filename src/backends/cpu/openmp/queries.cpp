@@ -24,11 +24,6 @@ const Thread* ancestor(int32_t level) {
 int32_t ancestorNumber(int32_t level) { return ancestor(level) ? ancestor(level)->number : -1; }
 int32_t teamSize(int32_t level) { return ancestor(level) ? ancestor(level)->team.size : -1; }
 
-int32_t maxThreads() {
-  return std::min(own().threads != 0 ? own().threads : team().group.cores,
-                  team().group.thread_limit);
-}
-
 void setThreads(int32_t count) { own().threads = std::max(count, 1); }
 
 void setMaxActiveLevels(int32_t levels) {
@@ -74,7 +69,7 @@ EntryPoints queryEntryPoints() {
   return {
       {"omp_get_thread_num", +[] { return currentThread().number; }},
       {"omp_get_num_threads", +[] { return team().size; }},
-      {"omp_get_max_threads", maxThreads},
+      {"omp_get_max_threads", +[] { return usualThreads(currentThread()); }},
       {"omp_set_num_threads", setThreads},
       {"omp_get_thread_limit", +[] { return team().group.thread_limit; }},
       {"omp_get_num_procs", +[] { return CPU_COUNT(&machine().processors); }},

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "abi/cpu_runtime.h"
+#include "backends/cpu/fibers.h"
 #include "backends/cpu/machine.h"
 #include "backends/cpu/openmp/entry_points.h"
 #include "backends/cpu/openmp/team.h"
@@ -14,17 +15,32 @@ uint32_t firstSet(int32_t clause, uint32_t setting, uint32_t fallback) {
   return clause > 0 ? clause : setting != 0 ? setting : fallback;
 }
 
+uint32_t teamsAskedFor(const Group& outer, int32_t num_teams) {
+  return firstSet(num_teams, settings().teams, outer.teams_wanted);
+}
+
+uint32_t teamsWithWork(const Group& outer, uint32_t teams) {
+  return outer.trip_count != 0 ? std::min<uint64_t>(teams, outer.trip_count) : teams;
+}
+
+// A team that runs as vectorised loops on one core keeps up with several cores that run threads.
+int32_t teamsFillCores(int32_t num_teams) {
+  constexpr uint64_t kCoresWorthLoops = 4;
+  const Group& outer = currentThread().team.group;
+  return kCoresWorthLoops * teamsWithWork(outer, teamsAskedFor(outer, num_teams)) > outer.cores;
+}
+
 void forkTeams(abi::CpuRegion region, void* captures, int32_t num_teams, int32_t thread_limit) {
   Thread& thread = currentThread();
   const Group& outer = thread.team.group;
-  uint32_t teams = firstSet(num_teams, settings().teams, outer.teams_wanted);
-  uint32_t busy = outer.trip_count != 0 ? std::min<uint64_t>(teams, outer.trip_count) : teams;
+  uint32_t teams = teamsAskedFor(outer, num_teams), busy = teamsWithWork(outer, teams);
   uint32_t limit = firstSet(thread_limit, settings().teams_thread_limit, outer.thread_limit);
   shareOut(teams, outer.cores, [&](uint32_t number) {
     InitialThread initial({.team_number = number,
                            .team_count = teams,
                            .thread_limit = std::min(limit, machine().max_threads),
-                           .cores = std::max(outer.cores / busy, 1U)},
+                           .cores = std::max(outer.cores / busy, 1U),
+                           .like_gpu = outer.like_gpu},
                           thread.task->settings);
     region(captures);
   });
@@ -38,15 +54,17 @@ uint32_t reserveThreads(Group& group, uint32_t wanted) {
   return added + 1;
 }
 
-// A member stays until the others are done, since they may yet make tasks.
-void join(Thread& member) {
+// One member for each system thread stays until all are done, since they may yet make tasks.
+void join(Thread& member, bool stays) {
   Team& team = member.team;
-  if (++team.finished == team.size) team.changes.bump();
-  runTasksUntil(member, nullptr,
-                [&] { return team.finished == team.size && team.unfinished_tasks == 0; });
+  if (++team.finished == team.size || team.at_barrier != 0) team.changes.bump();
+  runTasksUntil(member, nullptr, [&] {
+    return (!stays || team.finished == team.size) && team.unfinished_tasks == 0;
+  });
 }
 
-void forkParallel(abi::CpuRegion region, void* captures, int32_t num_threads, int32_t may_wait) {
+void forkParallel(abi::CpuRegion region, void* captures, int32_t num_threads,
+                  abi::CpuWaiting waiting) {
   Thread& parent = currentThread();
   Group& group = parent.team.group;
   uint32_t size = reserveThreads(group, threadsWanted(parent, num_threads));
@@ -55,16 +73,28 @@ void forkParallel(abi::CpuRegion region, void* captures, int32_t num_threads, in
             .size = size,
             .level = parent.team.level + 1,
             .active_level = parent.team.active_level + (size > 1)};
-  auto run = [&](uint32_t number) {
+  uint32_t width = waiting == abi::CpuWaiting::Anyhow ? size : std::min(size, group.cores);
+  auto run_alone = [&](uint32_t number) {
     Thread member(team, number, parent.task->settings);
     region(captures);
-    if (may_wait) join(member);
+    if (waiting != abi::CpuWaiting::Never) join(member, true);
   };
-  if (size == 1) return run(0);
-  if (may_wait)
-    runConcurrently(size, run);
+  auto run_share = [&](uint32_t index) {
+    Range numbers = evenShare(size, width, index);
+    uint64_t unfinished = numbers.end - numbers.begin;
+    runAsFibers(numbers, [&](uint32_t number) {
+      Thread member(team, number, parent.task->settings);
+      region(captures);
+      join(member, --unfinished == 0);
+    });
+  };
+  if (size == 1) return run_alone(0);
+  if (waiting == abi::CpuWaiting::Never)
+    shareOut(size, width, run_alone);
+  else if (width == size)
+    runConcurrently(size, run_alone);
   else
-    shareOut(size, group.cores, run);
+    runConcurrently(width, run_share);
   group.busy_threads -= size - 1;
 }
 
@@ -79,6 +109,8 @@ void setThreadLimit(Place, Unused, int32_t limit) {
 EntryPoints regionEntryPoints() {
   return {{"__ferry_fork_teams", forkTeams},
           {"__ferry_fork_parallel", forkParallel},
+          {"__ferry_teams_fill_cores", teamsFillCores},
+          {"__ferry_poll", yieldNowAndThen},
           {"__kmpc_set_thread_limit", setThreadLimit}};
 }
 

@@ -11,11 +11,28 @@ namespace {
 
 enum CancelKind : int32_t { kParallel = 1, kLoop, kSections, kTaskgroup };
 
-void plainBarrier(Place, Unused) { barrier(currentThread()); }
+SourceLocation sourceOf(Place place) {
+  std::vector<std::string> fields = split(place && place->source ? place->source : "", ';');
+  if (fields.size() < 4 || fields[0] == "unknown") return {};
+  auto number = [](const std::string& text) { return parseInteger(text).value_or(0); };
+  return {fields[0], static_cast<uint32_t>(number(fields[fields.size() - 2])),
+          static_cast<uint32_t>(number(fields.back()))};
+}
 
-int32_t cancellableBarrier(Place, Unused) {
+void barrierSkipped(Place place) {
+  stopProgram(
+      Error("some threads of a team wait at this barrier, and others skip it; every thread "
+            "must reach it, so move it out of the condition or loop that they differ in",
+            sourceOf(place)));
+}
+
+void plainBarrier(Place place, Unused = 0) {
+  if (!barrier(currentThread())) barrierSkipped(place);
+}
+
+int32_t cancellableBarrier(Place place, Unused) {
   Thread& thread = currentThread();
-  if (!thread.team.cancelled) barrier(thread);
+  if (!thread.team.cancelled) plainBarrier(place);
   return thread.team.cancelled;
 }
 
@@ -31,13 +48,13 @@ int32_t single(Place, Unused) {
   return thread.team.singles_taken.compare_exchange_strong(earlier, earlier + 1);
 }
 
-void copyPrivate(Place, Unused, size_t /*bytes*/, void* variables,
+void copyPrivate(Place place, Unused, size_t /*bytes*/, void* variables,
                  void (*copy)(void* to, void* from), int32_t is_source) {
   Thread& thread = currentThread();
   if (is_source) thread.team.broadcast = variables;
-  barrier(thread);
+  plainBarrier(place);
   if (!is_source) copy(variables, thread.team.broadcast);
-  barrier(thread);
+  plainBarrier(place);
 }
 
 std::atomic<bool>* cancellationFlag(int32_t kind) {
@@ -60,14 +77,6 @@ int32_t cancellationPoint(Place, Unused, int32_t kind) {
   return flag && *flag;
 }
 
-SourceLocation sourceOf(Place place) {
-  std::vector<std::string> fields = split(place && place->source ? place->source : "", ';');
-  if (fields.size() < 4 || fields[0] == "unknown") return {};
-  auto number = [](const std::string& text) { return parseInteger(text).value_or(0); };
-  return {fields[0], static_cast<uint32_t>(number(fields[fields.size() - 2])),
-          static_cast<uint32_t>(number(fields.back()))};
-}
-
 void errorDirective(Place place, int32_t severity, const char* message) {
   constexpr int32_t kWarning = 1;
   std::string text = message ? message : "an error directive was reached";
@@ -82,7 +91,7 @@ EntryPoints synchronizationEntryPoints() {
           {"__kmpc_master", master},        {"__kmpc_masked", masked},
           {"__kmpc_single", single},        {"__kmpc_copyprivate", copyPrivate},
           {"__kmpc_cancel", cancel},        {"__kmpc_cancellationpoint", cancellationPoint},
-          {"__kmpc_error", errorDirective}};
+          {"__kmpc_error", errorDirective}, {"__ferry_barrier_skipped", barrierSkipped}};
 }
 
 }  // namespace ferry::backends::cpu

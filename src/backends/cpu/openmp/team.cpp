@@ -35,25 +35,35 @@ Thread::~Thread() {
 
 Thread& currentThread() { return current ? *current : adoptSystemThread(); }
 
-uint32_t threadsWanted(const Thread& thread, int32_t clause) {
-  const TaskSettings& settings = thread.task->settings;
+void makeCurrent(Thread& thread) { current = &thread; }
+
+uint32_t usualThreads(const Thread& thread) {
   const Group& group = thread.team.group;
-  if (thread.team.active_level >= settings.max_active_levels) return 1;
-  uint32_t wanted = clause > 0 ? clause : settings.threads != 0 ? settings.threads : group.cores;
+  uint32_t wanted = thread.task->settings.threads;
+  if (wanted == 0) wanted = group.like_gpu ? group.thread_limit : group.cores;
   return std::min(wanted, group.thread_limit);
 }
 
-void barrier(Thread& thread) {
+uint32_t threadsWanted(const Thread& thread, int32_t clause) {
+  if (thread.team.active_level >= thread.task->settings.max_active_levels) return 1;
+  return clause > 0 ? std::min<uint32_t>(clause, thread.team.group.thread_limit)
+                    : usualThreads(thread);
+}
+
+bool barrier(Thread& thread) {
   Team& team = thread.team;
   uint32_t passed = team.barriers_passed;
-  if (++team.at_barrier < team.size)
-    return runTasksUntil(thread, nullptr,
-                         [&] { return team.barriers_passed != passed || team.cancelled; });
+  if (++team.at_barrier < team.size) {
+    auto released = [&] { return team.barriers_passed != passed || team.cancelled; };
+    runTasksUntil(thread, nullptr, [&] { return team.finished != 0 || released(); });
+    return released();
+  }
   finishTasks(thread);
   team.at_barrier = 0;
   team.worksharing_cancelled.store(false, std::memory_order_relaxed);
   team.barriers_passed++;
   team.changes.bump();
+  return true;
 }
 
 SharedLoop& joinSharedLoop(Thread& thread, uint64_t posted_bits) {

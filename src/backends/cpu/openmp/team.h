@@ -5,7 +5,8 @@
 //   Thread   one member of a team
 //
 // All three live on the stack of the construct that made them. A Thread is not a system thread:
-// members that never wait for each other run one after another on however many cores there are.
+// members that never wait for each other run one after another on however many cores there are,
+// and the others are fibers.
 #pragma once
 
 #include <atomic>
@@ -25,7 +26,8 @@ struct GroupShape {
   uint32_t teams_wanted = 1;
   uint64_t trip_count = 0;
   uint32_t thread_limit = 1;
-  uint32_t cores = 1;  // its share of the machine
+  uint32_t cores = 1;     // its share of the machine
+  bool like_gpu = false;  // a parallel region gets all the threads of the limit, not one a core
 };
 
 struct Group : GroupShape {
@@ -128,12 +130,18 @@ class InitialThread {
 
 // Code that runs outside any kernel, such as a variable's constructor, is a team of one.
 Thread& currentThread();
+// For a fiber that goes on.
+void makeCurrent(Thread& thread);
+
+// What a parallel construct with no num_threads clause gets, unless it is nested too deep.
+uint32_t usualThreads(const Thread& thread);
 
 // How many threads a parallel construct asks for; `clause` is 0 when it has no num_threads.
 uint32_t threadsWanted(const Thread& thread, int32_t clause);
 
-// Runs the team's tasks until all its members have arrived, or it is cancelled.
-void barrier(Thread& thread);
+// Runs the team's tasks until all its members have arrived, or it is cancelled. Returns false if
+// one has come to the end of the region instead.
+[[nodiscard]] bool barrier(Thread& thread);
 
 // The state of the member's next shared loop. `posted_bits` is the same for all members.
 SharedLoop& joinSharedLoop(Thread& thread, uint64_t posted_bits = 0);

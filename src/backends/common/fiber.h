@@ -2,7 +2,7 @@
 // registers that a call must preserve and the address to return to.
 #pragma once
 
-namespace ferry::backends::sim {
+namespace ferry::backends {
 
 using Fiber = void*;
 
@@ -11,4 +11,4 @@ void switchFiber(Fiber* from, Fiber to);
 // `top` is aligned to 16 bytes. `body` must not return.
 void startFiber(Fiber* from, char* top, void (*body)(void*), void* argument);
 
-}  // namespace ferry::backends::sim
+}  // namespace ferry::backends

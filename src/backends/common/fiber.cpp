@@ -1,6 +1,6 @@
-#include "backends/sim/fiber.h"
+#include "backends/common/fiber.h"
 
-namespace ferry::backends::sim {
+namespace ferry::backends {
 
 // The lanes of a warp suspend at the same place, so the processor predicts the `ret`.
 [[gnu::naked]] void switchFiber(Fiber* /*from*/, Fiber /*to*/) {
@@ -26,4 +26,4 @@ namespace ferry::backends::sim {
     ud2)");
 }
 
-}  // namespace ferry::backends::sim
+}  // namespace ferry::backends
