@@ -8,14 +8,19 @@
 
 namespace ferry::abi::check {
 
-inline constexpr uint32_t kVersion = 1;
+inline constexpr uint32_t kVersion = 2;
 inline constexpr char kHookPrefix[] = "__ferry_check_";
+
+// How a statement such as `x += y` combines a variable's old value with another.
+enum class Update : uint32_t { None, Add, Multiply, And, Or, Xor, Max, Min };
 
 // A place in the source where memory is accessed or allocated.
 struct Site {
   static constexpr uint32_t kWrites = 1;
   static constexpr uint32_t kAtomic = 2;
-  static constexpr uint32_t kBulk = 4;  // copies bytes without using them, padding included
+  static constexpr uint32_t kBulk = 4;     // copies bytes without using them, padding included
+  static constexpr uint32_t kPointer = 8;  // the value is one
+  static constexpr unsigned kUpdateShift = 4;
   // The bits from here up count an image's sites. The lowest eight tell one from those near it.
   static constexpr unsigned kCountShift = 8;
   static constexpr uint32_t kNumber = 0xff << kCountShift;
@@ -28,6 +33,7 @@ struct Site {
   uint32_t flags;
 
   bool writes() const { return (flags & kWrites) != 0; }
+  Update update() const { return static_cast<Update>(flags >> kUpdateShift & 7); }
 };
 
 struct GlobalVariable {
@@ -72,25 +78,43 @@ inline constexpr unsigned kLaneBits = 10;
 enum class Step : uint32_t {
   TeamBegins,         // A: team number; B: kAsksForTeam and kAsksForThread
   TeamIteration,      // A: iteration of `distribute`
-  ThreadIteration,    // A: iteration of a worksharing loop
-  CombinedIteration,  // A: iteration of a loop that is both
+  ThreadIteration,    // A: iteration of a worksharing loop; B: tells the loop from others
+  CombinedIteration,  // the same for a loop that is both
   TeamLoopEnds,
   ThreadLoopEnds,
   LimitThreads,  // A: what the next parallel region asks for
-  Fork,
+  Fork,          // A: on cpu, the thread's number plus one
   Join,
-  ThreadBegins,  // A: team number; B: thread number, plus the nesting level times 2^32
+  // A: team number, plus on cpu 2^32 times one more than its number in the outermost region.
+  // B: thread number, plus the nesting level times 2^32
+  ThreadBegins,
   ThreadEnds,
   Barrier,
-  Lock,
-  Unlock,
+  Lock,     // once it has it. A: its address; 0 if unknown, and then the step may come before
+  Unlock,   // while it still has it. A: the same
   Acquire,  // may be ordered after another thread, in a way that the checker does not follow
-  Suspend,  // code that the OpenMP runtime orders: reductions and tasks
+  Suspend,  // code that the OpenMP runtime orders, as in reductions
   Resume,
   TeamVariable,    // A: address; B: bytes. A local that the threads of a team share
   KernelVariable,  // the same, shared by all teams
   VariableEnds,
+  Spawn,          // A: the task; B: the flags below
+  Depends,        // of the task just spawned. A: a list of the front ends'; B: its length
+  TaskBegins,     // A: the task
+  TaskIteration,  // A: iteration of a taskloop
+  TaskEnds,
+  WaitedForChildren,
+  WaitedForDependences,  // as for Depends
+  TaskgroupBegins,
+  TaskgroupEnded,
 };
+
+inline constexpr uint64_t kTaskRunsAtOnce = 1;
+inline constexpr uint64_t kTaskIsFinal = 2;  // as in the front ends' flags
+inline constexpr uint64_t kTaskIsLoop = 4;
+inline constexpr uint64_t kTaskHasGrain = 8;  // a clause says which iterations go together
+// Four bytes of padding in the front ends' task, which the checker numbers it in.
+inline constexpr size_t kTaskNumberOffset = 20;
 
 constexpr bool isIteration(Step step) {
   return step == Step::TeamIteration || step == Step::ThreadIteration ||

@@ -18,10 +18,11 @@ inline constexpr Label kLocked = 1;
 // These two are where a site's flags have them.
 inline constexpr Label kAtomic = Site::kAtomic;
 inline constexpr Label kSite = Site::kNumber;
-inline constexpr unsigned kBytesShift = 4, kKernelShift = 16, kPhaseShift = 24;
+inline constexpr unsigned kReleasesShift = 2, kBytesShift = 4, kKernelShift = 16, kPhaseShift = 24;
 inline constexpr unsigned kTeamUnitShift = 38, kThreadUnitShift = 51;
-inline constexpr Label kBytes = Label{0xf} << kBytesShift;     // which of a cell's four
-inline constexpr Label kKernel = Label{0xff} << kKernelShift;  // zero for no access
+inline constexpr Label kReleases = Label{3} << kReleasesShift;  // of locks, by its unit so far
+inline constexpr Label kBytes = Label{0xf} << kBytesShift;      // which of a cell's four
+inline constexpr Label kKernel = Label{0xff} << kKernelShift;   // zero for no access
 // With every bit set, the phase is past counting, and the unit is several.
 inline constexpr Label kPhase = Label{0x3fff} << kPhaseShift;
 inline constexpr Label kTeamUnit = Label{0x1fff} << kTeamUnitShift;
@@ -93,7 +94,7 @@ struct Window {
 // Where a kernel's thread is. As long as it only moves from one iteration of a loop to the next,
 // it can keep that up to date by itself.
 struct Position {
-  Label label = 0;  // zero while its accesses are not checked
+  Label label = 0;  // zero while its accesses are left to the library, or not checked
   Label without_iteration = 0;
   Label iteration_factor = 0;  // has the lowest bit of each unit that the iteration is
   uint64_t iteration = 0;

@@ -71,7 +71,8 @@ struct Kernel {
   uint64_t shared_extent;
 };
 
-enum class Access : uint32_t { Read, Write, Call };
+// The last two are into a variable of the team or of the thread, whatever the address is.
+enum class Access : uint32_t { Read, Write, Call, ReadLocal, WriteLocal };
 
 enum class WarpOp : uint32_t {
   Sync,

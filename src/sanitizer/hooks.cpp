@@ -15,6 +15,7 @@
 #include "sanitizer/memory/coherence.h"
 #include "sanitizer/memory/host_objects.h"
 #include "sanitizer/races/cells.h"
+#include "sanitizer/races/kernel_variables.h"
 #include "sanitizer/races/tasks.h"
 
 #define FERRY_HOOK extern "C" [[gnu::visibility("default")]]
@@ -75,10 +76,11 @@ bool deviceMay(const Access& access) {
     if (!(deviceMay(access) || checkDeviceAccess(access, base)) || launch.label == 0) return;
     uint8_t state = at(address);
     Footprint* footprint = launch.footprint;
-    if (footprint && state != kTeamVariable && state != kKernelVariable)
-      noteInFootprint(*footprint, launch.device, access);
+    if (footprint && !isKernelLocal(state)) noteInFootprint(*footprint, launch.device, access);
     checkForRace(threadAt(lane), access,
-                 state == kTeamVariable ? Sharing::OneTeam : Sharing::AllTeams);
+                 state == kTeamVariable     ? Sharing::OneTeam
+                 : state == kThreadVariable ? Sharing::OneThread
+                                            : Sharing::AllTeams);
   });
 }
 
@@ -112,8 +114,8 @@ FERRY_HOOK void __ferry_check_device(Address address, size_t bytes, Address base
       (entry < kUniformEntries || *bytesAt(entry, address + bytes - 1) == state)) [[likely]] {
     if (launch.label == 0) return;
     const Thread* thread = knownThread(lane);
-    if (thread && thread->label == 0) return;
-    if (thread && cells::recordQuickly(thread->label, address, *site)) {
+    if (thread && thread->identity == 0) return;
+    if (thread && thread->label != 0 && cells::recordQuickly(thread->label, address, *site)) {
       if (lane == 0) cells::openWindow(address, *site);
       return;
     }
@@ -133,6 +135,10 @@ FERRY_HOOK void __ferry_check_copied_scalar(Address stand_in, const Site* site, 
 
 FERRY_HOOK void __ferry_check_step(Step step, uint64_t first, uint64_t second, uint32_t lane) {
   if (currentLaunch().directive) guarded([&] { takeStep(threadAt(lane), step, first, second); });
+}
+
+FERRY_HOOK void __ferry_check_variable(Address address, size_t bytes, const Site* site) {
+  if (currentLaunch().label != 0) addKernelVariable({{address, bytes}, site->variable});
 }
 
 // A pointer is about to be passed to a function that may not be instrumented.

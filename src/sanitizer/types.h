@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <atomic>
 #include "abi/checker.h"
 #include "events/events.h"
 #include "support/error.h"
@@ -36,6 +37,11 @@ inline SourceLocation locationOf(const Site& site) { return {site.file, site.lin
 
 inline SourceLocation locationOf(events::Place place) {
   return {std::string(place.file()), place.line(), place.column()};
+}
+
+inline void raiseTo(std::atomic<uint64_t>& highest, uint64_t value) {
+  for (uint64_t known = highest; known < value;)
+    if (highest.compare_exchange_weak(known, value)) return;
 }
 
 // State that lives as long as the process: other threads and exit handlers use it to the end.

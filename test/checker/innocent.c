@@ -142,7 +142,105 @@ static void asked_first(void) {
   use(v), free(v);
 }
 
+static void last_one_out(void) {
+  int v[N], done = 0, sum = 0;
+#pragma omp target parallel map(from : v) map(done, sum)
+  {
+#pragma omp for nowait
+    for (int i = 0; i < N; i++) v[i] = i;
+#pragma omp critical
+    if (++done == omp_get_num_threads())
+      for (int i = 0; i < N; i++) sum += v[i];
+  }
+}
+
+static int fibonacci(int n) {
+  int x = n, y = 0;
+  if (n < 2) return x;
+#pragma omp task shared(x) final(n < 5)
+  x = fibonacci(n - 1);
+#pragma omp task shared(y) if(n % 2) untied
+  y = fibonacci(n - 2);
+#pragma omp taskwait
+  return x + y;
+}
+
+static void ordered_tasks(void) {
+  int v[N] = {0}, total = 0, of_thread[4] = {0};
+#pragma omp target parallel num_threads(4) map(v, total, of_thread)
+  {
+#pragma omp single
+    {
+      total = fibonacci(9);
+      for (int i = 1; i < 32; i++) {
+#pragma omp task depend(in : v[i - 1]) depend(out : v[i])
+        v[i] = v[i - 1] + 1;
+#pragma omp task depend(mutexinoutset : total) depend(in : v[i])
+        total += v[i];
+#pragma omp task
+        of_thread[omp_get_thread_num()]++;
+      }
+#pragma omp taskwait depend(in : v[20])
+      v[40] = v[10];
+#pragma omp task depend(inout : omp_all_memory)
+      total = v[1] = 0;
+#pragma omp taskwait
+#pragma omp taskloop
+      for (int i = 0; i < N; i++) {
+        int own = i;
+#pragma omp task shared(own)
+        own++;
+#pragma omp taskwait
+        v[i] = own;
+      }
+#pragma omp task if(0)
+      v[0] = v[N - 1];
+      for (int i = 0; i < 8; i++) {
+#pragma omp task
+#pragma omp critical
+        total += v[0];
+      }
+    }
+#pragma omp for
+    for (int i = 0; i < N; i++) v[i] = total;
+  }
+}
+
+static void nested_regions(void) {
+  int v[4][16];
+#pragma omp target map(from : v)
+  {
+    omp_set_max_active_levels(3);
+#pragma omp parallel for num_threads(2)
+    for (int row = 0; row < 4; row++) {
+      int line[16], scale = row;
+#pragma omp parallel num_threads(3)
+      {
+        int scratch[2];
+#pragma omp for
+        for (int i = 0; i < 16; i++) {
+#pragma omp parallel for num_threads(2)
+          for (int k = 0; k < 2; k++) scratch[k] = scale;
+          line[i] = scratch[0] + scratch[1];
+        }
+#pragma omp single
+        scale++;
+#pragma omp for nowait
+        for (int i = 0; i < 16; i++) v[row][i] = line[15 - i] + scale;
+      }
+#pragma omp parallel if(0)
+      for (int round = 0; round < 2; round++) {
+#pragma omp parallel for num_threads(2)
+        for (int i = 0; i < 16; i++) v[row][(i + round) % 16] += scale;
+      }
+    }
+  }
+}
+
 int main(void) {
+  last_one_out();
+  ordered_tasks();
+  nested_regions();
   private_by_default();
   asked_first();
   attached_by_hand();

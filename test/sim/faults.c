@@ -38,6 +38,17 @@ static void host_function(void) {
   result = ((int (*)(int))function)(1);  // FAULT: host_function
 }
 
+static void wild_index(void) {
+  unsigned far = 0x3fffffff;
+#pragma omp target teams num_teams(1) thread_limit(32) map(from : result)
+  {
+    int tile[64];
+#pragma omp parallel
+    tile[far + omp_get_thread_num()] = 1;  // FAULT: wild_index
+    result = tile[far % 64];
+  }
+}
+
 static void other_stack(void) {
   volatile int* published;
 #pragma omp target parallel num_threads(2) map(from : published, result)
@@ -116,6 +127,7 @@ int main(int argc, char** argv) {
   OFFER(freed);
   OFFER(host_function);
   OFFER(other_stack);
+  OFFER(wild_index);
   OFFER(skipped_barrier);
   OFFER(endless_wait);
   OFFER(recursion);

@@ -25,6 +25,7 @@ for model in h100 mi300x; do
   reports freed follow "freed device memory"
   reports host_function host_function "host pointer dereferenced: a call"
   reports other_stack other_stack "another thread's private memory"
+  reports wild_index wild_index "check the index$"
   reports skipped_barrier skipped_barrier "barrier deadlock: 1 of the team's 128 threads"
   reports endless_wait endless_wait "endless wait"
   reports recursion recursion "stack overflow"

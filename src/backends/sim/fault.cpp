@@ -50,12 +50,15 @@ Explanation explainAccess(const Fault& fault, const Grid& grid) {
                          "a GPU thread's stack is its own; share mapped or team-shared memory");
     case Kind::PastShared:
       return explanation("access outside the team's shared memory", "check the index");
+    case Kind::PastLocal:
+      return explanation("access far outside a variable of the team or thread", "check the index");
     case Kind::Misaligned:
       return explanation(
           "misaligned address",
           fmt::format("the {} needs each value aligned to its type", grid.gpu.model.product));
     default:
-      return explanation("invalid address", "it is not mapped, or is read-only; check the pointer");
+      return explanation("invalid address",
+                         "it is not mapped, or is read-only; check the pointer and the index");
   }
 }
 

@@ -22,6 +22,7 @@ struct Fault {
     OtherTeam,
     OtherStack,
     PastShared,
+    PastLocal,
     Misaligned,
     // Threads that cannot go on. `count` of them wait at the site.
     BarrierAfterExit,

@@ -1,5 +1,6 @@
 #include "backends/sim/memory_view.h"
 
+#include <sys/mman.h>
 #include <algorithm>
 #include <cstring>
 #include <string_view>
@@ -19,6 +20,11 @@ constexpr uintptr_t kRefillBytes = 1 << 20;
 
 size_t hashOfPage(uintptr_t page) {
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(page), kPageBytes});
+}
+
+bool isMapped(uintptr_t address) {
+  unsigned char resident = 0;
+  return mincore(reinterpret_cast<void*>(address - address % kPageBytes), 1, &resident) == 0;
 }
 
 size_t granulesIn(uintptr_t begin, uintptr_t end) {
@@ -84,7 +90,8 @@ std::optional<Fault::Kind> MemoryView::admit(uintptr_t address, uint64_t bytes) 
 std::optional<Fault::Kind> MemoryView::admitGranule(uintptr_t address) {
   AddressSpace::Locked space = AddressSpace::get();
   std::optional<Region> region = space->find(address);
-  if (!region && !reaches_host_) return Fault::Kind::HostPointer;
+  if (!region && !reaches_host_)
+    return isMapped(address) ? Fault::Kind::HostPointer : Fault::Kind::InvalidAddress;
   switch (region ? region->kind : Region::Kind::Managed) {
     case Region::Kind::Freed: return Fault::Kind::FreedMemory;
     case Region::Kind::Padding: return Fault::Kind::PastAllocation;

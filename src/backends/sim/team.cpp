@@ -282,8 +282,11 @@ void Team::checkAccess(const Site* site, const void* address, uint64_t bytes, ui
   bool aligned = (start & (alignment - 1)) == 0;
   if (bytes == 0 || (aligned && isWithin(start, bytes, stack_limit, stack_bytes))) return;
   if (!aligned || !isWithin(start, bytes, shared, shared_bytes)) {
+    bool local = kind == Access::ReadLocal || kind == Access::WriteLocal;
+    if (local) kind = kind == Access::WriteLocal ? Access::Write : Access::Read;
     attempt_ = {Fault::Kind::Misaligned, site, index, thread, bytes, address, kind};
-    std::optional<Fault::Kind> refused = refusal(start, bytes, kind);
+    std::optional<Fault::Kind> refused =
+        local && !memory_.contains(start) ? Fault::Kind::PastLocal : refusal(start, bytes, kind);
     if (refused) attempt_.kind = *refused;
     if (refused || !aligned) stop(attempt_);
   }

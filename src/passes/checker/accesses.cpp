@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include <llvm/IR/DebugInfo.h>
 #include "abi/kernel_name.h"
 #include "passes/common/runtime_calls.h"
 #include "passes/fortran/array_sums.h"
@@ -141,6 +142,49 @@ class Finder {
 // Clang numbers a name that is taken, and marks the homes of parameters.
 llvm::StringRef plainName(llvm::StringRef name) { return name.split('.').first; }
 
+std::string nameOfLocal(const llvm::Value& local) {
+  for (const llvm::DbgVariableRecord* record :
+       llvm::findDVRDeclares(const_cast<llvm::Value*>(&local)))
+    if (!record->getVariable()->isArtificial()) return record->getVariable()->getName().str();
+  llvm::StringRef name = local.getName();
+  bool made_up = name.contains(".tmp") || name.starts_with("__") || name.starts_with("retval") ||
+                 name.starts_with("coerce") || name.starts_with("agg.") ||
+                 name.starts_with("omp.") || name.starts_with("structArg");
+  return made_up ? "" : plainName(name).str();
+}
+
+// Clang keeps the address of what a reference or a private copy stands for in a `tmp`.
+const llvm::Value* standsFor(const llvm::Value& local) {
+  if (plainName(local.getName()).ltrim('_').rtrim("0123456789") != "tmp") return nullptr;
+  const llvm::Value* stored = onlyValueOf(local);
+  return stored && llvm::isa<llvm::LoadInst, llvm::AllocaInst, llvm::AddrSpaceCastInst>(stored)
+             ? stored
+             : nullptr;
+}
+
+std::string pathOf(const llvm::Value& pointer) {
+  if (llvm::isa<llvm::GlobalValue>(pointer))
+    return abi::sourceName(pointer.getName().substr(pointer.getName().rfind('.') + 1));
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&pointer)) {
+    const llvm::Value* meant = standsFor(*load->getPointerOperand());
+    return pathOf(meant && meant != load ? *meant : *load->getPointerOperand());
+  }
+  if (const auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastOperator>(&pointer))
+    return pathOf(*cast->getPointerOperand());
+  if (const auto* step = llvm::dyn_cast<llvm::GEPOperator>(&pointer)) {
+    std::string whole = pathOf(*step->getPointerOperand());
+    bool member = step->getSourceElementType()->isStructTy() && step->getNumIndices() == 2 &&
+                  step->hasName() && !step->getName().starts_with("gep_");
+    if (!member || whole.empty()) return whole;
+    std::string field = step->getName().rtrim("0123456789").str();
+    return whole == "this" ? field : whole + "." + field;
+  }
+  bool variable = llvm::isa<llvm::AllocaInst, llvm::Argument>(pointer) ||
+                  (llvm::isa<llvm::CallInst>(pointer) &&
+                   calleeName(llvm::cast<llvm::CallInst>(pointer)) == "__kmpc_alloc_shared");
+  return variable ? nameOfLocal(pointer) : "";
+}
+
 }  // namespace
 
 bool isUsersCode(const llvm::Function& function) {
@@ -179,24 +223,8 @@ void keepApart(llvm::ArrayRef<llvm::AllocaInst*> locals) {
 }
 
 std::string variableName(const llvm::Value& pointer) {
-  if (llvm::isa<llvm::GlobalValue>(pointer))
-    return abi::sourceName(pointer.getName().substr(pointer.getName().rfind('.') + 1));
-  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&pointer))
-    return variableName(*load->getPointerOperand());
-  if (const auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastOperator>(&pointer))
-    return variableName(*cast->getPointerOperand());
-  if (const auto* step = llvm::dyn_cast<llvm::GEPOperator>(&pointer)) {
-    std::string whole = variableName(*step->getPointerOperand());
-    bool member = step->getSourceElementType()->isStructTy() && step->getNumIndices() == 2 &&
-                  step->hasName() && !step->getName().starts_with("gep_");
-    if (!member || whole.empty()) return whole;
-    std::string field = step->getName().rtrim("0123456789").str();
-    return whole == "this" ? field : whole + "." + field;
-  }
-  bool variable = llvm::isa<llvm::AllocaInst, llvm::Argument>(pointer) ||
-                  (llvm::isa<llvm::CallInst>(pointer) &&
-                   calleeName(llvm::cast<llvm::CallInst>(pointer)) == "__kmpc_alloc_shared");
-  return variable ? plainName(pointer.getName()).str() : "";
+  std::string name = pathOf(pointer);
+  return name == "this" ? "" : name;
 }
 
 }  // namespace ferry::passes::checker

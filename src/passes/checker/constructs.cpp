@@ -9,9 +9,8 @@ namespace ferry::passes::checker {
 namespace {
 
 using abi::check::Step;
-using Functions = llvm::SetVector<llvm::Function*>;
 
-constexpr unsigned kForkRegion = 2, kPushedThreads = 2, kTaskEntry = 5;
+constexpr unsigned kForkRegion = 2, kPushedThreads = 2, kCriticalName = 2;
 enum ParallelOperand : unsigned { kIf = 2, kThreads, kParallelRegion = 5 };
 enum StaticLoopOperand : unsigned { kSchedule = 2, kStaticLower = 4 };
 constexpr unsigned kDispatchLower = 3, kCallbackBody = 1;
@@ -25,18 +24,6 @@ llvm::CallBase* startCallOf(llvm::Function& function) {
   for (llvm::CallBase* call : callsIn(function))
     if (calleeName(*call) == "__kmpc_target_init") return call;
   return nullptr;
-}
-
-// What it calls or hands on, and so on.
-Functions reachableFrom(llvm::Function& start) {
-  Functions reached;
-  reached.insert(&start);
-  for (size_t index = 0; index < reached.size(); index++)
-    for (llvm::Instruction& instruction : llvm::instructions(*reached[index]))
-      for (llvm::Value* operand : instruction.operand_values())
-        if (auto* function = llvm::dyn_cast<llvm::Function>(operand->stripPointerCastsAndAliases()))
-          reached.insert(function);
-  return reached;
 }
 
 uint64_t numbersAskedFor(const Functions& functions) {
@@ -70,6 +57,14 @@ llvm::Value* counterOf(llvm::Value& lower_bound) {
       if (store->getPointerOperand()->getName().contains(".iv")) return store->getPointerOperand();
     }
   return nullptr;
+}
+
+// All `ordered` sections count as one lock.
+llvm::Value* lockOf(const llvm::CallBase& call) {
+  llvm::StringRef name = calleeName(call);
+  if (name.ends_with("_ordered"))
+    return llvm::ConstantInt::get(call.getContext(), llvm::APInt(64, 1));
+  return call.getArgOperand(name.contains("_critical") ? kCriticalName : 0);
 }
 
 class Announcer {
@@ -114,11 +109,9 @@ class Announcer {
       hooks_.step(&call, Step::LimitThreads, call.getArgOperand(kPushedThreads));
     if (name == "omp_set_num_threads")
       hooks_.step(&call, Step::LimitThreads, call.getArgOperand(0));
-    if (name == "__kmpc_omp_task_alloc")
-      bracket(functionAt(call, kTaskEntry), Step::Suspend, Step::Resume);
     if (name == "__kmpc_serialized_parallel") {
       hooks_.step(&call, Step::LimitThreads, BuilderAt(&call).getInt32(1));
-      hooks_.step(&call, Step::Fork);
+      fork(call);
     }
     if (name == "__kmpc_end_serialized_parallel") hooks_.step(after(call), Step::Join);
 
@@ -131,9 +124,18 @@ class Announcer {
                   builder.CreateSelect(builder.CreateIsNull(call.getArgOperand(kIf)),
                                        llvm::ConstantInt::get(threads->getType(), 1), threads));
     }
-    hooks_.step(&call, Step::Fork);
+    fork(call);
     hooks_.step(after(call), Step::Join);
     beginThreads(*region);
+  }
+
+  // Only on cpu does a nested region get threads, which have to find the one that started it.
+  void fork(llvm::CallBase& call) {
+    BuilderAt builder(&call);
+    hooks_.step(&call, Step::Fork,
+                hooks_.onCpu() ? builder.CreateAdd(hooks_.ask(builder, "omp_get_thread_num"),
+                                                   builder.getInt64(1))
+                               : nullptr);
   }
 
   void beginThreads(llvm::Function& region) {
@@ -141,16 +143,16 @@ class Announcer {
     llvm::Instruction* start = startOf(region);
     BuilderAt builder(start);
     llvm::Value* team = hooks_.ask(builder, "omp_get_team_num");
+    if (hooks_.onCpu()) {
+      llvm::Value* forker =
+          builder.CreateAdd(hooks_.ask(builder, "omp_get_ancestor_thread_num", builder.getInt32(1)),
+                            builder.getInt64(1));
+      team = builder.CreateOr(team, builder.CreateShl(forker, 32));
+    }
     llvm::Value* level = builder.CreateShl(hooks_.ask(builder, "omp_get_level"), 32);
     hooks_.step(start, Step::ThreadBegins, team,
                 builder.CreateOr(level, hooks_.ask(builder, "omp_get_thread_num")));
     for (llvm::Instruction* exit : exitsOf(region)) hooks_.step(exit, Step::ThreadEnds);
-  }
-
-  void bracket(llvm::Function* function, Step first, Step last) {
-    if (!function || function->isDeclaration() || !done_.insert(function)) return;
-    hooks_.step(startOf(*function), first);
-    for (llvm::Instruction* exit : exitsOf(*function)) hooks_.step(exit, last);
   }
 
   void visitLoop(llvm::CallBase& call, bool& in_team_loop) {
@@ -175,9 +177,14 @@ class Announcer {
   void followCounter(llvm::Value& lower_bound, Step step) {
     llvm::Value* counter = counterOf(lower_bound);
     if (!counter || !done_.insert(counter)) return;
+    llvm::Value* loop = numberOfLoop();
     for (llvm::User* user : counter->users())
       if (auto* store = llvm::dyn_cast<llvm::StoreInst>(user))
-        hooks_.step(store->getNextNode(), step, store->getValueOperand());
+        hooks_.step(store->getNextNode(), step, store->getValueOperand(), loop);
+  }
+
+  llvm::Value* numberOfLoop() {
+    return llvm::ConstantInt::get(hooks_.module().getContext(), llvm::APInt(64, ++loops_));
   }
 
   // Flang's loop bodies are functions of the iteration's number, and Ferry ends each `do` with a
@@ -189,7 +196,7 @@ class Announcer {
                   !threads ? Step::TeamIteration
                   : teams  ? Step::CombinedIteration
                            : Step::ThreadIteration,
-                  body->getArg(0));
+                  body->getArg(0), numberOfLoop());
     llvm::Instruction* next = after(call);
     hooks_.step(next, threads ? Step::ThreadLoopEnds : Step::TeamLoopEnds);
     if (!teams) hooks_.step(next, Step::Barrier);
@@ -204,9 +211,9 @@ class Announcer {
       hooks_.step(&call, Step::Barrier);
     if (is({"__kmpc_critical", "__kmpc_critical_with_hint", "__kmpc_ordered", "omp_set_lock",
             "omp_set_nest_lock"}))
-      hooks_.step(&call, Step::Lock);
+      hooks_.step(after(call), Step::Lock, lockOf(call));
     if (is({"__kmpc_end_critical", "__kmpc_end_ordered", "omp_unset_lock", "omp_unset_nest_lock"}))
-      hooks_.step(&call, Step::Unlock);
+      hooks_.step(&call, Step::Unlock, lockOf(call));
     if (is({"__kmpc_flush", "__kmpc_doacross_wait", "omp_test_lock", "omp_test_nest_lock"}) ||
         name.starts_with("ompx_sync_block"))
       hooks_.step(&call, Step::Acquire);
@@ -240,10 +247,22 @@ class Announcer {
   }
 
   DeviceHooks& hooks_;
+  uint64_t loops_ = 0;
   llvm::SetVector<llvm::Value*> done_;
 };
 
 }  // namespace
+
+Functions reachableFrom(llvm::Function& start) {
+  Functions reached;
+  reached.insert(&start);
+  for (size_t index = 0; index < reached.size(); index++)
+    for (llvm::Instruction& instruction : llvm::instructions(*reached[index]))
+      for (llvm::Value* operand : instruction.operand_values())
+        if (auto* function = llvm::dyn_cast<llvm::Function>(operand->stripPointerCastsAndAliases()))
+          reached.insert(function);
+  return reached;
+}
 
 llvm::Function* teamsRegionOf(llvm::CallBase& call) {
   if (calleeName(call) == "__kmpc_fork_teams") return functionAt(call, kForkRegion);

@@ -2,11 +2,17 @@
 // and reports each as an abi::check::Step.
 #pragma once
 
+#include <llvm/ADT/SetVector.h>
+
 #include "passes/checker/device_hooks.h"
 
 namespace ferry::passes::checker {
 
 void announceConstructs(llvm::ArrayRef<llvm::Function*> kernels, DeviceHooks& hooks);
+
+// What it calls or hands on, and so on.
+using Functions = llvm::SetVector<llvm::Function*>;
+Functions reachableFrom(llvm::Function& start);
 
 // The function that a call starts as a teams or parallel region; null for any other call.
 llvm::Function* teamsRegionOf(llvm::CallBase& call);

@@ -32,10 +32,13 @@ void DeviceHooks::step(llvm::Instruction* before, abi::check::Step step, llvm::V
        {builder.getInt32(static_cast<uint32_t>(step)), word(first), word(second), lane(builder)});
 }
 
-llvm::Value* DeviceHooks::ask(llvm::IRBuilder<>& builder, llvm::StringRef routine) {
-  return builder.CreateZExt(
-      builder.CreateCall(module().getOrInsertFunction(routine, builder.getInt32Ty())),
-      builder.getInt64Ty());
+llvm::Value* DeviceHooks::ask(llvm::IRBuilder<>& builder, llvm::StringRef routine,
+                              llvm::Value* argument) {
+  llvm::Type* number = builder.getInt32Ty();
+  llvm::Value* answer =
+      argument ? builder.CreateCall(module().getOrInsertFunction(routine, number, number), argument)
+               : builder.CreateCall(module().getOrInsertFunction(routine, number));
+  return builder.CreateZExt(answer, builder.getInt64Ty());
 }
 
 }  // namespace ferry::passes::checker

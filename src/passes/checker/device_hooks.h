@@ -18,7 +18,8 @@ class DeviceHooks : public Hooks {
             llvm::Value* second = nullptr);
 
   // Calls a routine such as omp_get_team_num, and widens its answer to 64 bits.
-  llvm::Value* ask(llvm::IRBuilder<>& builder, llvm::StringRef routine);
+  llvm::Value* ask(llvm::IRBuilder<>& builder, llvm::StringRef routine,
+                   llvm::Value* argument = nullptr);
 
  private:
   abi::Isa isa_;

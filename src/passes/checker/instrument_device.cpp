@@ -12,6 +12,8 @@
 #include "passes/checker/constructs.h"
 #include "passes/checker/inline_check.h"
 #include "passes/checker/library_calls.h"
+#include "passes/checker/tasks.h"
+#include "passes/checker/updates.h"
 #include "passes/common/link_bitcode.h"
 
 namespace ferry::passes::checker {
@@ -42,6 +44,12 @@ Locals sharedLocals(llvm::Function& function) {
   return locals;
 }
 
+void nameVariable(llvm::Instruction* before, llvm::Value* variable, llvm::Value* bytes,
+                  DeviceHooks& hooks) {
+  BuilderAt builder(before);
+  hooks.call(builder, "variable", {variable, bytes, hooks.siteWithNoLine(variableName(*variable))});
+}
+
 void announceLocals(llvm::Function& function, const Locals& locals, Step sharing,
                     DeviceHooks& hooks) {
   keepApart(locals.getArrayRef());
@@ -51,14 +59,18 @@ void announceLocals(llvm::Function& function, const Locals& locals, Step sharing
     llvm::Value* bytes =
         BuilderAt(start).getInt64(*local->getAllocationSize(function.getDataLayout()));
     hooks.step(start, sharing, local, bytes);
+    nameVariable(start, local, bytes, hooks);
     for (llvm::Instruction* exit : exits) hooks.step(exit, Step::VariableEnds, local, bytes);
   }
 }
 
 // For a GPU, Clang itself picks out the locals that are shared.
 void announceSharedAllocation(llvm::CallBase& call, DeviceHooks& hooks) {
-  if (calleeName(call) == "__kmpc_alloc_shared")
-    hooks.step(after(call), Step::TeamVariable, &call, call.getArgOperand(0));
+  if (calleeName(call) == "__kmpc_alloc_shared") {
+    llvm::Instruction* next = after(call);
+    hooks.step(next, Step::TeamVariable, &call, call.getArgOperand(0));
+    nameVariable(next, &call, call.getArgOperand(0), hooks);
+  }
   if (calleeName(call) == "__kmpc_free_shared")
     hooks.step(&call, Step::VariableEnds, call.getArgOperand(0), call.getArgOperand(1));
 }
@@ -84,7 +96,8 @@ void checkCopiedScalars(llvm::Function& region, DeviceHooks& hooks) {
       if (!stand_in) stand_in = hooks.constant(builder.getInt64(0));
       hooks.call(
           builder, "copied_scalar",
-          {stand_in, hooks.site(*store, parameter.getName(), Site::kWrites), hooks.lane(builder)});
+          {stand_in, hooks.site(*store, parameter.getName(), Site::kWrites | adviceFlags(*store)),
+           hooks.lane(builder)});
     }
   }
 }
@@ -112,6 +125,15 @@ bool isDeclareTarget(const llvm::Value& object) {
          !global->getName().ends_with(abi::kPointerSuffix);
 }
 
+// Flang's `distribute` has its private variables here, and its body in a function of its own.
+bool sharesLocals(const llvm::CallBase& call) {
+  if (!calleeName(call).starts_with("__kmpc_distribute_static_loop"))
+    return parallelRegionOf(call) || taskEntryOf(call);
+  auto* body = llvm::dyn_cast<llvm::Function>(call.getArgOperand(1));
+  return body && llvm::any_of(callsIn(*body),
+                              [](llvm::CallBase* inner) { return parallelRegionOf(*inner); });
+}
+
 struct Plan {
   llvm::Function* function;
   std::vector<Access> accesses;
@@ -122,7 +144,7 @@ std::vector<Access> prepare(llvm::Function& function, DeviceHooks& hooks) {
   bool starts_teams =
       llvm::any_of(calls, [](llvm::CallBase* call) { return teamsRegionOf(*call); });
   bool starts_threads =
-      llvm::any_of(calls, [](llvm::CallBase* call) { return parallelRegionOf(*call); });
+      llvm::any_of(calls, [](llvm::CallBase* call) { return sharesLocals(*call); });
   startOf(function);
   Locals locals = starts_teams || starts_threads ? sharedLocals(function) : Locals();
   std::vector<Access> accesses = findAccesses(function, [&](const llvm::Value& object) {
@@ -164,8 +186,8 @@ void checkAccesses(const Plan& plan, DeviceHooks& hooks) {
       if (announcesIteration(*call)) check.guardIteration(*call);
   }
   for (auto [index, access] : llvm::enumerate(plan.accesses)) {
-    llvm::Constant* site =
-        hooks.site(*access.instruction, variableName(*access.pointer), access.flags);
+    llvm::Constant* site = hooks.site(*access.instruction, variableName(*access.pointer),
+                                      access.flags | adviceFlags(*access.instruction));
     BuilderAt builder(once[index]     ? firstTimeAt(*access.instruction)
                       : hooks.onCpu() ? check.guardWithRaces(access, *site)
                                       : access.instruction);
@@ -186,6 +208,7 @@ void instrumentDevice(llvm::Module& module, Context& context) {
     if (isUsersCode(function)) plans.push_back({&function, prepare(function, hooks)});
   for (llvm::Function* kernel : kernels)
     checkCombinedRegions(*kernel, context.info(*kernel).line, hooks);
+  announceTasks(hooks);
   announceConstructs(kernels, hooks);
   // Last, since it splits blocks.
   for (const Plan& plan : plans) checkAccesses(plan, hooks);

@@ -58,8 +58,16 @@ void prefetchForNextLanes(Builder& builder, llvm::Value* pointer) {
                           {ahead, read, outer_cache, data});
 }
 
+bool isLocal(const llvm::Value* pointer) {
+  const llvm::Value* object = llvm::getUnderlyingObject(pointer);
+  unsigned space = object->getType()->getPointerAddressSpace();
+  return space == kSharedSpace || space == kPrivateSpace || llvm::isa<llvm::AllocaInst>(object);
+}
+
 void ask(Builder& builder, llvm::Value* pointer, llvm::Value* bytes, uint64_t alignment,
          Access access) {
+  if (access != Access::Call && isLocal(pointer))
+    access = access == Access::Write ? Access::WriteLocal : Access::ReadLocal;
   builder.call(Hook::Access,
                {builder.flat(pointer), builder.CreateZExtOrTrunc(bytes, builder.getInt64Ty()),
                 builder.getInt32(alignment), builder.constant(access)});

@@ -126,7 +126,7 @@ void checkHostAccess(const Access& access) {
 bool checkDeviceAccess(const Access& access, Address base) {
   Address address = access.range.begin;
   uint8_t state = at(address);
-  if (state == kTeamVariable || state == kKernelVariable) return true;
+  if (isKernelLocal(state)) return true;
   if (state == kUntracked && isOwnStack(address)) return false;
 
   const Launch& launch = currentLaunch();

@@ -30,6 +30,11 @@ inline constexpr uint8_t kDeviceOwned = kDeviceShared | kDeviceMayWrite;
 // Locals of a kernel that its threads share.
 inline constexpr uint8_t kTeamVariable = 0x10 | kDeviceMayRead | kDeviceMayWrite;
 inline constexpr uint8_t kKernelVariable = 0x20 | kDeviceMayRead | kDeviceMayWrite;
+// One that only its thread's tasks and nested regions share.
+inline constexpr uint8_t kThreadVariable = 0x30 | kDeviceMayRead | kDeviceMayWrite;
+constexpr bool isKernelLocal(uint8_t state) {
+  return state == kTeamVariable || state == kKernelVariable || state == kThreadVariable;
+}
 
 inline constexpr unsigned kWriters = 15;
 constexpr uint8_t stale(unsigned writer) { return (writer + 1) << 4 | kUninitialized; }

@@ -6,7 +6,10 @@
 
 #include "sanitizer/launch.h"
 #include "sanitizer/memory/shadow.h"
-#include "sanitizer/report/explain.h"
+#include "sanitizer/races/history.h"
+#include "sanitizer/races/locks.h"
+#include "sanitizer/races/nesting.h"
+#include "sanitizer/report/explain_race.h"
 
 namespace ferry::sanitizer {
 namespace {
@@ -20,6 +23,10 @@ static_assert(kMostChunks * kChunkStride <= kOddCells);
 
 constinit ForkSafe<> chunk_mutex;
 constinit uint32_t used_chunks = 1;
+// The worksharing loop in which each of cells::sites was last reached.
+constinit std::array<std::atomic<uint32_t>, sites.size()> loops{};
+
+std::atomic<uint32_t>& loopOf(Label of) { return loops[abi::check::Window::indexOf(of)]; }
 
 uint32_t addChunk(Address address) {
   std::scoped_lock lock(chunk_mutex);
@@ -44,53 +51,96 @@ Relation relate(Label old, Label now, Sharing sharing) {
   return same_phase && (differences & kThreadUnit) ? Relation::OtherThread : Relation::Ordered;
 }
 
-std::string fixFor(const Access& access, const Site& other, const Naming& naming,
-                   bool both_locked) {
-  std::string name = naming.variable.empty() ? "NAME" : naming.variable;
-  if (both_locked)
-    return fmt::format(
-        "use `atomic` or `reduction(+: {})`: a `critical` or a lock holds only within one team",
-        name);
-  // `a[i] += x` reads and writes at one place.
-  bool updates = access.site->line == other.line && access.site->column == other.column &&
-                 access.site->writes() != other.writes();
-  if (updates) return fmt::format("add `reduction(+: {})`, or use `atomic`", name);
-  if (naming.part == name || naming.variable.empty())
-    return fmt::format(
-        "add `private({0})` if it is a temporary, `reduction(+: {0})` if it is a total, or use "
-        "`atomic`",
-        name);
-  if (access.site->writes() && other.writes())
-    return "give each iteration or thread elements of its own, or use `atomic`";
-  return "write to another array than the one that is read, use `atomic`, or order the accesses "
-         "with a barrier or a new kernel";
+// One access to one cell.
+struct Probe {
+  const Thread& thread;
+  const Access& access;
+  Sharing sharing;
+  Address address;
+  Label now;
+
+  bool mayClashWith(Label old) const {
+    return (old & now & kBytes) && !(old & now & kAtomic) && !thread.after_acquire;
+  }
+};
+
+void report(const Probe& probe, Label old, const Site& other, bool other_wrote,
+            Race::Between between, bool across_teams) {
+  const Site& site = *probe.access.site;
+  if (probe.sharing == Sharing::CopiedScalar && !currentLaunch().isImplicitScalar(site.variable))
+    return;
+  if (!isFirstFault(&site)) return;
+  const Thread& thread = probe.thread;
+  submit(explainRace({.access = probe.access,
+                      .other = other,
+                      .other_wrote = other_wrote,
+                      .between = between,
+                      .across_teams = across_teams,
+                      .locked = (probe.now & kLocked) != 0,
+                      .other_locked = (old & kLocked) != 0,
+                      .in_one_loop = (thread.loop != 0 || thread.nested_iteration != 0) &&
+                                     thread.loop == loopOf(old),
+                      .on_copied_scalar = probe.sharing == Sharing::CopiedScalar}));
 }
 
-void checkAgainst(Label old, bool old_wrote, Label now, const Thread& thread, const Access& access,
-                  Sharing sharing) {
-  Relation relation = relate(old, now, sharing);
-  bool both_locked = old & now & kLocked;
-  if (relation == Relation::Ordered || (old & now & kAtomic) || thread.after_acquire) return;
-  if (relation == Relation::OtherThread && (both_locked || thread.after_lock)) return;
-  const Site& site = *access.site;
-  if (sharing == Sharing::CopiedScalar && !currentLaunch().isImplicitScalar(site.variable)) return;
-  if (!isFirstFault(&site)) return;
+Race::Between unitsOf(const Thread& thread, Relation relation) {
+  return thread.inIteration()              ? Race::Between::Iterations
+         : relation == Relation::OtherTeam ? Race::Between::Teams
+                                           : Race::Between::Threads;
+}
 
-  const Site& other = *siteOf(old).load();
-  Naming naming = nameAccess(access);
-  Report report = reportAt(kDataRace, site);
-  report.variable = naming.variable;
-  report.message =
-      fmt::format("this {} of {} is not ordered with a {} by another {}",
-                  site.writes() ? "write" : "read", naming.part, old_wrote ? "write" : "read",
-                  both_locked                       ? "team"
-                  : thread.inIteration()            ? "iteration"
-                  : relation == Relation::OtherTeam ? "team"
-                                                    : "thread");
-  report.notes.push_back({locationOf(other), "the other access is here"});
-  if (naming.origin) report.notes.push_back(*naming.origin);
-  report.fix = fixFor(access, other, naming, both_locked);
-  submit(report);
+void checkAgainst(Label old, bool old_wrote, const Probe& probe) {
+  Relation relation = relate(old, probe.now, probe.sharing);
+  if (relation == Relation::Ordered || !probe.mayClashWith(old)) return;
+  bool across_teams = relation == Relation::OtherTeam;
+  // The history knows when a locked access was made.
+  locks::Horizon horizon = probe.thread.horizon;
+  if (!across_teams && (old & kLocked ? !horizon.empty() : locks::mayBeWithin(old, horizon)))
+    return;
+  Race::Between between = across_teams && (old & probe.now & kLocked)
+                              ? Race::Between::Teams
+                              : unitsOf(probe.thread, relation);
+  report(probe, old, *siteOf(old).load(), old_wrote, between, across_teams);
+}
+
+std::optional<Race::Between> rivalry(const history::Record& old, const Probe& probe) {
+  const Thread& thread = probe.thread;
+  if (old.label == 0 || locks::mayBeWithin(old.label, old.time, thread.horizon))
+    return std::nullopt;
+  if (probe.sharing != Sharing::OneThread && (old.label & kLocked) &&
+      relate(old.label, probe.now, probe.sharing) == Relation::OtherThread)
+    return unitsOf(thread, Relation::OtherThread);
+  if (!old.strand.node || !thread.node) return std::nullopt;
+  switch (strands::compare(old.strand, thread.strand(), probe.address)) {
+    case strands::Rivals::None: return std::nullopt;
+    case strands::Rivals::Tasks: return Race::Between::Tasks;
+    case strands::Rivals::TaskAndCreator: return Race::Between::TaskAndCreator;
+    case strands::Rivals::Threads: return Race::Between::Threads;
+    case strands::Rivals::Iterations: return Race::Between::Iterations;
+  }
+  return std::nullopt;
+}
+
+void checkHistory(const Probe& probe) {
+  const Thread& thread = probe.thread;
+  bool records = thread.held_locks > 0 || thread.node, writes = probe.access.site->writes();
+  if (!records && thread.horizon.empty()) return;
+  history::Record write, read;
+  if (history::Visit visit(probe.address, records); history::Entry* entry = visit.entry()) {
+    write = entry->write;
+    read = entry->read;
+    // A reader that this one is not ordered with is the likelier to clash with what it does next.
+    if (records && (writes || !rivalry(read, probe)))
+      (writes ? entry->write : entry->read) = {probe.now, probe.access.site, locks::now(),
+                                               thread.strand()};
+  }
+  auto check = [&](const history::Record& old, bool old_wrote) {
+    if (!probe.mayClashWith(old.label)) return;
+    if (std::optional<Race::Between> between = rivalry(old, probe))
+      report(probe, old.label, *old.site, old_wrote, *between, false);
+  };
+  check(write, true);
+  if (writes) check(read, false);
 }
 
 // One label stands for all readers. Once it says "several" it stays as it is, so data that every
@@ -102,13 +152,14 @@ Label withReader(Label old, Label now, Sharing sharing) {
   return old & (now | ~(kBytes | kAtomic | kLocked));
 }
 
-void checkCell(const Thread& thread, const Access& access, Sharing sharing, Cell& cell, Label now) {
+void checkCell(const Probe& probe) {
+  Cell& cell = cellAt(probe.address);
   Label read = cell.read.load(std::memory_order_relaxed);
-  checkAgainst(cell.write.load(std::memory_order_relaxed), true, now, thread, access, sharing);
-  if (access.site->writes()) {
-    checkAgainst(read, false, now, thread, access, sharing);
-    cell.write.store(now, std::memory_order_relaxed);
-  } else if (Label merged = withReader(read, now, sharing); merged != read) {
+  checkAgainst(cell.write.load(std::memory_order_relaxed), true, probe);
+  if (probe.access.site->writes()) {
+    checkAgainst(read, false, probe);
+    cell.write.store(probe.now, std::memory_order_relaxed);
+  } else if (Label merged = withReader(read, probe.now, probe.sharing); merged != read) {
     cell.read.store(merged, std::memory_order_relaxed);
   }
 }
@@ -122,10 +173,13 @@ void startCells() {
   chunks = addressOf(space);
   madvise(space, 2 * kOddCells, MADV_HUGEPAGE);
   madvise(table, kTableBytes, MADV_NOHUGEPAGE);
+  history::start();
 }
 
 Label nextKernel() {
   static constinit uint8_t kernel = 0;
+  locks::beginKernel();
+  nesting::forgetAll();
   if (++kernel == 0) {
     kernel = 1;
     for (Address half : {chunks, chunks + kOddCells})
@@ -151,6 +205,7 @@ void cells::openWindow(Address address, const Site& site) {
 }
 
 void forgetAccesses(Range range) {
+  history::forget(range);
   for (Address address = range.begin / 4 * 4; table && address < range.end(); address += 4) {
     Cell& cell = cellAt(address);
     cell.write.store(0, std::memory_order_relaxed);
@@ -159,17 +214,20 @@ void forgetAccesses(Range range) {
 }
 
 void checkForRace(const Thread& thread, const Access& access, Sharing sharing) {
-  if (thread.label == 0) return;
-  Label now = thread.label | (access.site->flags & (kAtomic | kSite));
+  if (thread.identity == 0) return;
+  Label now = thread.currentLabel() | (access.site->flags & (kAtomic | kSite));
   if (siteOf(now).load(std::memory_order_relaxed) != access.site)
     siteOf(now).store(access.site, std::memory_order_relaxed);
+  if (loopOf(now).load(std::memory_order_relaxed) != thread.loop) loopOf(now) = thread.loop;
   Range range = access.range;
   // A scalar is known by its first cell.
   if (!(access.site->flags & Site::kBulk)) range.bytes = std::min(range.bytes, 4 - range.begin % 4);
   for (Address address = range.begin; address < range.end();) {
     size_t size = std::min(4 - address % 4, range.end() - address);
     Label bytes = ((Label{1} << size) - 1) << (address % 4 + kBytesShift);
-    checkCell(thread, access, sharing, cellAt(address), now | bytes);
+    Probe probe{thread, access, sharing, address, now | bytes};
+    if (sharing != Sharing::OneThread) checkCell(probe);
+    checkHistory(probe);
     address += size;
   }
 }

@@ -11,6 +11,7 @@ namespace ferry::sanitizer {
 enum class Sharing {
   AllTeams,
   OneTeam,
+  OneThread,  // with its tasks and nested regions
   // A scalar that OpenMP shares, though Clang hands each thread a copy. The address stands for it.
   CopiedScalar,
 };

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "abi/offload.h"
+#include "sanitizer/races/kernel_variables.h"
 #include "support/text.h"
 
 namespace ferry::sanitizer {
@@ -100,7 +101,7 @@ Naming nameInOrigin(const Origin& origin, Range on_host, const Site& site) {
                       origin.expression == origin.name;
   auto offset = static_cast<int64_t>(on_host.begin - origin.element_zero);
   return {name, whole_scalar ? name : partText(name, offset, on_host.bytes, site),
-          mappedHere(origin)};
+          mappedHere(origin), origin.expression, whole_scalar};
 }
 
 Naming nameAccess(const Access& access) {
@@ -111,10 +112,18 @@ Naming nameAccess(const Access& access) {
     if (const Mapping* mapping = deviceData().by_host[device].find(access.range.begin))
       return nameInOrigin(*mapping->origin, access.range, site);
 
+  if (std::optional<KernelVariable> local = kernelVariableAt(access.range.begin)) {
+    bool is_whole = local->range.bytes == access.range.bytes;
+    auto offset = static_cast<int64_t>(access.range.begin - local->range.begin);
+    return {local->name,
+            is_whole ? local->name : partText(local->name, offset, access.range.bytes, site),
+            std::nullopt, local->name, is_whole};
+  }
+
   std::string name = site.variable;
   std::optional<HostObject> object = hostObjectAt(access.range.begin);
   if (name.empty() && object) name = object->site->variable;
-  std::string shown = name.empty() ? "a variable" : name;
+  std::string shown = name.empty() ? "memory" : name;
   if (!object) return {name, shown, std::nullopt};
   auto offset = static_cast<int64_t>(access.range.begin - object->range.begin);
   Note made{locationOf(*object->site),
@@ -242,7 +251,8 @@ Report explainHostPointer(const Access& access, bool into_host_memory) {
       fmt::format("the kernel {} {} through {}", verb(*access.site), naming.part,
                   into_host_memory ? "a host pointer"
                                    : fmt::format("the invalid pointer {:#x}", access.range.begin));
-  report.fix = naming.variable.empty() || isFortran(*access.site)
+  report.fix = !into_host_memory ? "check the index, and that the pointer was given a value"
+               : naming.variable.empty() || isFortran(*access.site)
                    ? "map what the pointer points to, as well as what holds it"
                    : fmt::format("map what it points to, as in `map({}[0:n])`", naming.variable);
   return report;

@@ -26,6 +26,8 @@ struct Naming {
   std::string variable;  // "x"; may be empty
   std::string part;      // "x[3] (bytes 24 to 31)"
   std::optional<Note> origin;
+  std::string list_item{};  // "x[0:n]", as a clause could name it; may be empty
+  bool is_whole = false;    // the access is to all of a variable
 };
 
 // The best name for what a kernel, or the host, accessed.

@@ -134,6 +134,18 @@ contains
     !$omp end target
     !$omp taskwait
   end subroutine
+
+  subroutine private_to_the_team_only
+    integer :: i, j, a(8, 8), t
+    !$omp target teams distribute map(from: a) private(t)
+    do i = 1, 8
+      !$omp parallel do EITHER(, private(t))
+      do j = 1, 8
+        t = j  ! FAULT data-race private_to_the_team_only private
+        a(j, i) = t  ! ALSO private_to_the_team_only
+      end do
+    end do
+  end subroutine
 end module
 
 program arrays
@@ -151,6 +163,7 @@ program arrays
   case ('total_without_reduction'); call total_without_reduction()
   case ('temporary_not_private'); call temporary_not_private()
   case ('regions_without_depend'); call regions_without_depend()
+  case ('private_to_the_team_only'); call private_to_the_team_only()
   case default; error stop 2
   end select
 end program

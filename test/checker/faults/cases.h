@@ -1,5 +1,7 @@
 // Each CASE is a small program with one fault, at the line that ends in "FAULT kind case". Built
-// with -DFIXED it is its own corrected twin. The program's argument picks the case.
+// with -DFIXED it is its own corrected twin. The program's argument picks the case. A pattern for
+// the advice may follow the mark, and "ALSO case" marks another line at which a race may be
+// reported.
 #pragma once
 
 #include <omp.h>

@@ -17,6 +17,15 @@ struct Field {
   }
 };
 
+CASE(member_through_a_reference) {
+  struct Inner { int* cells; };
+  struct Outer { Inner inner; } outer{{new int[N]()}};
+  Outer& same = outer;
+#pragma omp target map(to : same) EITHER(, map(same.inner.cells[0 : N]))
+  same.inner.cells[0] = 1;  // FAULT unmapped-access member_through_a_reference same\.inner\.cells
+  delete[] outer.inner.cells;
+}
+
 CASE(member_pointer) { Field().fill(); }
 
 CASE(vector_result) {

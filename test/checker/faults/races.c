@@ -6,7 +6,7 @@ CASE(forgotten_private) {
   double v[N] = {0}, t = 0;
 #pragma omp target teams distribute parallel for EITHER(, private(t))
   for (int i = 0; i < N; i++) {
-    t = v[i] + 1;  // FAULT data-race forgotten_private
+    t = v[i] + 1;  // FAULT data-race forgotten_private private\(t\)
     v[i] = t * t;
   }
 }
@@ -18,8 +18,8 @@ CASE(scratch_shared_by_threads) {
     double t;
 #pragma omp parallel for EITHER(, private(t))
     for (int i = 0; i < 16; i++) {
-      t = row + i;  // FAULT data-race scratch_shared_by_threads
-      v[row * 16 + i] = t;
+      t = row + i;  // FAULT data-race scratch_shared_by_threads private\(t\)
+      v[row * 16 + i] = t;  // ALSO scratch_shared_by_threads
     }
   }
 }
@@ -29,14 +29,14 @@ CASE(critical_across_teams) {
 #pragma omp target teams distribute parallel for map(tofrom : sum) EITHER(, num_teams(1))
   for (int i = 0; i < N; i++) {
 #pragma omp critical
-    sum += i;  // FAULT data-race critical_across_teams
+    sum += i;  // FAULT data-race critical_across_teams reduction\(\+: sum\).*one team
   }
 }
 
 CASE(updated_in_place) {
   int v[N] = {0}, w[N] = {0};
 #pragma omp target teams loop
-  for (int i = 1; i < N; i++) v[i] = EITHER(v, w)[i - 1] + 1;  // FAULT data-race updated_in_place
+  for (int i = 1; i < N; i++) v[i] = EITHER(v, w)[i - 1] + 1;  // FAULT data-race updated_in_place another array
 }
 
 CASE(histogram_without_atomic) {
@@ -46,7 +46,7 @@ CASE(histogram_without_atomic) {
 #if FIXED
 #pragma omp atomic
 #endif
-    bins[i % 4]++;  // FAULT data-race histogram_without_atomic
+    bins[i % 4]++;  // FAULT data-race histogram_without_atomic reduction\(\+: bins\)
   }
 }
 
@@ -67,16 +67,56 @@ CASE(missing_barrier) {
 #pragma omp target parallel
   {
 #pragma omp for EITHER(nowait, )
-    for (int i = 0; i < N; i++) v[i] = i;
+    for (int i = 0; i < N; i++) v[i] = i;  // ALSO missing_barrier
 #pragma omp for
-    for (int i = 0; i < N; i++) w[i] = v[N - 1 - i];  // FAULT data-race missing_barrier
+    for (int i = 0; i < N; i++) w[i] = v[N - 1 - i];  // FAULT data-race missing_barrier barrier
   }
 }
 
 CASE(threads_share_a_slot) {
   int slots[4] = {0};
 #pragma omp target parallel num_threads(4)
-  slots[omp_get_thread_num() / EITHER(2, 1)] = 1;  // FAULT data-race threads_share_a_slot
+  slots[omp_get_thread_num() / EITHER(2, 1)] = 1;  // FAULT data-race threads_share_a_slot elements of its own
+}
+
+CASE(tile_without_barrier) {
+  int v[4] = {0};
+#pragma omp target teams num_teams(1) map(v)
+  {
+    int tile[4] = {0};
+#pragma omp parallel num_threads(4)
+    {
+      tile[omp_get_thread_num()] = 1;  // ALSO tile_without_barrier
+#if FIXED
+#pragma omp barrier
+#endif
+      v[omp_get_thread_num()] = tile[3 - omp_get_thread_num()];  // FAULT data-race tile_without_barrier add a .barrier
+    }
+  }
+}
+
+CASE(product_without_reduction) {
+  double v[N] = {0}, product = 1;
+#pragma omp target teams distribute parallel for map(product) EITHER(, reduction(* : product))
+  for (int i = 0; i < N; i++) product = product * (v[i] + 1);  // FAULT data-race product_without_reduction reduction\(\*: product\)
+}
+
+CASE(shared_cursor) {
+  int v[N] = {0}, *cursor = v;
+#pragma omp target teams num_teams(1) map(cursor[0 : N])
+#pragma omp parallel num_threads(4) EITHER(, firstprivate(cursor))
+  cursor++;  // FAULT data-race shared_cursor use .atomic capture
+}
+
+CASE(member_without_atomic) {
+  struct { int other, count; } totals = {0};
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < N; i++) {
+#if FIXED
+#pragma omp atomic
+#endif
+    totals.count += i;  // FAULT data-race member_without_atomic use .atomic.$
+  }
 }
 
 CASE(missing_depend) {
@@ -155,7 +195,7 @@ CASE(one_clash_in_a_large_array) {
     for (int i = 0; i < kLarge; i++) {
       if (round > 0) v[i] += w[i == odd_one ? i + 2 : i];  // FAULT data-race one_clash_in_a_large_array
       else v[i] = 0;
-      w[i] = 1;
+      w[i] = 1;  // ALSO one_clash_in_a_large_array
     }
   }
   free(v), free(w);
