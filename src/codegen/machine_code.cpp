@@ -1,10 +1,10 @@
 #include "codegen/machine_code.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "codegen/structurize.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -14,7 +14,7 @@ namespace {
 std::string compile(llvm::Module& module, passes::Context& context, llvm::CodeGenFileType type) {
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
-  llvm::legacy::PassManager manager;
+  CodegenPasses manager;
   manager.add(new llvm::TargetLibraryInfoWrapperPass(module.getTargetTriple()));
   if (context.machine().addPassesToEmitFile(manager, stream, nullptr, type))
     internalError("the code generator cannot write this kind of file");

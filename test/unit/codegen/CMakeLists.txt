@@ -1,0 +1,1 @@
+ferry_add_gtest(ferry_codegen_test ferry_codegen)
