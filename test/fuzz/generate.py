@@ -1,38 +1,65 @@
-"""Writes a C program of random target regions, each checked against its serial result.
+"""Writes a program of random target regions, each checked against its serial result.
 
-A region depends on its seed alone, so `generate.py SEED 1` isolates one that fails. The program
-takes a seed as its argument to run only that region.
+The kind `nests` is C, and `data` and `phases` are C++. A region depends on its seed alone, so
+`generate.py KIND SEED 1` isolates one that fails. The program takes a seed as its argument to run
+only that region.
 """
 
 import argparse
 import re
 
+from phases import PhasedKernel
+from data import DataRegion
 from nests import SLOTS, Nest, block
 
-
-def function(name: str, lines: list[str]) -> str:
-    tidy = [re.sub(r"(?<=\S) +", " ", line).rstrip() for line in lines]
-    return "\n".join(block(tidy, f"static void {name}(u64* out, u64* seen)")) + "\n"
+FEW_SLOTS = 2048
 
 
-def program(seeds: range, huge: bool) -> str:
-    parts = [f'enum {{ SLOTS = {SLOTS} }};\n#include "harness.h"\n']
+def function(name: str, lines: list[str]) -> list[str]:
+    return block(lines, f"static void {name}(u64* out, u64* seen)")
+
+
+def without_pragmas(lines: list[str]) -> list[str]:
+    return [line for line in lines if "#pragma" not in line]
+
+
+def versions(kind: str, seed: int) -> list[str]:
+    """Defines offloaded_SEED and serial_SEED."""
+    if kind == "data":
+        lines = DataRegion(seed).lines
+        return [
+            *block(lines, f"namespace with_{seed}"),
+            *block(without_pragmas(lines), f"namespace without_{seed}"),
+            f"static Region *offloaded_{seed} = with_{seed}::run;",
+            f"static Region *serial_{seed} = without_{seed}::run;",
+        ]
+    if kind == "phases":
+        kernel = PhasedKernel(seed)
+        offloaded, serial = kernel.offloaded, kernel.serial
+    else:
+        offloaded = Nest(seed, huge=kind == "huge").lines
+        serial = without_pragmas(offloaded)
+    return function(f"offloaded_{seed}", offloaded) + function(f"serial_{seed}", serial)
+
+
+def program(kind: str, seeds: range) -> str:
+    slots, header = (FEW_SLOTS, "types.h") if kind in ("data", "phases") else (SLOTS, "harness.h")
+    lines = [f"enum {{ SLOTS = {slots} }};", f'#include "{header}"']
     for seed in seeds:
-        lines = Nest(seed, huge).lines
-        parts.append(function(f"offloaded_{seed}", lines))
-        parts.append(function(f"serial_{seed}", [line for line in lines if "#pragma" not in line]))
+        lines += versions(kind, seed)
     calls = [f"compare({seed}, offloaded_{seed}, serial_{seed});" for seed in seeds]
-    body = ["start(argc, argv);", *calls, "return finish();"]
-    return "\n".join([*parts, *block(body, "int main(int argc, char** argv)")])
+    lines += block(["start(argc, argv);", *calls, "return finish();"], "int main(int argc, char** argv)")
+    return "\n".join(re.sub(r"(?<=\S) +", " ", line).rstrip() for line in lines)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    kinds = ["nests", "huge", "data", "phases"]
+    parser.add_argument("kind", choices=kinds, help="`huge` has loops of over 2^31 iterations")
     parser.add_argument("first", type=int, help="the first region's seed")
     parser.add_argument("count", type=int, help="how many regions")
-    parser.add_argument("--huge", action="store_true", help="loops of over 2^31 iterations")
     arguments = parser.parse_args()
-    print(program(range(arguments.first, arguments.first + arguments.count), arguments.huge))
+    print(program(arguments.kind, range(arguments.first, arguments.first + arguments.count)))
 
 
 if __name__ == "__main__":
