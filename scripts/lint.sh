@@ -10,6 +10,7 @@ tidy() {
     flags=(-p build)
   else
     case $file in
+      test/programs/clang/*) return ;; # only Ferry's plug-in lets Clang parse these
       *.hip) flags=(-- --offload-arch=gfx942 --offload-device-only -nogpulib -nogpuinc) ;;
       *)
         if grep -q '^#include <cuda' "$file" && [[ ! -d $cuda_include ]]; then

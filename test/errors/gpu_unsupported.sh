@@ -30,6 +30,15 @@ fails ferry-cc -O2 --offload-arch=sm_90 --cuda-path=empty program.c -lm
 prints "^program.c:5:[0-9]+: error: 'sin' for sm_90 .* install the package nvidia-cuda-toolkit"
 succeeds ferry-cc -O2 --offload-arch=sim --cuda-path=empty --rocm-path=empty program.c -lm
 
-program omp.h '{ omp_lock_t lock; omp_init_lock(&lock); omp_set_lock(&lock); }'
-succeeds ferry-cc -O2 --offload-arch=gfx942 program.c
-prints "^program.c:5:[0-9]+: warning: this lock is not unset on every path"
+program omp.h '{ omp_lock_t lock; omp_init_lock(&lock); _Pragma("omp parallel") {
+  if (omp_get_thread_num() == 0) omp_set_lock(&lock);
+  _Pragma("omp barrier")
+  if (omp_get_thread_num() != 0) omp_set_lock(&lock);
+  omp_unset_lock(&lock); } }'
+fails ferry-cc -O2 --offload-arch=gfx942 program.c
+prints "^program.c:6:[0-9]+: error: this lock stays set past a barrier"
+succeeds ferry-cc -O2 --offload-arch=sim-nvidia program.c
+
+program omp.h '{ int a[4] = {0}; _Pragma("omp parallel reduction(+ : a[ : count])") x = a[0]++; }'
+fails ferry-cc -O2 --offload-arch=sim-nvidia program.c
+prints "^program.c:5:[0-9]+: error: on a GPU, an array of a reduction .* can only be updated"

@@ -32,3 +32,20 @@ for source in a.c a.F90; do
   never_prints "is lost"
   succeeds ./a.out
 done
+
+cat >parallel.c <<'EOF'
+int main(void) {
+  int sum = 0, result = 0;
+#pragma omp target map(result)
+  {
+#pragma omp parallel for reduction(+ : sum)
+    for (int i = 0; i < 9; i++) sum += i;
+    AFTER;
+  }
+  return result != 36;
+}
+EOF
+succeeds ferry-cc -c --offload-arch=cpu -DAFTER= parallel.c
+prints "parallel.c:5:[0-9]+: warning: .*is lost.*add 'map\(tofrom: sum\)'"
+succeeds ferry-cc -c --offload-arch=cpu -DAFTER=result=sum parallel.c
+never_prints "is lost"

@@ -1,86 +1,31 @@
 #!/usr/bin/env bash
-# A value that Clang would lose on the way into or out of a region is refused, with a way out.
+# A value that Clang would lose, and that no repair brings back, is refused with a way out.
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 
-cat >a.c <<'EOF'
-int main(void) {
-  int sum = 0, two = 2;
-#pragma omp target parallel for linear(sum : two) MORE
-  for (int i = 0; i < 10; i++) sum += 2;
-  return sum != 20;
+# Compiles a function whose second line is the directive, and matches the one error on that line.
+refuses() {
+  printf '%s\n' 'void f(int* a, int** rows, int n, int two) { int x = 0, m[4][4], i, k;' "$1" "$2" '}' >a.c
+  fails ferry-cc -c -std=c23 --offload-arch=cpu "${@:4}" a.c
+  one_error
+  prints "^a.c:[23]:[0-9]+: error: .*$3"
 }
-EOF
-fails ferry-cc --offload-arch=cpu -DMORE= a.c
-prints "^a.c:3:46: error: .*add 'firstprivate\(two\)'"
-one_error
-ferry-cc --offload-arch=cpu '-DMORE=firstprivate(two)' a.c
-succeeds ./a.out
+loop='for (i = 0; i < n; i++) x += 2, a++;'
 
-cat >pointer.c <<'EOF'
-int main(void) {
-  int values[8] = {0}, *cursor = values;
-#pragma omp target data map(values)
-  BEFORE {
-#pragma omp target simd linear(cursor)
-    for (int i = 0; i < 4; i++) *cursor++ = i;
-  }
-  return AFTER;
-}
-EOF
-succeeds ferry-cc -c -DBEFORE= -DAFTER=0 pointer.c
-fails ferry-cc -c -DBEFORE= '-DAFTER=*cursor' pointer.c
-prints "^pointer.c:5:32: error: .*advance the pointer on the host"
-fails ferry-cc -c '-DBEFORE=for (int k = 0; k < 2; k++)' -DAFTER=0 pointer.c
-one_error
-
-cat >triangle.c <<'EOF'
-int main(void) {
-  int cells[4][4], i, k;
-#pragma omp target
-#pragma omp parallel for collapse(2) lastprivate(INDEX)
-  for (i = 0; i < 4; i++)
-    for (k = START; k < 4; k++) cells[i][k] = 0;
-}
-EOF
-succeeds ferry-cc -c -DINDEX=i -DSTART=i triangle.c
-succeeds ferry-cc -c -DINDEX=k -DSTART=0 triangle.c
-fails ferry-cc -c -DINDEX=k -DSTART=i triangle.c
-prints "^triangle.c:4:50: error: .*compute it after the loops"
-
-cat >deferred.c <<'EOF'
-void start(int count) {
-  int values[8] = {0};
-#pragma omp target nowait firstprivate(VARIABLE)
-  (void)VARIABLE;
-}
-EOF
-succeeds ferry-cc -c -fopenmp-offload-mandatory -DVARIABLE=count deferred.c
-fails ferry-cc -c -fopenmp-offload-mandatory -DVARIABLE=values deferred.c
-prints "^deferred.c:3:40: error: .*OMP_TARGET_OFFLOAD=mandatory"
-
-cat >iterator.c <<'EOF'
-void send(int* values) {
-#pragma omp target update to(iterator(i = 0 : 4) : values[i])
-}
-EOF
-fails ferry-cc -c iterator.c
-prints "^iterator.c:2:27: error: .*put the directive in a loop"
-
-cat >conditions.c <<'EOF'
-#include <omp.h>
-int main(int argc, char** argv) {
-  int value = 1, device = argc - 1;
-#pragma omp target nowait(argc > 1) map(value)
-  value++;
-#pragma omp metadirective when(target_device = {device_num(device)} : parallel)
-  {}
-#pragma omp metadirective when(user = {condition(2 > 1 && argc)} : parallel)
-  {}
-  return value != 2;
-}
-EOF
-succeeds ferry-cc -fopenmp-version=60 --offload-arch=cpu conditions.c
-prints "^conditions.c:4:20: warning: .*always waits" "^conditions.c:6:60: warning: .*never matches" \
-  "^conditions.c:8:59: warning: .*never matches"
-succeeds ./a.out
+refuses '#pragma omp metadirective default(target parallel for linear(x : two))' "$loop" \
+  "add 'firstprivate\(two\)'"
+refuses '#pragma omp metadirective default(target simd linear(a))' "$loop" \
+  "advance the pointer on the host"
+refuses '[[omp::directive(target simd lastprivate(x))]]' "$loop" "add 'map\(x\)'"
+refuses '[[omp::directive(target update to(iterator(j = 0 : 4) : a[j]))]];' '' "as a pragma"
+refuses '#pragma omp parallel for collapse(2) linear(x)' \
+  'for (i = 0; i < n; i++) for (k = i; k < n; k++) x++;' "collapse fewer loops"
+refuses '#pragma omp parallel reduction(+ : a[0]) reduction(max : a[1])' '{}' "reduce into scalars"
+refuses '#pragma omp target map(iterator(j = 0 : n : 2), to : a[j])' '{}' "must be neighbours"
+refuses '#pragma omp target map(iterator(j = 0 : 4), to : m[j][0 : 2])' '{}' "must be neighbours"
+refuses '#pragma omp metadirective when(user = {condition(n)} : parallel)' '{ static int calls; }' \
+  "declare it before the directive"
+refuses '#pragma omp target nowait firstprivate(m)' '(void)m;' "OMP_TARGET_OFFLOAD=mandatory" \
+  -fopenmp-offload-mandatory
+refuses '#pragma omp target parallel safesync(1)' '{}' "cannot be kept on an AMD GPU" \
+  -fopenmp-version=60 --offload-arch=gfx942

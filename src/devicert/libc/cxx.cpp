@@ -92,10 +92,6 @@ void __cxa_guard_release(FERRY_GLOBAL StaticGuard* variable) {
   devicert::unlock(&guard.lock);
 }
 
-// Such a variable ends with the device's memory: its destructor is not run.
-char __dso_handle;
-int32_t __cxa_atexit(void* /*destructor*/, void* /*variable*/, void* /*library*/) { return 0; }
-
 [[noreturn]] void __cxa_pure_virtual() {
   devicert::fail("device code called a pure virtual function");
 }

@@ -37,6 +37,13 @@ void replacePrecompiledHeader(Job& job) {
   if (!job.has(header)) job.words.insert(job.words.begin() + 2, {"-include", header});
 }
 
+// For NVIDIA, Clang's driver leaves out the guard of a function's static variable, which CUDA
+// lacks.
+void guardStatics(Job& job, const CommandLine& line) {
+  constexpr std::string_view kUnguarded = "-fno-threadsafe-statics";
+  if (std::ranges::find(line.forwarded, kUnguarded) == line.forwarded.end()) job.remove(kUnguarded);
+}
+
 // Under -S Clang would pack the devices' IR as text.
 void emitBitcode(Job& job, const CommandLine& line) {
   if (std::ranges::find(line.forwarded, "--offload-device-only") == line.forwarded.end())
@@ -59,6 +66,7 @@ void adaptDeviceJob(Job& job, const Session& session) {
   removeInstrumentation(job);
   replacePrecompiledHeader(job);
   emitBitcode(job, session.command_line);
+  guardStatics(job, session.command_line);
   job.removeStartingWith("-flto");
   job.removeStartingWith("-mcmodel=");
   job.add({"-w", "-disable-llvm-passes"});

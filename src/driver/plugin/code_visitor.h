@@ -5,6 +5,8 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/Frontend/CompilerInstance.h>
 
+#include "driver/plugin/repairs.h"
+
 namespace ferry::driver {
 
 // Visits each declaration just before Clang generates its code. Templates are left alone: their
@@ -37,9 +39,7 @@ class CodeVisitor : public clang::ASTConsumer, protected clang::DynamicRecursive
   }
 
   void reject(clang::SourceLocation where, const std::string& message) {
-    clang::DiagnosticsEngine& diagnostics = compiler_.getDiagnostics();
-    diagnostics.Report(where, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0"))
-        << message;
+    driver::reject(compiler_, where, message);
   }
 
   clang::CompilerInstance& compiler_;

@@ -19,6 +19,7 @@
 
 #include <vector>
 
+#include "driver/plugin/ast_tools.h"
 #include "driver/plugin/code_visitor.h"
 #include "driver/plugin/repairs.h"
 
@@ -28,15 +29,6 @@ namespace {
 using namespace clang;
 using llvm::omp::TraitProperty;
 using Traits = std::vector<TraitProperty>;
-
-// Visits each place in a tree that holds a statement, so that the visitor can replace it.
-void forEachSlot(Stmt*& slot, llvm::function_ref<void(Stmt*&)> visit) {
-  if (!slot) return;
-  auto* lambda = dyn_cast<LambdaExpr>(slot);
-  for (Stmt*& child : slot->children())
-    if (!lambda || child != lambda->getBody()) forEachSlot(child, visit);
-  visit(slot);
-}
 
 // Clang has moved a clause's expression into a helper variable, which only directives declare.
 template <typename Clause>
@@ -57,6 +49,7 @@ class Rewrite {
         ast_(compiler.getASTContext()),
         directive_(directive),
         where_(directive.getBeginLoc()),
+        build_(ast_, where_),
         traits_(std::move(traits)) {
     traits_.push_back(TraitProperty::construct_dispatch_dispatch);
   }
@@ -75,7 +68,7 @@ class Rewrite {
     if (framed) steps.push_back(callRuntime("begin", ast_.VoidTy));
     if (device)
       steps.push_back(
-          callRuntime("device", ast_.VoidTy, convert(device, ast_.LongTy, CK_IntegralCast)));
+          callRuntime("device", ast_.VoidTy, build_.convert(device, ast_.LongTy, CK_IntegralCast)));
     steps.push_back(body);
     if (framed) steps.push_back(callRuntime("end", ast_.VoidTy));
     return CompoundStmt::Create(ast_, steps, {}, where_, directive_.getEndLoc());
@@ -141,7 +134,7 @@ class Rewrite {
 
     std::vector<Expr*> arguments = adjustedArguments(base, variant);
     auto* member = dyn_cast<MemberExpr>(base.getCallee()->IgnoreParens());
-    if (!member) return call(function, arguments, base.getType(), base.getValueKind());
+    if (!member) return build_.call(function, arguments, base.getType(), base.getValueKind());
     Expr* callee = MemberExpr::CreateImplicit(ast_, member->getBase(), member->isArrow(), function,
                                               ast_.BoundMemberTy, VK_PRValue, OK_Ordinary);
     return CXXMemberCallExpr::Create(ast_, callee, arguments, base.getType(), base.getValueKind(),
@@ -159,9 +152,9 @@ class Rewrite {
         reject("need_device_ptr on this parameter; pass a pointer by value", argument);
         continue;
       }
-      Expr* host = convert(argument, ast_.VoidPtrTy, CK_BitCast);
-      argument =
-          convert(callRuntime("pointer", ast_.VoidPtrTy, host), argument->getType(), CK_BitCast);
+      Expr* host = build_.convert(argument, ast_.VoidPtrTy, CK_BitCast);
+      argument = build_.convert(callRuntime("pointer", ast_.VoidPtrTy, host), argument->getType(),
+                                CK_BitCast);
     }
     for (size_t i = 0; i < variant.appendArgs_size(); i++) {
       arguments.insert(arguments.begin() + base.getDirectCallee()->getNumParams(),
@@ -187,32 +180,8 @@ class Rewrite {
                                           yes->getValueKind(), OK_Ordinary);
   }
 
-  Expr* convert(Expr* value, QualType type, CastKind kind) {
-    return ImplicitCastExpr::Create(ast_, type, kind, value, nullptr, VK_PRValue, {});
-  }
-
-  Expr* call(FunctionDecl* function, ArrayRef<Expr*> arguments, QualType type, ExprValueKind kind) {
-    Expr* name =
-        DeclRefExpr::Create(ast_, {}, {}, function, false, where_, function->getType(), VK_LValue);
-    Expr* callee = convert(name, ast_.getPointerType(name->getType()), CK_FunctionToPointerDecay);
-    return CallExpr::Create(ast_, callee, arguments, type, kind, where_, {});
-  }
-
   Expr* callRuntime(const std::string& suffix, QualType result, ArrayRef<Expr*> arguments = {}) {
-    std::string name = "__ferry_dispatch_" + suffix;
-    std::vector<QualType> types;
-    for (Expr* argument : arguments) types.push_back(argument->getType());
-    FunctionDecl* function = FunctionDecl::Create(
-        ast_, ast_.getTranslationUnitDecl(), where_, where_, &ast_.Idents.get(name),
-        ast_.getFunctionType(result, types, {}), nullptr, SC_Extern);
-    std::vector<ParmVarDecl*> parameters;
-    parameters.reserve(types.size());
-    for (QualType type : types)
-      parameters.push_back(ParmVarDecl::Create(ast_, function, where_, where_, nullptr, type,
-                                               nullptr, SC_None, nullptr));
-    function->setParams(parameters);
-    function->addAttr(AsmLabelAttr::CreateImplicit(ast_, name));
-    return call(function, arguments, result, VK_PRValue);
+    return build_.callSymbol("__ferry_dispatch_" + suffix, result, arguments);
   }
 
   Expr* reject(StringRef what, Expr* at) {
@@ -228,6 +197,7 @@ class Rewrite {
   ASTContext& ast_;
   OMPDispatchDirective& directive_;
   SourceLocation where_;
+  AstBuilder build_;
   Traits traits_;
   bool appends_ = false;
 };
@@ -243,7 +213,7 @@ class Dispatches : public CodeVisitor {
     if (auto* directive = dyn_cast<OMPExecutableDirective>(statement)) enter(*directive);
     for (Stmt*& child : statement->children()) rewrite(child);
     if (auto* region = dyn_cast<CapturedStmt>(statement)) {
-      Stmt*& body = region->getStoredStmts()[region->capture_size()];
+      Stmt*& body = statementOf(*region);
       if (rewrite(body)) region->getCapturedDecl()->setBody(body);
     }
     DynamicRecursiveASTVisitor::TraverseStmt(statement);

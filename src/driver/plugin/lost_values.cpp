@@ -1,9 +1,9 @@
-// Refuses the clauses of a target construct whose values Clang 22 would lose, where no repair can
-// bring them back, and warns of a result that OpenMP itself throws away.
+// Refuses the clauses whose values Clang 22 would lose, where no edit of the directive has brought
+// them back, and warns of a result that OpenMP itself throws away. The edits do not reach a
+// directive that is written as an attribute, and cannot add code to a metadirective's variant.
 #include <clang/AST/StmtCXX.h>
-#include <clang/AST/StmtOpenMP.h>
-#include <llvm/Support/SaveAndRestore.h>
 
+#include "driver/plugin/ast_tools.h"
 #include "driver/plugin/code_visitor.h"
 #include "driver/plugin/repairs.h"
 
@@ -12,10 +12,47 @@ namespace {
 
 using namespace clang;
 
-const VarDecl* variableIn(const Stmt& expression) {
-  const auto* name = dyn_cast<DeclRefExpr>(&expression);
-  return name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+template <typename Kind>
+bool lists(const OMPExecutableDirective& directive, const VarDecl* variable) {
+  return llvm::any_of(directive.getClausesOfKind<Kind>(), [&](const Kind* clause) {
+    return llvm::any_of(clause->varlist(),
+                        [&](const Expr* item) { return variableIn(item) == variable; });
+  });
 }
+
+bool reduces(const Stmt& code, const VarDecl* variable) {
+  const auto* directive = dyn_cast<OMPExecutableDirective>(&code);
+  return directive && lists<OMPReductionClause>(*directive, variable);
+}
+
+// Follows one variable through a region, in the order of the source.
+struct ReductionResult {
+  const VarDecl* variable;
+  const OMPExecutableDirective* reduction = nullptr;  // the last that nothing has read after
+
+  void follow(const Stmt* code) {
+    if (!code) return;
+    if (reduces(*code, variable)) {
+      reduction = cast<OMPExecutableDirective>(code);
+    } else if (const auto* region = dyn_cast<CapturedStmt>(code)) {
+      follow(region->getCapturedStmt());
+    } else if (variableIn(code) == variable) {
+      reduction = nullptr;
+    } else {
+      for (const Stmt* child : code->children()) follow(child);
+      // The next round may read what this one left.
+      if (reduction && isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(code) && isRead(code))
+        reduction = nullptr;
+    }
+  }
+
+  bool isRead(const Stmt* code) const {
+    if (!code || reduces(*code, variable)) return false;
+    if (const auto* region = dyn_cast<CapturedStmt>(code)) return isRead(region->getCapturedStmt());
+    return variableIn(code) == variable ||
+           llvm::any_of(code->children(), [&](const Stmt* child) { return isRead(child); });
+  }
+};
 
 class LostValues : public CodeVisitor {
  public:
@@ -25,14 +62,21 @@ class LostValues : public CodeVisitor {
   bool VisitOMPExecutableDirective(OMPExecutableDirective* region) override {
     for (const auto* clause : region->getClausesOfKind<OMPToClause>()) checkIterator(*clause);
     for (const auto* clause : region->getClausesOfKind<OMPFromClause>()) checkIterator(*clause);
+    for (const auto* clause : region->getClausesOfKind<OMPMapClause>()) checkIterator(*clause);
+    for (const auto* clause : region->getClausesOfKind<OMPNowaitClause>()) checkCondition(*clause);
+    checkReducedArrays(*region);
     if (!isOpenMPTargetExecutionDirective(region->getDirectiveKind())) return true;
+    warnOfLostReductions(*region);
     for (const auto* clause : region->getClausesOfKind<OMPLinearClause>()) {
       if (const Expr* step = clause->getStep();
           step && !step->isValueDependent() && !step->isEvaluatable(compiler_.getASTContext()))
         checkStep(*step, *region->getInnermostCapturedStmt());
       for (const Expr* item : clause->varlist())
-        if (item->getType()->isPointerType()) checkSteppedPointer(*item, *region);
+        item->getType()->isPointerType() ? checkSteppedPointer(*item, *region)
+                                         : checkResult(*item, *region);
     }
+    for (const auto* clause : region->getClausesOfKind<OMPLastprivateClause>())
+      for (const Expr* item : clause->varlist()) checkResult(*item, *region);
     if (compiler_.getLangOpts().OpenMPOffloadMandatory &&
         region->hasClausesOfKind<OMPNowaitClause>())
       for (const auto* clause : region->getClausesOfKind<OMPFirstprivateClause>())
@@ -40,54 +84,44 @@ class LostValues : public CodeVisitor {
     return true;
   }
 
-  bool VisitOMPTargetDirective(OMPTargetDirective* target) override {
-    const auto* teams = dyn_cast<OMPExecutableDirective>(
-        target->getInnermostCapturedStmt()->IgnoreContainers(/*IgnoreCaptured=*/true));
-    if (!teams || !isOpenMPTeamsDirective(teams->getDirectiveKind())) return true;
-    for (const auto* reduction : teams->getClausesOfKind<OMPReductionClause>())
-      for (const Expr* item : reduction->varlist())
-        if (const VarDecl* variable = variableIn(*item); variable && copies(*target, *variable))
-          warn(compiler_, item->getBeginLoc(),
-               "the result of this reduction is lost, since '" + variable->getNameAsString() +
-                   "' is firstprivate on the target construct; add 'map(tofrom: " +
-                   variable->getNameAsString() + ")' there");
-    return true;
+  void warnOfLostReductions(const OMPExecutableDirective& target) {
+    for (const auto* copies : target.getClausesOfKind<OMPFirstprivateClause>()) {
+      for (const Expr* item : copies->varlist()) {
+        ReductionResult result{variableIn(item)};
+        if (result.variable) result.follow(target.getAssociatedStmt());
+        if (!result.reduction) continue;
+        std::string name = result.variable->getNameAsString();
+        warn(compiler_, result.reduction->getBeginLoc(),
+             "the result of this reduction is lost, since '" + name +
+                 "' is firstprivate on the target construct; add 'map(tofrom: " + name +
+                 ")' there");
+      }
+    }
   }
 
-  bool TraverseStmt(Stmt* code) override {
-    const auto* region = dyn_cast_or_null<OMPExecutableDirective>(code);
-    llvm::SaveAndRestore outside(
-        in_target_,
-        in_target_ || (region && isOpenMPTargetExecutionDirective(region->getDirectiveKind())));
-    return CodeVisitor::TraverseStmt(code);
-  }
-
-  bool VisitOMPLoopDirective(OMPLoopDirective* nest) override {
-    if (!in_target_) return true;
-    for (const auto* clause : nest->getClausesOfKind<OMPLastprivateClause>())
-      for (const Expr* item : clause->varlist())
-        for (auto [index, dependence] : llvm::zip(nest->counters(), nest->finals_conditions()))
-          if (index && dependence && variableIn(*item) && variableIn(*index) == variableIn(*item))
-            reject(
-                item->getBeginLoc(),
-                "Clang would give a wrong last value to the index of a loop whose bounds depend "
-                "on an outer loop; take it out of 'lastprivate', and compute it after the loops");
-    return true;
-  }
-
-  static bool copies(const OMPTargetDirective& target, const VarDecl& variable) {
-    return llvm::any_of(target.getClausesOfKind<OMPFirstprivateClause>(), [&](auto* clause) {
-      return llvm::any_of(clause->varlist(),
-                          [&](const Expr* item) { return variableIn(*item) == &variable; });
-    });
-  }
-
-  template <typename Clause>
-  void checkIterator(const Clause& clause) {
-    if (clause.getIteratorModifier())
+  template <typename Kind>
+  void checkIterator(const Kind& clause) {
+    if (const_cast<Kind&>(clause).getIteratorModifier())
       reject(clause.getBeginLoc(),
-             "Clang would move only the first of this iterator's items; put the directive in a "
-             "loop, or name an array section");
+             "Clang would move only the first of this iterator's items; write the directive as a "
+             "pragma, or name an array section");
+  }
+
+  void checkCondition(const OMPNowaitClause& clause) {
+    if (clause.getCondition())
+      reject(clause.getBeginLoc(),
+             "Clang would ignore the condition of 'nowait'; write the directive as a pragma");
+  }
+
+  void checkReducedArrays(const OMPExecutableDirective& directive) {
+    llvm::SmallPtrSet<const VarDecl*, 4> arrays;
+    for (const auto* clause : directive.getClausesOfKind<OMPReductionClause>())
+      for (const Expr* item : clause->varlist())
+        if (const VarDecl* array = variableIn(arrayOf(item)); array && !arrays.insert(array).second)
+          reject(item->getExprLoc(),
+                 "Clang would drop this item, since the directive reduces another part of '" +
+                     array->getNameAsString() +
+                     "' too; name one section with one operator, or reduce into scalars");
   }
 
   // Clang evaluates the step inside the construct, but gives that only the variables that its loop
@@ -95,7 +129,7 @@ class LostValues : public CodeVisitor {
   void checkStep(const Stmt& part, const CapturedStmt& region) {
     for (const Stmt* child : part.children())
       if (child) checkStep(*child, region);
-    const VarDecl* variable = variableIn(part);
+    const VarDecl* variable = variableIn(&part);
     if (!variable || !variable->hasLocalStorage() || cast<DeclRefExpr>(part).isNonOdrUse() ||
         region.capturesVariable(variable))
       return;
@@ -104,35 +138,30 @@ class LostValues : public CodeVisitor {
                variable->getNameAsString() + ")' to the directive");
   }
 
-  // The kernel steps through the device's copy, and the host's pointer stays where it was.
-  void checkSteppedPointer(const Expr& item, const OMPExecutableDirective& region) {
-    const VarDecl* pointer = variableIn(item);
-    const DeclContext* scope = pointer ? pointer->getParentFunctionOrMethod() : nullptr;
-    const Stmt* body = scope ? cast<Decl>(scope)->getBody() : nullptr;
-    if (body && pointer->hasLocalStorage() && !pointer->getType()->isReferenceType() &&
-        !mayUseAfter(*body, *pointer, region))
+  void checkResult(const Expr& item, const OMPExecutableDirective& region) {
+    const VarDecl* variable = variableIn(&item);
+    if (!variable || compiler_.getLangOpts().OpenMP < 50 || variable->getType()->isPointerType())
       return;
-    reject(item.getBeginLoc(),
-           "Clang would not bring this pointer's last value back from the region; step a copy of "
-           "it there, and advance the pointer on the host");
+    for (const auto& capture : region.getCapturedStmt(llvm::omp::OMPD_target)->captures())
+      if (capture.capturesVariableByCopy() && capture.getCapturedVar() == variable)
+        reject(item.getBeginLoc(),
+               "Clang would not bring this variable's last value back from the "
+               "region; add 'map(" +
+                   variable->getNameAsString() + ")'");
   }
 
-  bool mayUseAfter(const Stmt& code, const VarDecl& variable,
-                   const OMPExecutableDirective& region) const {
-    auto before = [&](SourceLocation a, SourceLocation b) {
-      return compiler_.getSourceManager().isBeforeInTranslationUnit(a, b);
-    };
-    auto in = [&](const Stmt* part) { return part && mayUseAfter(*part, variable, region); };
-    if (&code == &region) return false;
-    // The children of a captured statement are only its captures.
-    if (const auto* captured = dyn_cast<CapturedStmt>(&code))
-      return in(captured->getCapturedStmt());
-    if (variableIn(code) == &variable) return before(region.getBeginLoc(), code.getBeginLoc());
-    bool repeats_region = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(code) &&
-                          before(variable.getLocation(), code.getBeginLoc()) &&
-                          before(code.getBeginLoc(), region.getBeginLoc()) &&
-                          before(region.getBeginLoc(), code.getEndLoc());
-    return repeats_region || llvm::any_of(code.children(), in);
+  // The kernel steps through the device's copy, and the host's pointer stays where it was.
+  void checkSteppedPointer(const Expr& item, const OMPExecutableDirective& region) {
+    bool is_followed = llvm::any_of(region.getClausesOfKind<OMPLinearClause>(), [&](auto* clause) {
+      return llvm::any_of(clause->varlist(), isLinearDistance);
+    });
+    bool is_index = llvm::any_of(cast<OMPLoopDirective>(region).counters(), [&](const Expr* index) {
+      return variableIn(index) == variableIn(&item);
+    });
+    if (lists<OMPMapClause>(region, variableIn(&item)) || (!is_followed && !is_index))
+      reject(item.getBeginLoc(),
+             "Clang would not bring this pointer's last value back from the region; index it there "
+             "with a linear integer, and advance the pointer on the host");
   }
 
   // See clang/deferred_privates.h, whose repair starts from the region's host version.
@@ -144,8 +173,6 @@ class LostValues : public CodeVisitor {
            "with -fopenmp-offload-mandatory, Clang would read this variable only when the deferred "
            "region starts; drop that flag, and run with OMP_TARGET_OFFLOAD=mandatory");
   }
-
-  bool in_target_ = false;
 };
 
 }  // namespace

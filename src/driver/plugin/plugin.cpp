@@ -1,4 +1,5 @@
 // The plug-in that every C and C++ compile loads. Its one argument is restateSelfMaps's file.
+#include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 
@@ -12,9 +13,18 @@ namespace {
 class Plugin : public clang::PluginASTAction {
   Consumer CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef /*file*/) override {
     unsigned version = compiler.getLangOpts().OpenMP;
-    if (version >= 50) editDirectives(compiler);
+    allowPaddedVariables(compiler);
     std::vector<Consumer> consumers;
+    consumers.push_back(editDirectives(compiler));
     consumers.push_back(refuseLostValues(compiler));
+    consumers.push_back(measureLinearPointers(compiler));
+    consumers.push_back(passGlobalsToTasks(compiler));
+    consumers.push_back(repairSlantedNests(compiler));
+    consumers.push_back(passAllocators(compiler));
+    if (compiler.getTarget().getTriple().isGPU()) {
+      consumers.push_back(keepCopiedReferences(compiler));
+      consumers.push_back(reduceVariableArraysInPlace(compiler));
+    }
     if (version >= 51) consumers.push_back(restateDefaultPrivates(compiler));
     if (version >= 51) consumers.push_back(compileDispatch(compiler));
     if (version >= 60) consumers.push_back(restateSelfMaps(compiler, marker_file_));

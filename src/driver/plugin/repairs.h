@@ -19,11 +19,28 @@ inline void warn(clang::CompilerInstance& compiler, clang::SourceLocation where,
       << message;
 }
 
-void editDirectives(clang::CompilerInstance& compiler);
+inline void reject(clang::CompilerInstance& compiler, clang::SourceLocation where,
+                   const std::string& message) {
+  clang::DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
+  diagnostics.Report(where, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0"))
+      << message;
+}
+
+void allowPaddedVariables(clang::CompilerInstance& compiler);
+Consumer editDirectives(clang::CompilerInstance& compiler);
+Consumer keepCopiedReferences(clang::CompilerInstance& compiler);
+Consumer measureLinearPointers(clang::CompilerInstance& compiler);
+Consumer passAllocators(clang::CompilerInstance& compiler);
+Consumer passGlobalsToTasks(clang::CompilerInstance& compiler);
+Consumer reduceVariableArraysInPlace(clang::CompilerInstance& compiler);
+Consumer repairSlantedNests(clang::CompilerInstance& compiler);
 Consumer compileDispatch(clang::CompilerInstance& compiler);
 Consumer refuseLostValues(clang::CompilerInstance& compiler);
 Consumer restateDefaultPrivates(clang::CompilerInstance& compiler);
 // Creates `marker_file`, unless that is empty, if the source says `requires self_maps`.
 Consumer restateSelfMaps(clang::CompilerInstance& compiler, std::string marker_file);
+
+// Whether the item of a `linear` clause is one that measureLinearPointers gives its value.
+bool isLinearDistance(const clang::Expr* item);
 
 }  // namespace ferry::driver

@@ -44,6 +44,13 @@ void runLlvmPasses(llvm::Function& function, Context& context, std::string_view 
   runPipelineOn(function, context, names);
 }
 
+void runRequiredPasses(llvm::Function& function, Context& context, std::string_view names) {
+  llvm::AttributeList attributes = function.getAttributes();
+  function.removeFnAttr(llvm::Attribute::OptimizeNone);
+  runPipelineOn(function, context, names);
+  function.setAttributes(attributes);
+}
+
 void simplify(llvm::Module& module, Context& context) {
   runLlvmPasses(module, context, "function(sroa,early-cse,instsimplify,simplifycfg),globaldce");
 }

@@ -19,5 +19,7 @@ void optimize(llvm::Module& module, Context& context);
 // Runs passes that are named as `opt -passes=` names them.
 void runLlvmPasses(llvm::Module& module, Context& context, std::string_view names);
 void runLlvmPasses(llvm::Function& function, Context& context, std::string_view names);
+// The same for a function that needs them, even if it is not to be optimised.
+void runRequiredPasses(llvm::Function& function, Context& context, std::string_view names);
 
 }  // namespace ferry::passes

@@ -7,22 +7,18 @@
 
 #include "passes/common/check_undefined.h"
 #include "passes/common/runtime_calls.h"
+#include "passes/gpu/fold_wide_reals.h"
 #include "passes/gpu/math_functions.h"
 #include "passes/gpu/shapes/ir_tools.h"
 
 namespace ferry::passes {
 namespace {
 
-bool isWideReal(const llvm::Value* value) {
-  return value->getType()->isFPOrFPVectorTy() && value->getType()->getScalarSizeInBits() > 64;
-}
-
 void checkPrecision(llvm::Function& function, Context& context) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     // Merely copying such a number is no arithmetic.
     bool copies = llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction);
-    bool wide = isWideReal(&instruction) || llvm::any_of(instruction.operand_values(), isWideReal);
-    if (!wide || (copies && !instruction.getType()->isX86_FP80Ty())) continue;
+    if (!usesWideReal(instruction) || (copies && !instruction.getType()->isX86_FP80Ty())) continue;
     return context.error(
         locationOf(instruction),
         fmt::format("{} has no arithmetic wider than double precision (long double, __float128, "

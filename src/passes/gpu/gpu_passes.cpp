@@ -6,6 +6,7 @@
 #include "passes/gpu/construct_variables.h"
 #include "passes/gpu/define_host_variables.h"
 #include "passes/gpu/demote_kernels.h"
+#include "passes/gpu/fold_wide_reals.h"
 #include "passes/gpu/guard_stack_atomics.h"
 #include "passes/gpu/inline_team_code.h"
 #include "passes/gpu/isolate_kernels.h"
@@ -16,6 +17,7 @@
 #include "passes/gpu/lower_loops.h"
 #include "passes/gpu/pass_region.h"
 #include "passes/gpu/read_kernel_environments.h"
+#include "passes/gpu/reduce_in_place.h"
 #include "passes/gpu/shapes/describe_reductions.h"
 #include "passes/gpu/shapes/lower_reductions.h"
 #include "passes/gpu/shapes/repair_teams_loop.h"
@@ -38,6 +40,8 @@ Passes gpuPasses(const Options& /*options*/) {
       {"lower-library-calls", lowerLibraryCalls},
       {"localize-variables", localizeVariables},
       {"simplify", simplify},
+      {"reduce-in-place", reduceInPlace},
+      {"fold-wide-reals", foldWideReals},
       {"infer-attributes", inferAttributes},
       {"avoid-heap", avoidHeap},
       {"isolate-kernels", isolateKernels},

@@ -5,10 +5,10 @@
 //     if (this lane is the first of waiting) { acquire; ...; release; done = true; }
 //
 // where a lane only ever spins for another wavefront. A stretch may end at several releases; each
-// lane remembers its own, and goes on from there after the loop.
+// lane remembers its own, and goes on from there after the loop. open_stretches.h makes a stretch
+// where the code has none.
 #include "passes/gpu/take_turns.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -18,29 +18,20 @@
 
 #include <vector>
 
-#include "passes/common/runtime_calls.h"
+#include "passes/common/optimize.h"
+#include "passes/gpu/open_stretches.h"
+#include "passes/gpu/shapes/flatten.h"
+#include "passes/gpu/shapes/reduction_call.h"
 
 namespace ferry::passes {
 namespace {
 
-enum class Role { None, Acquire, Attempt, Release };
-
-Role roleOf(const llvm::Instruction& instruction) {
-  return llvm::StringSwitch<Role>(externalCallee(instruction))
-      .Cases({"__kmpc_critical", "__kmpc_critical_with_hint", "omp_set_lock", "omp_set_nest_lock",
-              "__cxa_guard_acquire"},
-             Role::Acquire)
-      .Cases({"omp_test_lock", "omp_test_nest_lock"}, Role::Attempt)
-      .Cases({"__kmpc_end_critical", "omp_unset_lock", "omp_unset_nest_lock", "__cxa_guard_release",
-              "__ferry_guard_not_taken"},
-             Role::Release)
-      .Default(Role::None);
-}
+using Role = LockRole;
 
 std::vector<llvm::Instruction*> withRole(llvm::Function& function, Role role) {
   std::vector<llvm::Instruction*> found;
   for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (roleOf(instruction) == role) found.push_back(&instruction);
+    if (lockRoleOf(instruction) == role) found.push_back(&instruction);
   return found;
 }
 
@@ -59,37 +50,33 @@ void markGuardsNotTaken(llvm::Module& module) {
   }
 }
 
-// A wrapper, or the constructor or destructor of a lock guard.
-bool onlyLocksOrUnlocks(llvm::Function& function) {
-  bool locks =
-      !withRole(function, Role::Acquire).empty() || !withRole(function, Role::Attempt).empty();
-  return locks == withRole(function, Role::Release).empty();
-}
-
-void inlineLockWrappers(llvm::Module& module) {
-  constexpr int kDeepestWrapper = 4;
-  for (int depth = 0; depth < kDeepestWrapper; depth++) {
-    std::vector<llvm::CallInst*> calls;
-    for (llvm::Function& function : module) {
-      if (!onlyLocksOrUnlocks(function)) continue;
-      for (llvm::User* user : function.users())
-        if (auto* call = llvm::dyn_cast<llvm::CallInst>(user))
-          if (call->getCalledFunction() == &function && call->getFunction() != &function)
-            calls.push_back(call);
-    }
-    if (calls.empty()) return;
-    for (llvm::CallInst* call : calls) {
-      llvm::InlineFunctionInfo info;
-      llvm::InlineFunction(*call, info);
-    }
+// What waits for the other threads of the team, and so cannot be a part of one thread's turn.
+class Barriers {
+ public:
+  explicit Barriers(llvm::Module& module) {
+    std::vector<llvm::Function*> holders;
+    for (llvm::Function& function : module)
+      if (llvm::any_of(llvm::instructions(function), *this)) holders.push_back(&function);
+    waiting_ = CallGraph(module).callers(holders);
   }
-}
 
-using Releases = llvm::SetVector<llvm::Instruction*>;
+  bool operator()(const llvm::Instruction& instruction) const {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    llvm::StringRef callee = externalCallee(instruction);
+    return callee.ends_with("_barrier") || callee == kReduce || callee == "__kmpc_copyprivate" ||
+           (call && waiting_.contains(calleeOf(*call)));
+  }
 
-// The releases at which the paths from `first` drop the lock. None if a path returns with it, or if
-// code can enter the stretch without passing `first`.
-Releases findReleases(llvm::Instruction& first, const llvm::Instruction& acquire) {
+ private:
+  FunctionSet waiting_;
+};
+
+using Releases = StretchEnds;
+
+// The releases at which the paths from `first` drop the lock. None if a path returns or waits with
+// it, or if code can enter the stretch without passing `first`.
+Releases findReleases(llvm::Instruction& first, const llvm::Instruction& acquire,
+                      const Barriers& waits) {
   llvm::DominatorTree dominators(*first.getFunction());
   Releases releases;
   llvm::SmallPtrSet<llvm::BasicBlock*, 16> seen;
@@ -97,9 +84,9 @@ Releases findReleases(llvm::Instruction& first, const llvm::Instruction& acquire
   while (!pending.empty()) {
     auto [at, inner_locks] = pending.back();
     pending.pop_back();
-    if (llvm::isa<llvm::ReturnInst>(at)) return {};
-    if (at != &acquire && roleOf(*at) == Role::Acquire) inner_locks++;
-    if (roleOf(*at) == Role::Release && inner_locks-- == 0) {
+    if (llvm::isa<llvm::ReturnInst>(at) || waits(*at)) return {};
+    if (at != &acquire && lockRoleOf(*at) == Role::Acquire) inner_locks++;
+    if (lockRoleOf(*at) == Role::Release && inner_locks-- == 0) {
       releases.insert(at);
     } else if (!at->isTerminator()) {
       pending.emplace_back(at->getNextNode(), inner_locks);
@@ -112,6 +99,36 @@ Releases findReleases(llvm::Instruction& first, const llvm::Instruction& acquire
     }
   }
   return releases;
+}
+
+// Such as a wrapper, or the constructor or destructor of a lock guard.
+bool sharesStretchWithCaller(llvm::Function& function, const Barriers& waits) {
+  std::vector<llvm::Instruction*> acquires = withRole(function, Role::Acquire);
+  if (acquires.size() + withRole(function, Role::Attempt).size() !=
+      withRole(function, Role::Release).size())
+    return true;
+  return llvm::any_of(acquires, [&](llvm::Instruction* acquire) {
+    return findReleases(*acquire, *acquire, waits).empty();
+  });
+}
+
+void inlineLockWrappers(llvm::Module& module, const Barriers& waits) {
+  CallGraph graph(module);
+  for (bool changed = true; changed;) {
+    std::vector<llvm::CallInst*> calls;
+    for (llvm::Function& function : module) {
+      if (function.isDeclaration() || !sharesStretchWithCaller(function, waits) ||
+          graph.isRecursive(function))
+        continue;
+      for (llvm::User* user : function.users())
+        if (auto* call = llvm::dyn_cast<llvm::CallInst>(user))
+          if (call->getCalledFunction() == &function) calls.push_back(call);
+    }
+    changed = llvm::count_if(calls, [](llvm::CallInst* call) {
+                llvm::InlineFunctionInfo info;
+                return llvm::InlineFunction(*call, info).isSuccess();
+              }) != 0;
+  }
 }
 
 // A value from inside the stretch no longer reaches its uses after the loop.
@@ -170,26 +187,48 @@ void wrapInTurns(llvm::Instruction& first, const Releases& releases) {
 }
 
 // A loop that tries until it succeeds is an acquire, which starts on the way into the loop.
-void wrapSpinningAttempt(llvm::Instruction& attempt) {
+// Null for an attempt outside any loop.
+llvm::Instruction* startOfSpinning(llvm::Instruction& attempt) {
   llvm::DominatorTree dominators(*attempt.getFunction());
   llvm::LoopInfo loops(dominators);
   llvm::Loop* loop = loops.getLoopFor(attempt.getParent());
   llvm::BasicBlock* outside = loop ? loop->getLoopPredecessor() : nullptr;
-  if (!outside) return;
-  llvm::Instruction& first = *llvm::SplitEdge(outside, loop->getHeader())->getTerminator();
-  if (Releases releases = findReleases(first, attempt); !releases.empty())
-    wrapInTurns(first, releases);
+  return outside ? llvm::SplitEdge(outside, loop->getHeader())->getTerminator() : nullptr;
 }
 
-void wrapAcquire(llvm::Instruction& acquire, const Context& context) {
-  if (Releases releases = findReleases(acquire, acquire); !releases.empty())
-    return wrapInTurns(acquire, releases);
-  if (context.arch().simulated) return;
-  printDiagnostic(
-      "warning", locationOf(acquire),
-      fmt::format("this lock is not unset on every path that follows; on {} two threads "
-                  "of one wavefront that compete for it would wait for ever",
-                  context.arch().name()));
+// Returns the acquires that no turn can cover, since the lock outlives a barrier or the function.
+std::vector<llvm::Instruction*> wrapStretches(llvm::Function& function, const Barriers& waits) {
+  std::vector<llvm::Instruction*> acquires = withRole(function, Role::Acquire), open, uncovered;
+  for (llvm::Instruction* acquire : acquires)
+    if (findReleases(*acquire, *acquire, waits).empty()) open.push_back(acquire);
+  // All copies are made first, so that they are of code that takes no turns yet.
+  std::vector<Releases> ends = copyStretches(open, waits);
+  for (auto [acquire, its_ends] : llvm::zip(open, ends)) {
+    llvm::erase(acquires, acquire);
+    its_ends.empty() ? uncovered.push_back(acquire) : wrapInTurns(*acquire, its_ends);
+  }
+  for (llvm::Instruction* attempt : withRole(function, Role::Attempt))
+    if (llvm::Instruction* first = startOfSpinning(*attempt))
+      if (Releases releases = findReleases(*first, *attempt, waits); !releases.empty())
+        wrapInTurns(*first, releases);
+  for (llvm::Instruction* acquire : acquires)
+    if (Releases releases = findReleases(*acquire, *acquire, waits); !releases.empty())
+      wrapInTurns(*acquire, releases);
+  return uncovered;
+}
+
+// A lane may spin for a lock that another of its wavefront has yet to unset, further on. It takes a
+// second place that sets one, since lanes that compete at this one would wait for ever on any
+// device.
+bool mayBeAwaited(llvm::Instruction& acquire, const CallGraph& graph) {
+  llvm::Function* function = acquire.getFunction();
+  if (!function->use_empty() && !isOutlined(*function)) return true;
+  for (llvm::Function* other : graph.reachable(graph.callers({function}).getArrayRef(), {}))
+    for (llvm::Instruction* rival : withRole(*other, Role::Acquire))
+      if (rival->getDebugLoc() != acquire.getDebugLoc() &&
+          externalCallee(*rival) == externalCallee(acquire))
+        return true;
+  return false;
 }
 
 }  // namespace
@@ -197,14 +236,21 @@ void wrapAcquire(llvm::Instruction& acquire, const Context& context) {
 void takeTurns(llvm::Module& module, Context& context) {
   if (context.arch().isa != abi::Isa::Amdgcn) return;
   markGuardsNotTaken(module);
-  inlineLockWrappers(module);
-  for (llvm::Function& function : module) {
-    if (function.use_empty() && function.hasLocalLinkage()) continue;
-    for (llvm::Instruction* attempt : withRole(function, Role::Attempt))
-      wrapSpinningAttempt(*attempt);
-    for (llvm::Instruction* acquire : withRole(function, Role::Acquire))
-      wrapAcquire(*acquire, context);
-  }
+  Barriers waits(module);
+  inlineLockWrappers(module, waits);
+  runLlvmPasses(module, context, "globaldce");
+  std::vector<llvm::Instruction*> uncovered;
+  for (llvm::Function& function : module)
+    llvm::append_range(uncovered, wrapStretches(function, waits));
+  CallGraph graph(module);
+  for (llvm::Instruction* acquire : uncovered)
+    if (mayBeAwaited(*acquire, graph))
+      context.error(
+          locationOf(*acquire),
+          fmt::format("this lock stays set past a barrier, or past the end of a function "
+                      "that cannot be inlined; on {} a thread of the same wavefront would "
+                      "wait for it for ever, so unset it before that",
+                      context.arch().name()));
   for (llvm::CallInst* marker : runtimeCalls(module, "__ferry_guard_not_taken"))
     marker->eraseFromParent();
 }

@@ -2,6 +2,7 @@
 // in front of its own, and so do their twins for Fortran's omp_lib.h.
 #include <cstring>
 
+#include "abi/device_traits.h"
 #include "runtime/controls.h"
 #include "runtime/export.h"
 #include "runtime/fatal.h"
@@ -78,6 +79,19 @@ FERRY_EXPORT const char* omp_get_uid_from_device(int number) {
   if (!Runtime::get().namesDevice(number)) return nullptr;
   if (number == count || number == Runtime::kInitialDevice) return kHostUid;
   return Runtime::get().devices()[number]->info().uid.c_str();
+}
+
+// The test of a metadirective's `target_device` selector.
+FERRY_EXPORT int __ferry_device_has_trait(int is_default, int number, const char* selector,
+                                          const char* property) {
+  int count = deviceCount();
+  if (is_default) number = omp_get_default_device();
+  if (!Runtime::get().namesDevice(number)) return 0;
+  bool is_host = number == count || number == Runtime::kInitialDevice;
+  abi::Arch arch = is_host ? abi::Arch{} : Runtime::get().devices()[number]->info().arch;
+  std::string_view triple = arch.triple();
+  return abi::hasTrait({std::string(triple.substr(0, triple.find('-'))), arch.processor, is_host},
+                       selector, property);
 }
 
 FERRY_EXPORT int omp_get_device_from_uid(const char* uid) {

@@ -62,7 +62,7 @@ void noteCall(llvm::CallInst& call, bool sequential, KernelFacts& facts) {
     facts.sees_launch_shape = calls;
   if (!worksForAThreadAsATeam(call))
     facts.needs_real_teams = callee.starts_with("__") ? "it holds another OpenMP construct" : calls;
-  if (sequential && callee.starts_with("omp_set_") && !callee.ends_with("_lock"))
+  if (sequential && callee.starts_with("omp_set_"))
     facts.needs_main_thread = "its sequential code calls " + callee.str();
   if (sequential && callee.contains("task"))
     facts.needs_main_thread = "its sequential code makes tasks";
