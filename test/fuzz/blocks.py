@@ -22,6 +22,9 @@ __attribute__((noinline)) static unsigned exchange(unsigned* shared, unsigned va
   BARRIER;
   return value;
 }
+__attribute__((noinline)) static unsigned record(unsigned* place, unsigned value) {
+  return (*place ^= value) >> 3;
+}
 static void report(int kernel) {
   unsigned hash = total;
   for (int i = 0; i < 1024; i++) hash = hash * 31 + out[i], out[i] = 0;
@@ -64,6 +67,9 @@ class Kernel:
                      f"out[g] += {value};", f"tile[t] = {value};", f"own[c % 5] ^= {value};",
                      f"own[2] += {value};", "{ unsigned x = a; a = b; b = x; }",
                      f'{{ unsigned x = {value}; _Pragma("omp atomic") total += x; }}',
+                     f"{{ unsigned v[{pick([3, 20])}] = {{0}}; for (int j = 0; j < n % 4; j++)"
+                     f" v[j] = {value} / 7; v[b % 3]++; a += v[c % 3] / 3 + v[2]; }}",
+                     f"d += record(&out[g], {value});",
                      "if (n > 1000 + t) abort();"])
 
     def statements(self, depth: int) -> str:

@@ -41,6 +41,23 @@ void blocks(int n, double* x, double* y, int* flag) {
     seen = flag[0]++;
 }
 EOF
+cat >lanes.c <<'EOF'
+#include <math.h>
+void lanes(int n, double* x, double* y, int* counts) {
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++) y[i] = pow(x[i], y[i]) * exp(x[i]);
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++) {
+    double own[32];
+    for (int k = 0; k < n % 32; k++) own[k] = 1 / x[i + k];
+    y[i] = own[i % 4];
+  }
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++)
+#pragma omp atomic
+    counts[(int)(9 * exp(x[i]) + log(y[i]))]++;
+}
+EOF
 cat >loops.f90 <<'EOF'
 subroutine loops(x, total)
   real(8) :: x(:), total
@@ -101,6 +118,10 @@ prints 'loops.c:3:.*plain loop over the cores' 'loops.c:3:.*streaming stores' \
 succeeds ferry-cc "${flags[@]}" blocks.c
 prints 'blocks.c:6:.*block kernel: a team runs on one core' 'blocks.c:9:.*run on vector lanes' \
   'blocks.c:11:.*run on vector lanes' 'blocks.c:15:.*may spin until another has run'
+
+succeeds ferry-cc "${flags[@]}" lanes.c
+prints 'lanes.c:3:.*side by side through their math calls' 'lanes.c:5:.*its own private arrays' \
+  'lanes.c:11:.*calls and atomics'
 
 succeeds ferry-fc "${flags[@]}" loops.f90
 prints 'loops.f90:3:.*one private reduction each' 'loops.f90:3:.*run on vector lanes' \

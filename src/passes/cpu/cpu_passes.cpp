@@ -16,6 +16,7 @@
 #include "passes/cpu/spread_loops.h"
 #include "passes/cpu/uncollapse.h"
 #include "passes/cpu/use_lanes.h"
+#include "passes/cpu/vector_math.h"
 #include "passes/cpu/vector_variants.h"
 #include "passes/pipeline.h"
 
@@ -77,9 +78,11 @@ Passes cpuPasses(const Options& options) {
         {"simd-promises", withdrawFalseSimdPromises},
         {"vector-variants", cpu::addVectorVariants},
         // Nothing is inlined from here on, so each variant stays with its own instructions.
+        {"offer-vector-math", cpu::offerVectorMath},
         {"use-lanes", cpu::useLanes},
         {"vectorize", vectorize},
         {"report-lanes", cpu::reportLanes},
+        {"expand-vector-math", cpu::expandVectorMath},
         {"mark-short-loops", cpu::markShortLoops},
         {"unroll-and-tidy", unrollAndTidy},
         {"prefetch-inputs", cpu::prefetchInputs},

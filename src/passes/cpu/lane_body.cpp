@@ -4,6 +4,9 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "passes/cpu/constructs.h"
+#include "passes/cpu/vector_math.h"
+
 namespace ferry::passes::cpu {
 
 void LaneBody::define(llvm::Value* original, llvm::Value* scalar, llvm::Value* vector) {
@@ -27,12 +30,17 @@ void LaneBody::emitInstructions(llvm::BasicBlock& block, llvm::Value* mask) {
 
 void LaneBody::emitInstruction(llvm::Instruction& instruction, llvm::Value* mask) {
   builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
-  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+  if (plan_.arrays().arrayOf(instruction)) {
+    emitArrayAccess(instruction, mask);
+  } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
     emitStore(*store, mask);
   } else if (!plan_.isVarying(&instruction)) {
     define(&instruction, emitScalar(instruction));
   } else if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
     emitLoad(*load, mask);
+  } else if (plan_.isRepeated(instruction)) {
+    if (llvm::Value* all = emitRepeated(instruction, mask))
+      define(&instruction, builder_.CreateExtractElement(all, uint64_t{0}), all);
   } else {
     llvm::Value* all = emitVector(instruction, mask);
     define(&instruction, emitFirstLane(instruction, all, mask != nullptr), all);
@@ -66,6 +74,15 @@ llvm::Value* LaneBody::emitFirstLane(llvm::Instruction& instruction, llvm::Value
 
 llvm::Value* LaneBody::emitVector(llvm::Instruction& instruction, llvm::Value* mask) {
   llvm::Type* type = widen(instruction.getType());
+  if (llvm::Function* math = offeredVectorMath(instruction, lanes_)) {
+    // An idle lane gets an argument that sends no function down its slow path.
+    llvm::SmallVector<llvm::Value*> arguments;
+    for (llvm::Value* argument : llvm::cast<llvm::CallInst>(instruction).args())
+      arguments.push_back(
+          mask ? builder_.CreateSelect(mask, vector(argument), llvm::ConstantFP::get(type, 0.5))
+               : vector(argument));
+    return builder_.CreateCall(math, arguments);
+  }
   if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
     llvm::Intrinsic::ID id = call->getIntrinsicID();
     llvm::SmallVector<llvm::Value*> arguments;
@@ -91,6 +108,53 @@ llvm::Value* LaneBody::emitVector(llvm::Instruction& instruction, llvm::Value* m
   if (type->isIntOrIntVectorTy() && llvm::any_of(plan_.reductions(), updated))
     copy->dropPoisonGeneratingFlags();
   return builder_.Insert(copy);
+}
+
+// A loop over the lanes that are not idle. Returns null if nothing uses the result.
+llvm::Value* LaneBody::emitRepeated(llvm::Instruction& instruction, llvm::Value* mask) {
+  llvm::Function& function = *instruction.getFunction();
+  llvm::Instruction* copy = instruction.clone();
+  forgetAliasScopes(*copy);
+  llvm::SmallVector<std::pair<llvm::Use*, llvm::Value*>> spilled;
+  for (llvm::Use& operand : copy->operands()) {
+    if (!plan_.isVarying(operand)) {
+      operand.set(scalar(operand));
+      continue;
+    }
+    llvm::Value* all = vector(operand);
+    if (all->getType()->isIntOrIntVectorTy(1))
+      all = builder_.CreateZExt(all, widen(builder_.getInt8Ty()));
+    spilled.emplace_back(&operand, createLocal(function, all->getType(), "lanes.operand"));
+    builder_.CreateStore(all, spilled.back().second);
+  }
+  llvm::Type* bits = builder_.getIntNTy(lanes_);
+  llvm::Value* wanted =
+      mask ? builder_.CreateBitCast(mask, bits) : llvm::Constant::getAllOnesValue(bits);
+  llvm::BasicBlock *before = builder_.GetInsertBlock(), *turn = newBlock(plan_, "lanes.turn");
+  builder_.CreateBr(turn);
+  builder_.SetInsertPoint(turn);
+  llvm::PHINode* left = builder_.CreatePHI(bits, 2);
+  llvm::Value* lane = builder_.CreateZExt(
+      builder_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, left, builder_.getTrue()),
+      builder_.getInt64Ty());
+  for (auto [operand, place] : spilled) {
+    llvm::Type* type = operand->get()->getType();
+    operand->set(builder_.CreateLoad(type, builder_.CreateInBoundsGEP(type, place, lane)));
+  }
+  builder_.Insert(copy);
+  llvm::Value* results = nullptr;
+  if (!instruction.use_empty()) {
+    results = createLocal(function, widen(copy->getType()), "lanes.result");
+    builder_.CreateStore(copy, builder_.CreateInBoundsGEP(copy->getType(), results, lane));
+  }
+  llvm::Value* rest =
+      builder_.CreateAnd(left, builder_.CreateSub(left, llvm::ConstantInt::get(bits, 1)));
+  left->addIncoming(wanted, before);
+  left->addIncoming(rest, turn);
+  llvm::BasicBlock* after = newBlock(plan_, "lanes.turned");
+  markWidened(*builder_.CreateCondBr(builder_.CreateIsNotNull(rest), turn, after));
+  builder_.SetInsertPoint(after);
+  return results ? builder_.CreateLoad(widen(copy->getType()), results) : nullptr;
 }
 
 void LaneBody::emitLoad(llvm::LoadInst& load, llvm::Value* mask) {

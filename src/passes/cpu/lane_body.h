@@ -36,6 +36,11 @@ class LaneBody {
  private:
   llvm::Value* emitFirstLane(llvm::Instruction& instruction, llvm::Value* all, bool masked);
   llvm::Value* emitVector(llvm::Instruction& instruction, llvm::Value* mask);
+  llvm::Value* emitRepeated(llvm::Instruction& instruction, llvm::Value* mask);
+  // These three are for private arrays, and are in lane_array_access.cpp.
+  void emitArrayAccess(llvm::Instruction& access, llvm::Value* mask);
+  llvm::AllocaInst* copyOf(llvm::AllocaInst& array);
+  llvm::Value* offsetOf(llvm::Instruction& access);
   void emitLoad(llvm::LoadInst& load, llvm::Value* mask);
   void emitStore(llvm::StoreInst& store, llvm::Value* mask);
 
@@ -45,6 +50,7 @@ class LaneBody {
   bool streaming_;
   llvm::DenseMap<llvm::Value*, llvm::Value*> scalars_;
   llvm::DenseMap<llvm::Value*, llvm::Value*> vectors_;
+  llvm::DenseMap<llvm::AllocaInst*, llvm::AllocaInst*> arrays_;  // their copies with vectors
 };
 
 // The two ways to copy the control flow. Each starts where the builder is, with the header's phis

@@ -19,9 +19,12 @@ std::vector<llvm::BasicBlock*> blocksInOrder(const LanePlan& plan) {
   return {blocks.begin(), blocks.end()};
 }
 
-void connectPhi(LaneBody& body, llvm::PHINode& phi) {
+// The copy of a block is several where it has a repeated instruction. This gives the last of them.
+using LastBlocks = llvm::DenseMap<llvm::BasicBlock*, llvm::BasicBlock*>;
+
+void connectPhi(LaneBody& body, llvm::PHINode& phi, const LastBlocks& last) {
   for (auto [value, block] : llvm::zip(phi.incoming_values(), phi.blocks())) {
-    auto* from = llvm::cast<llvm::BasicBlock>(body.scalar(block));
+    llvm::BasicBlock* from = last.at(block);
     llvm::cast<llvm::PHINode>(body.scalar(&phi))->addIncoming(body.scalar(value), from);
     if (!body.plan().isVarying(&phi)) continue;
     auto* wide = llvm::cast<llvm::PHINode>(body.vector(&phi));
@@ -98,7 +101,8 @@ class MaskedFlow {
     emitContents(block, mask);
     builder_.CreateBr(after);
     builder_.SetInsertPoint(after);
-    skippable_.push_back(taken);
+    for (llvm::BasicBlock* part = taken; part != after; part = *std::prev(llvm::succ_end(part)))
+      skippable_.push_back(part);
   }
 
   void emitContents(llvm::BasicBlock& block, llvm::Value* mask) {
@@ -154,6 +158,7 @@ void emitUniformFlow(LaneBody& body) {
     body.define(block, block == loop.getHeader() ? builder.GetInsertBlock()
                                                  : newBlock(body.plan(), "lanes.body"));
   std::vector<llvm::PHINode*> phis;
+  LastBlocks last;
   for (llvm::BasicBlock* block : blocks) {
     move_to(block);
     for (llvm::PHINode& phi : block->phis()) {
@@ -164,12 +169,13 @@ void emitUniformFlow(LaneBody& body) {
       phis.push_back(&phi);
     }
     body.emitInstructions(*block);
+    last[block] = builder.GetInsertBlock();
     if (block == loop.getLoopLatch()) continue;
     llvm::Instruction* branch = body.emitScalar(*block->getTerminator());
     if (branch->hasMetadata(llvm::LLVMContext::MD_loop)) markWidened(*branch);
   }
-  for (llvm::PHINode* phi : phis) connectPhi(body, *phi);
-  move_to(loop.getLoopLatch());
+  for (llvm::PHINode* phi : phis) connectPhi(body, *phi, last);
+  builder.SetInsertPoint(last.at(loop.getLoopLatch()));
 }
 
 void emitMaskedFlow(LaneBody& body) { MaskedFlow(body).emit(); }

@@ -10,7 +10,10 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
+#include "passes/common/runtime_calls.h"
 #include "passes/context.h"
+#include "passes/cpu/region_effects.h"
+#include "passes/cpu/vector_math.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -48,6 +51,7 @@ bool isExtremum(llvm::PHINode& phi, llvm::Instruction& update) {
 }
 
 bool canWiden(const llvm::Instruction& instruction) {
+  if (offeredVectorMath(instruction)) return true;
   if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction))
     return llvm::isTriviallyVectorizable(call->getIntrinsicID());
   return llvm::isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::CastInst, llvm::CmpInst,
@@ -55,9 +59,27 @@ bool canWiden(const llvm::Instruction& instruction) {
                    llvm::LoadInst, llvm::StoreInst>(instruction);
 }
 
+// Lanes take these in turn, as threads might. None may wait for another, which would never come.
+bool canRepeat(const llvm::Instruction& instruction) {
+  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
+    return update->use_empty() && update->getOrdering() == llvm::AtomicOrdering::Monotonic;
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  if (!call || llvm::isa<llvm::IntrinsicInst>(call) || canWiden(*call) || call->isInlineAsm() ||
+      call->doesNotReturn() || call->canReturnTwice() || call->hasByValArgument())
+    return false;
+  if (!externalCallee(*call).empty()) return call->doesNotAccessMemory();
+  Effects effects = effectsOf(*call);
+  return !effects.needs_team && !effects.may_wait;
+}
+
+llvm::SmallVector<llvm::Value*> phisOf(llvm::BasicBlock& block) {
+  return llvm::SmallVector<llvm::Value*>(llvm::make_pointer_range(block.phis()));
+}
+
 }  // namespace
 
-LanePlan::LanePlan(llvm::Loop& loop, LoopAnalyses& analyses) : loop_(loop), analyses_(analyses) {
+LanePlan::LanePlan(llvm::Loop& loop, LoopAnalyses& analyses, LaneArrays arrays)
+    : loop_(loop), analyses_(analyses), arrays_(std::move(arrays)) {
   obstacle_ = examine();
 }
 
@@ -121,17 +143,21 @@ bool LanePlan::isConditional(const llvm::BasicBlock& block) const {
 
 // Once lanes part ways, they may bring different values to wherever paths meet.
 void LanePlan::findVarying() {
-  spreadVarying(*loop_.getHeader());
+  spreadVarying(phisOf(*loop_.getHeader()));
+  for (llvm::BasicBlock* block : loop_.blocks())
+    for (llvm::Instruction& instruction : *block)
+      if (arrays_.arrayOf(instruction) ||
+          (instruction.mayWriteToMemory() && canRepeat(instruction)))
+        spreadVarying({&instruction});
   needs_masks_ = llvm::any_of(loop_.blocks(), [&](const llvm::BasicBlock* block) {
     return block != loop_.getLoopLatch() && isVarying(block->getTerminator());
   });
   for (llvm::BasicBlock* block : loop_.blocks())
-    if (needs_masks_ && !analyses_.loops.isLoopHeader(block)) spreadVarying(*block);
+    if (needs_masks_ && !analyses_.loops.isLoopHeader(block)) spreadVarying(phisOf(*block));
 }
 
-// From the block's phis to all that depends on them.
-void LanePlan::spreadVarying(llvm::BasicBlock& block) {
-  llvm::SmallVector<llvm::Value*> pending(llvm::make_pointer_range(block.phis()));
+// To all that depends on these.
+void LanePlan::spreadVarying(llvm::SmallVector<llvm::Value*> pending) {
   varying_.insert_range(pending);
   while (!pending.empty())
     for (llvm::User* user : pending.pop_back_val()->users())
@@ -145,14 +171,17 @@ std::string LanePlan::examine(llvm::Instruction& instruction) {
   if (instruction.isTerminator())
     return needs_masks_ && !llvm::isa<llvm::BranchInst>(instruction) ? "has a switch" : "";
   if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-      store && !isVarying(store->getPointerOperand())) {
+      store && !isVarying(store->getPointerOperand()) && !arrays_.arrayOf(*store)) {
     stores_last_value_ = true;
     bool rare = isConditional(*store->getParent()) && fitsLanes(store->getAccessType());
     return rare ? "" : "stores to the same place in every iteration";
   }
   if (!isVarying(&instruction)) return instruction.mayHaveSideEffects() ? "has a side effect" : "";
   auto fits = [](const llvm::Value* value) { return fitsLanes(value->getType()); };
-  if (!canWiden(instruction) || !llvm::all_of(instruction.operand_values(), fits) ||
+  if (canRepeat(instruction)) repeated_.insert(&instruction);
+  if (!(isRepeated(instruction) ||
+        (canWiden(instruction) && !instruction.isAtomic() && !instruction.isVolatile())) ||
+      !llvm::all_of(instruction.operand_values(), fits) ||
       !(instruction.getType()->isVoidTy() || fits(&instruction)))
     return "has an operation with no vector form";
   if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction))
@@ -166,6 +195,10 @@ std::string LanePlan::examine(llvm::Instruction& instruction) {
   llvm::Type* type = llvm::getLoadStoreType(&instruction);
   if (type->isIntegerTy(1)) return "keeps a single bit in memory";
   accesses_.push_back(&instruction);
+  if (arrays_.arrayOf(instruction)) {
+    if (!isVarying(address)) consecutive_.insert(&instruction);
+    return {};
+  }
   std::optional<Stride> stride = strideOf(address);
   auto size =
       static_cast<int64_t>(instruction.getDataLayout().getTypeAllocSize(type).getFixedValue());

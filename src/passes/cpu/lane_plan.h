@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "passes/cpu/lane_arrays.h"
 #include "passes/cpu/loop_tags.h"
 
 namespace ferry::passes::cpu {
@@ -25,7 +26,8 @@ struct LaneReduction {
 
 class LanePlan {
  public:
-  LanePlan(llvm::Loop& loop, LoopAnalyses& analyses);
+  // Without `arrays`, all lanes are taken to share the function's variables.
+  LanePlan(llvm::Loop& loop, LoopAnalyses& analyses, LaneArrays arrays = {});
 
   // Empty when the loop can be widened.
   const std::string& obstacle() const { return obstacle_; }
@@ -37,6 +39,12 @@ class LanePlan {
   bool isConsecutive(const llvm::Instruction& access) const {
     return consecutive_.contains(&access);
   }
+  const LaneArrays& arrays() const { return arrays_; }
+  // Whether it has no vector form, and is run for one lane after another.
+  bool isRepeated(const llvm::Instruction& instruction) const {
+    return repeated_.contains(&instruction);
+  }
+  bool repeatsAny() const { return !repeated_.empty(); }
   const std::vector<llvm::PHINode*>& inductions() const { return inductions_; }
   const std::vector<LaneReduction>& reductions() const { return reductions_; }
   bool needsMasks() const { return needs_masks_; }
@@ -59,7 +67,7 @@ class LanePlan {
   bool classifyHeaderPhi(llvm::PHINode& phi);
   bool leavesOnlyKnownValues() const;
   void findVarying();
-  void spreadVarying(llvm::BasicBlock& block);
+  void spreadVarying(llvm::SmallVector<llvm::Value*> pending);
   std::string examine(llvm::Instruction& instruction);
   std::optional<Stride> strideOf(llvm::Value* value);
   std::optional<Stride> strideOfOperation(llvm::Instruction& instruction);
@@ -69,7 +77,9 @@ class LanePlan {
 
   llvm::Loop& loop_;
   LoopAnalyses& analyses_;
+  LaneArrays arrays_;
   llvm::SmallPtrSet<const llvm::Value*, 32> varying_;
+  llvm::SmallPtrSet<const llvm::Value*, 4> repeated_;
   llvm::SmallPtrSet<const llvm::Value*, 16> consecutive_;
   llvm::DenseMap<llvm::Value*, std::optional<Stride>> strides_;
   std::vector<llvm::PHINode*> inductions_;

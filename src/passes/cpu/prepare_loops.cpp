@@ -14,10 +14,10 @@ namespace {
 
 bool isMathFunction(llvm::StringRef name) {
   static constexpr llvm::StringLiteral kNames[] = {
-      "sqrt", "cbrt",  "hypot", "pow",  "exp",  "exp2",  "expm1", "log",
-      "log2", "log10", "log1p", "sin",  "cos",  "tan",   "asin",  "acos",
-      "atan", "atan2", "sinh",  "cosh", "tanh", "asinh", "acosh", "atanh",
-      "erf",  "erfc",  "fma",   "fmod", "fdim", "ldexp", "lrint", "lround"};
+      "sqrt",  "cbrt",  "hypot", "pow",   "exp",    "exp2",  "expm1", "log",  "log2",
+      "log10", "log1p", "sin",   "cos",   "tan",    "asin",  "acos",  "atan", "atan2",
+      "sinh",  "cosh",  "tanh",  "asinh", "acosh",  "atanh", "erf",   "erfc", "fma",
+      "fmod",  "fdim",  "ldexp", "lrint", "lround", "exp10"};
   return llvm::is_contained(kNames, name) ||
          (name.consume_back("f") && llvm::is_contained(kNames, name));
 }

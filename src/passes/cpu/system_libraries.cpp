@@ -29,7 +29,8 @@ bool isHostOpenMp(const std::filesystem::path& library) {
 std::vector<std::filesystem::path> callableLibraries(const Options& options) {
   std::vector<std::filesystem::path> libraries = options.shared_libraries;
   std::erase_if(libraries, isHostOpenMp);
-  for (const char* name : {"libm.so.6", "libc.so.6", "libgcc_s.so.1", "libatomic.so.1"}) {
+  for (const char* name :
+       {"libm.so.6", "libmvec.so.1", "libc.so.6", "libgcc_s.so.1", "libatomic.so.1"}) {
     std::filesystem::path path = pathOf(name);
     auto same = [&](const std::filesystem::path& known) { return equivalent(known, path); };
     if (!path.empty() && std::ranges::none_of(libraries, same)) libraries.push_back(path);

@@ -11,8 +11,10 @@
 #include "passes/common/optimize.h"
 #include "passes/cpu/binning.h"
 #include "passes/cpu/independent_loops.h"
+#include "passes/cpu/lane_cost.h"
 #include "passes/cpu/loop_cost.h"
 #include "passes/cpu/spread_loops.h"
+#include "passes/cpu/vector_math.h"
 #include "passes/cpu/vector_variants.h"
 #include "passes/cpu/widen_loop.h"
 
@@ -46,6 +48,12 @@ bool usesVectors(const llvm::Loop& loop) {
   });
 }
 
+bool callsMath(const LanePlan& plan) {
+  return llvm::any_of(plan.loop().blocks(), [](const llvm::BasicBlock* block) {
+    return llvm::any_of(*block, isMathCall);
+  });
+}
+
 // What the inner loops of a planned loop do in each lane.
 struct InnerWork {
   unsigned carried = 0;  // varying values that one inner loop carries, at most
@@ -73,7 +81,8 @@ struct InnerWork {
     for (const llvm::BasicBlock* block : plan.loop().blocks()) {
       for (const llvm::Instruction& instruction : *block) {
         operations += plan.isVarying(&instruction);
-        calls_library |= plan.isVarying(&instruction) && isMathCall(instruction);
+        calls_library |= plan.isVarying(&instruction) && isMathCall(instruction) &&
+                         !offeredVectorMath(instruction);
       }
     }
   }
@@ -91,6 +100,7 @@ struct InnerWork {
 // Returns the number of lanes, or 0 when lanes would not pay.
 unsigned widenOuterLoop(const LanePlan& plan, unsigned vector_bytes) {
   InnerWork work(plan);
+  if (plan.repeatsAny()) return 0;
   if (work.gathers && !work.ordered_arithmetic) return 0;
   if (plan.needsMasks() && (work.gathers || work.calls_library || work.has_parallel_loop)) return 0;
   unsigned one_register = vector_bytes / work.element_bytes;
@@ -104,6 +114,17 @@ unsigned widenOuterLoop(const LanePlan& plan, unsigned vector_bytes) {
   widener.addStage(lanes, widener.trips());
   if (lanes >= 4 * one_register) widener.addStage(one_register, widener.trips());
   widener.finish();
+  return lanes;
+}
+
+// For a loop with math calls, private arrays, calls or atomics. Returns the number of lanes, or 0.
+unsigned widenIfCheaper(const LanePlan& plan, unsigned vector_bytes) {
+  unsigned lanes = lanesWorthUsing(plan, vector_bytes);
+  if (lanes == 0) return 0;
+  LoopWidener widener(plan);
+  widener.addStage(lanes, widener.trips());
+  widener.finish();
+  markWidened(*plan.loop().getLoopLatch()->getTerminator());
   return lanes;
 }
 
@@ -185,6 +206,17 @@ std::string widenInnermostLoop(const LanePlan& plan, unsigned vector_bytes) {
                  : "last value kept off the vector path";
 }
 
+// Returns what was done. A math function is a long chain of operations, and LLVM would have only
+// one register of them in flight.
+std::string widenIndependentLoop(const LanePlan& plan, unsigned vector_bytes) {
+  bool innermost = plan.loop().isInnermost();
+  if (unsigned lanes = innermost ? 0 : widenOuterLoop(plan, vector_bytes))
+    return fmt::format("{} iterations run side by side through their inner loop", lanes);
+  if (unsigned lanes = callsMath(plan) ? widenIfCheaper(plan, vector_bytes) : 0)
+    return fmt::format("{} iterations run side by side through their math calls", lanes);
+  return innermost && !plan.repeatsAny() ? widenInnermostLoop(plan, vector_bytes) : "";
+}
+
 void useLanes(llvm::BasicBlock& header, Context& context) {
   llvm::Function& function = *header.getParent();
   LoopAnalyses analyses(function);
@@ -198,14 +230,21 @@ void useLanes(llvm::BasicBlock& header, Context& context) {
   std::string obstacle = declareIndependent(loop), done;
   if (obstacle.empty()) {
     LanePlan plan(loop, analyses);
-    if (!plan.obstacle().empty())
-      obstacle = innermost ? "" : plan.obstacle();
-    else if (innermost)
-      done = widenInnermostLoop(plan, vectorBytes(function));
-    else if (unsigned lanes = widenOuterLoop(plan, vectorBytes(function)))
-      done = fmt::format("{} iterations run side by side through their inner loop", lanes);
+    if (plan.obstacle().empty())
+      done = widenIndependentLoop(plan, vectorBytes(function));
+    else if (!innermost)
+      obstacle = plan.obstacle();
   } else if (innermost && widenSubscripts(LanePlan(loop, analyses))) {
     done = "subscripts worked out on vector lanes, ahead of the updates";
+  } else if (LaneArrays arrays(loop); !arrays.obstacle().empty()) {
+    obstacle = arrays.obstacle();
+  } else if (LanePlan plan(loop, analyses, std::move(arrays)); !plan.obstacle().empty()) {
+    obstacle = plan.obstacle();
+  } else if (unsigned lanes = widenIfCheaper(plan, vectorBytes(function))) {
+    done = fmt::format(
+        "{} iterations run side by side, each with its own private arrays, calls and atomics",
+        lanes);
+    obstacle.clear();
   }
   if (!speaks(function)) return;
   if (!done.empty()) context.remark(where, done);

@@ -9,13 +9,17 @@
 #include "abi/cpu_runtime.h"
 #include "passes/common/loop_analyses.h"
 #include "passes/cpu/bind_imports.h"
+#include "passes/cpu/loop_cost.h"
 #include "passes/cpu/loop_tags.h"
 #include "passes/cpu/spread_loops.h"
+#include "passes/cpu/vector_math.h"
 
 namespace ferry::passes::cpu {
 namespace {
 
 constexpr llvm::StringLiteral kBytesAttribute = "ferry-vector-bytes";
+// Instructions of a loop whose calls and atomics would be run lane by lane.
+constexpr size_t kWorthLanesAnyway = 24;
 
 bool needsNewerInstruction(const llvm::Instruction& instruction) {
   const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
@@ -31,9 +35,11 @@ bool blocksVectors(const llvm::Instruction& instruction) {
 }
 
 bool benefits(const llvm::Loop& loop) {
+  if (hasTag(loop, kIndependentTag) && lengthOf(loop) >= kWorthLanesAnyway) return true;
   bool vectorizable = loop.isInnermost() && loop.getExitingBlock();
   for (const llvm::BasicBlock* block : loop.blocks()) {
-    if (llvm::any_of(*block, needsNewerInstruction)) return true;
+    if (llvm::any_of(*block, needsNewerInstruction) || llvm::any_of(*block, hasVectorMath))
+      return true;
     vectorizable = vectorizable && llvm::none_of(*block, blocksVectors);
   }
   return vectorizable;
@@ -162,6 +168,14 @@ void addVectorVariants(llvm::Module& module, Context& /*context*/) {
 
 unsigned vectorBytes(const llvm::Function& function) {
   return function.getFnAttributeAsParsedInteger(kBytesAttribute);
+}
+
+bool hasAvx2(const llvm::Function& function) {
+  llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
+  llvm::StringRef processor = chosenProcessor(function);
+  return vectorBytes(function) >= 32 && !features.contains("-avx2") &&
+         (processor == "x86-64-v3" || processor == "x86-64-v4" ||
+          (features.contains("+avx2") && features.contains("+fma")));
 }
 
 }  // namespace ferry::passes::cpu

@@ -96,6 +96,15 @@ class ThreadStorage {
     return !llvm::isPotentiallyReachable(used[0]->last().getSingleSuccessor(), &used[0]->first());
   }
 
+  // Says that it belongs to one iteration of the loop that its only stretch becomes.
+  void markLife(llvm::AllocaInst& variable) const {
+    std::vector<llvm::Instruction*> accesses = accessesOf(variable);
+    if (accesses.empty()) return;
+    const Stretch& stretch = *stretches_.of(accesses[0]->getParent());
+    llvm::IRBuilder<>(&stretch.first().front()).CreateLifetimeStart(&variable);
+    llvm::IRBuilder<>(stretch.last().getTerminator()).CreateLifetimeEnd(&variable);
+  }
+
   void placeVariable(llvm::AllocaInst& variable) {
     bool reused = canBeReused(variable);
     llvm::SmallVector<llvm::Instruction*> markers;
@@ -104,9 +113,9 @@ class ThreadStorage {
     auto elsewhere = [&](const llvm::Instruction* marker) {
       return stretches_.of(marker->getParent()) != stretches_.of(markers[0]->getParent());
     };
-    if (!reused || llvm::any_of(markers, elsewhere))
-      for (llvm::Instruction* marker : markers) marker->eraseFromParent();
-    if (reused) return;
+    if (reused && !markers.empty() && llvm::none_of(markers, elsewhere)) return;
+    for (llvm::Instruction* marker : markers) marker->eraseFromParent();
+    if (reused) return markLife(variable);
     llvm::IRBuilder<> builder(&stretches_.all().front().first().front());
     uint64_t bytes = variable.getAllocationSize(variable.getDataLayout())->getFixedValue();
     auto* type = llvm::ArrayType::get(builder.getInt8Ty(), alignTo(bytes, variable.getAlign()));
