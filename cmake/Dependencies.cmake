@@ -7,13 +7,3 @@ find_library(FERRY_LLVM_LIBRARY LLVM HINTS "${FERRY_LLVM_ROOT}/lib" NO_DEFAULT_P
 add_library(ferry_llvm INTERFACE)
 target_include_directories(ferry_llvm SYSTEM INTERFACE "${FERRY_LLVM_ROOT}/include")
 target_link_libraries(ferry_llvm INTERFACE "${FERRY_LLVM_LIBRARY}")
-
-# The core of MLIR, without any dialect, for reading and writing Flang's IR.
-add_library(ferry_mlir INTERFACE)
-foreach(part CAPIIR Pass Parser AsmParser BytecodeReader BytecodeWriter BytecodeOpInterface IR
-             Support)
-  find_library(FERRY_MLIR_${part} libMLIR${part}.a HINTS "${FERRY_LLVM_ROOT}/lib" NO_DEFAULT_PATH
-               REQUIRED)
-  target_link_libraries(ferry_mlir INTERFACE "${FERRY_MLIR_${part}}")
-endforeach()
-target_link_libraries(ferry_mlir INTERFACE ferry_llvm)

@@ -29,7 +29,7 @@ ferry_share_precompiled(ferry_standard_headers ""
             ferry_profile ferry_runtime ferry_support ferry_toolchain)
 # The compiler spends its time inside libLLVM, and gains nothing from more than -O1.
 ferry_share_precompiled(ferry_llvm_headers -O1 HEADERS ${llvm_headers} LIBRARIES ferry_llvm
-    TARGETS ferry_codegen ferry_driver ferry_passes)
+    TARGETS ferry_codegen ferry_driver ferry_flang_llvm ferry_passes)
 if(FERRY_TESTS)
   find_package(GTest REQUIRED)
   get_property(gtests GLOBAL PROPERTY FERRY_GTESTS)

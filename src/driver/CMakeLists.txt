@@ -8,7 +8,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/driver/(main|toolchain|native_gpus|plugin/.*)\\.cpp$")
 add_library(ferry_driver STATIC ${sources})
 target_link_libraries(ferry_driver PUBLIC ferry_toolchain ferry_codegen Threads::Threads)
-target_link_libraries(ferry_driver PRIVATE nlohmann_json::nlohmann_json ferry_mlir)
+target_link_libraries(ferry_driver PRIVATE nlohmann_json::nlohmann_json)
 
 # One program; the name that it is run by picks the language.
 add_executable(ferry-cc main.cpp)

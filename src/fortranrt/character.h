@@ -1,8 +1,10 @@
 #pragma once
 
-#include "fortranrt/descriptor.h"
+#include "abi/fortran_descriptor.h"
 
 namespace ferry::fortranrt {
+
+using namespace abi::fortran;
 
 struct Text {
   const char* letters;

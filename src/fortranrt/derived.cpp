@@ -27,18 +27,6 @@ uint64_t elementBytes(const Component& component) {
   return component.category == Category::Complex ? 2 * component.kind : component.kind;
 }
 
-Dimension boundsOf(const Component& component, int dimension) {
-  const TypeValue* pair = component.bounds.begin() + 2 * dimension;
-  int64_t extent = pair[1].value - pair[0].value + 1;
-  return {pair[0].value, extent < 0 ? 0 : extent, 0};
-}
-
-int64_t elementCount(const Component& component) {
-  int64_t count = 1;
-  for (int i = 0; i < component.rank; i++) count *= boundsOf(component, i).extent;
-  return count;
-}
-
 void establish(const Component& component, Descriptor& descriptor, Attribute attribute) {
   bool derived = component.category == Category::Derived;
   descriptor = {nullptr,
@@ -62,7 +50,7 @@ template <typename Visit>
 void forEachNested(const Component& component, char* object, Visit visit) {
   if (component.genre != Genre::Data || !component.derived.base) return;
   const DerivedType& type = *component.derived.begin();
-  for (int64_t i = 0, count = elementCount(component); i < count; i++)
+  for (int64_t i = 0, count = component.elements(); i < count; i++)
     visit(object + component.offset + i * type.bytes, type);
 }
 
@@ -74,7 +62,7 @@ void initialize(char* object, const DerivedType& type) {
                 component.genre == Genre::Pointer ? Attribute::Pointer : Attribute::Allocatable);
     else if (component.initial_value)
       copyBytes(object + component.offset, component.initial_value,
-                elementCount(component) * elementBytes(component));
+                component.elements() * elementBytes(component));
     else
       forEachNested(component, object, initialize);
   }
@@ -114,7 +102,7 @@ void unshare(char* object, const DerivedType& type, Place place) {
 
 void describeComponent(const Component& component, const char* object, Descriptor& view) {
   establish(component, view, Attribute::Other);
-  for (int i = 0; i < component.rank; i++) view.dim(i) = boundsOf(component, i);
+  for (int i = 0; i < component.rank; i++) view.dim(i) = component.dim(i);
   view.makeContiguous();
   view.base = const_cast<char*>(object) + component.offset;
 }

@@ -1,7 +1,7 @@
 // What the entry points of this library share.
 #pragma once
 
-#include "fortranrt/descriptor.h"
+#include "abi/fortran_type.h"
 
 extern "C" {
 void* malloc(size_t bytes);
@@ -9,6 +9,8 @@ void free(void* address);
 }
 
 namespace ferry::fortranrt {
+
+using namespace abi::fortran;
 
 // The statement that an entry point was called for.
 struct Place {

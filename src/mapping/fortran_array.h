@@ -1,8 +1,7 @@
 // Reading Flang's array descriptors on the host.
 //
-// Flang maps the data of every array as if it were contiguous. For a strided one, such as a dummy
-// argument given m(2:6:2, :), the mapping has to span all its elements, and copies that could undo
-// other writes must leave the gaps between them alone.
+// The mapping of a strided array, such as a dummy argument given m(2:6:2, :), has to span all its
+// elements, and copies that could undo other writes must leave the gaps between them alone.
 #pragma once
 
 #include <algorithm>
@@ -10,43 +9,35 @@
 #include <cstdint>
 #include <span>
 
+#include "abi/fortran_descriptor.h"
 #include "mapping/entry.h"
 
 namespace ferry::mapping {
 
-// Never copied: `rank` dimensions follow it.
-struct FortranArray {
-  struct Dimension {
-    int64_t lower;
-    int64_t extent;
-    int64_t stride;  // in bytes
-  };
-  static constexpr int32_t kVersion = 20240719;
-  static constexpr size_t kMostDimensions = 15;
+struct FortranArray : abi::fortran::Descriptor {
+  using Dimension = abi::fortran::Dimension;
 
-  Address data;
-  uint64_t element_bytes;
-  int32_t version;
-  uint8_t rank;
-  int8_t type;
-  uint8_t pointer_or_allocatable;
-  uint8_t extra;
-
-  // Null unless the `readable` bytes at this address start with a descriptor of an array.
+  // Null unless the `readable` bytes at this address start with a descriptor.
   static const FortranArray* at(Address address, size_t readable) {
     if (address % alignof(FortranArray) != 0 || readable < sizeof(FortranArray)) return nullptr;
     const auto* array = static_cast<const FortranArray*>(pointer(address));
-    bool valid = array->version == kVersion && array->rank >= 1 && array->rank <= kMostDimensions;
+    bool valid = array->version == kVersion && array->rank <= kMaxRank;
     return valid && readable >= sizeof(FortranArray) + array->dimensions().size_bytes() ? array
                                                                                         : nullptr;
   }
 
-  std::span<const Dimension> dimensions() const {
-    return {reinterpret_cast<const Dimension*>(this + 1), rank};
+  Address data() const { return reinterpret_cast<Address>(base); }
+  // 0 if it is not allocated, or has an assumed size.
+  size_t count() const {
+    size_t count = base ? 1 : 0;
+    for (const Dimension& dimension : dimensions()) count *= std::max<int64_t>(dimension.extent, 0);
+    return count;
   }
+  std::span<const Dimension> dimensions() const { return {&dim(0), rank}; }
   // With the type information that may follow.
   size_t bytes() const {
-    return sizeof *this + dimensions().size_bytes() + (extra & 1 ? 2 * sizeof(void*) : 0);
+    return sizeof *this + dimensions().size_bytes() +
+           (extra & kHasAddendum ? 2 * sizeof(void*) : 0);
   }
 
   bool hasGaps() const {
@@ -62,7 +53,7 @@ struct FortranArray {
 
   // Of the element at this position in array element order.
   Address element(size_t position) const {
-    Address address = data;
+    Address address = data();
     for (const Dimension& dimension : dimensions()) {
       address += position % dimension.extent * dimension.stride;
       position /= dimension.extent;
@@ -84,11 +75,9 @@ struct FortranArray {
   // The same for all the data, of a scalar too. Without gaps that is one run.
   template <typename Visit>
   void forEachRun(Visit visit) const {
-    size_t count = 1;
-    for (const Dimension& dimension : dimensions()) count *= std::max<int64_t>(dimension.extent, 0);
-    if (data == 0 || count * element_bytes == 0) return;
-    if (hasGaps()) return forEachRun(0, count, visit);
-    visit(data, data + count * element_bytes);
+    if (count() * element_bytes == 0) return;
+    if (hasGaps()) return forEachRun(0, count(), visit);
+    visit(data(), data() + count() * element_bytes);
   }
 
   struct Span {

@@ -12,6 +12,24 @@ namespace ferry::mapping {
 
 // Marks an item whose mapper's components stand in for it: only its address is looked up.
 inline constexpr uint64_t kReplacedByMapper = 0x2000000;
+// With kAttach: a Fortran descriptor, which goes to the device whole whenever the host's has
+// changed.
+inline constexpr uint64_t kDescriptor = 0x4000000;
+// Such a descriptor is copied with the rest of its mapping, if that is new.
+inline constexpr uint64_t kWithHolder = 0x8000000;
+// It is a pointer that no clause names, and is left alone unless its target is present.
+inline constexpr uint64_t kIfPresent = 0x10000000;
+// The elements that the clause's `array` describes have components that go with them.
+inline constexpr uint64_t kHasComponents = 0x20000000;
+// It was added for such a component.
+inline constexpr uint64_t kComponent = 0x40000000;
+// It changes the count of no mapping that exists.
+inline constexpr uint64_t kUncounted = 0x80000000;
+// It spans other clauses, which have to stay aligned.
+inline constexpr uint64_t kSpansOthers = 0x100000000;
+inline constexpr uint64_t kOwnBits = 0x1fe000000;  // all of those
+
+struct FortranArray;
 
 // A list item, with mappers and strides already expanded.
 struct Clause {
@@ -23,8 +41,8 @@ struct Clause {
   // Set on entry: what the item's base is on the device. For an item whose base is the address of
   // a pointer, what that pointer's value is there.
   Address translated = 0;
-  // For the data of a Fortran array with gaps, whose descriptor is at `base`: `begin` and `bytes`
-  // span these elements.
+  // For the data of a Fortran array. If that has gaps, `begin` and `bytes` span these elements.
+  const FortranArray* array = nullptr;
   size_t first_element = 0;
   size_t elements = 0;
 

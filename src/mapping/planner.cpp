@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <string_view>
 
 #include "mapping/fortran_array.h"
 
@@ -46,7 +47,8 @@ size_t leadingPadding(std::span<const Clause> clauses, size_t index) {
   const Clause& clause = clauses[index];
   bool spans_members = !clause.has(kPointerAndObject) && index + 1 < clauses.size() &&
                        clauses[index + 1].has(kMemberOf);
-  return spans_members ? (clause.begin - clause.base) % kBlockAlignment : 0;
+  return spans_members || clause.has(kSpansOthers) ? (clause.begin - clause.base) % kBlockAlignment
+                                                   : 0;
 }
 
 void note(Plan& plan, const Entry& entry, ChangeKind kind) {
@@ -144,6 +146,7 @@ void Planner::update(std::span<const Clause> clauses, Plan& plan) {
   plan.clear();
   directive_ = table_.newDirective();
   for (const Clause& clause : clauses) {
+    if (clause.has(kDescriptor) && clause.has(kTo)) attachDescriptor(clause, plan);
     if (!clause.mapsStorage() || !clause.has(kTo | kFrom | kPresent)) continue;
     Entry* entry = findExisting(clause, plan);
     if (!entry) {
@@ -222,7 +225,7 @@ void Planner::requirePresence(const Clause& clause) const {
 }
 
 void Planner::acquire(Entry& entry, const Clause& clause, Plan& plan) {
-  if (entry.counted_by == directive_) return;
+  if (entry.counted_by == directive_ || clause.has(kUncounted)) return;
   entry.counted_by = directive_;
   entry.fresh = false;
   uint32_t& count = clause.has(kHold) ? entry.hold_count : entry.count;
@@ -232,6 +235,7 @@ void Planner::acquire(Entry& entry, const Clause& clause, Plan& plan) {
 }
 
 void Planner::release(Entry& entry, const Clause& clause, Plan& plan) {
+  if (clause.has(kUncounted)) return;
   bool first = entry.counted_by != directive_;
   entry.counted_by = directive_;
   entry.fresh = false;
@@ -252,6 +256,7 @@ void Planner::resolve(Clause& clause, Construct construct, Plan& plan) {
     return;
   }
   bool attaches_only = clause.has(kAttach) && !clause.has(kPrivate);
+  if (attaches_only && clause.has(kDescriptor)) return attachDescriptor(clause, plan);
   if (attaches_only && plan.created.empty() && !clause.has(kAlways)) return;
   // Most such pointers are local variables, which may be gone when a deferred directive runs.
   if (attaches_only && !table_.overlapping(clause.base, sizeof(Address))) return;
@@ -263,6 +268,12 @@ void Planner::resolve(Clause& clause, Construct construct, Plan& plan) {
         by_extent ? table_.overlapping(clause.begin, clause.bytes) : table_.matching(clause.begin);
   }
   clause.translated = entry ? entry->translate(hostBase(clause)) : hostBase(clause);
+  // Where the host's descriptor will do, what the kernel writes to it is seen on the host.
+  if (clause.has(kDescriptor) && !clause.has(kLiteral) && isUnified(mode_) &&
+      clause.translated == hostBase(clause)) {
+    clause.makeLiteral();
+    clause.translated = clause.base;
+  }
 
   if (clause.mapsStorage() && clause.begin != 0) {
     if (!entry) {
@@ -299,6 +310,25 @@ void Planner::attach(const Clause& clause, const Entry* pointee, Plan& plan) {
   plan.copied_bytes += sizeof(Address);
 }
 
+// Gives the device's copy of a descriptor the host's bounds, and the address of the device's data.
+void Planner::attachDescriptor(const Clause& clause, Plan& plan) {
+  Entry* holder = table_.overlapping(clause.base, clause.bytes);
+  if (!holder || holder->inPlace() || !holder->contains(clause.base, clause.bytes)) return;
+  const Entry* pointee = clause.begin != 0 ? table_.matching(clause.begin) : nullptr;
+  bool is_copied = clause.has(kWithHolder) && isFresh(*holder);
+  if (!pointee && (is_copied || (clause.has(kIfPresent) && !table_.isAttached(clause.base))))
+    return;
+
+  Address data = pointee ? pointee->translate(hostBase(clause)) : hostBase(clause);
+  Copy rest = copyOf(*holder, clause.base + sizeof data, clause.bytes - sizeof data, clause.name);
+  size_t digest =
+      std::hash<std::string_view>()({static_cast<char*>(pointer(rest.host)), rest.bytes});
+  if (!table_.attach(*holder, clause.base, digest ^ data, clause.bytes)) return;
+  if (!is_copied) plan.to_device.push_back(rest);
+  plan.pointers.push_back({copyOf(*holder, clause.base, sizeof data, clause.name), data});
+  plan.copied_bytes += is_copied ? sizeof data : clause.bytes;
+}
+
 // Attached pointers keep their own value on each side, so copies go around them.
 void Planner::copy(const Entry& entry, const Clause& clause, std::vector<Copy>& copies,
                    Plan& plan) {
@@ -316,8 +346,7 @@ void Planner::copy(const Entry& entry, const Clause& clause, std::vector<Copy>& 
   // Nothing on the device can be lost by filling the gaps of a new mapping too.
   if (clause.elements == 0 || (&copies == &plan.to_device && isFresh(entry)))
     return add_run(clause.begin, clause.begin + clause.bytes);
-  static_cast<const FortranArray*>(pointer(clause.base))
-      ->forEachRun(clause.first_element, clause.elements, add_run);
+  clause.array->forEachRun(clause.first_element, clause.elements, add_run);
 }
 
 }  // namespace ferry::mapping

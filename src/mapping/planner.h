@@ -52,6 +52,7 @@ class Planner {
   void release(Entry& entry, const Clause& clause, Plan& plan);
   void resolve(Clause& clause, Construct construct, Plan& plan);
   void attach(const Clause& clause, const Entry* pointee, Plan& plan);
+  void attachDescriptor(const Clause& clause, Plan& plan);
   void copy(const Entry& entry, const Clause& clause, std::vector<Copy>& copies, Plan& plan);
   bool isFresh(const Entry& entry) const { return entry.counted_by == directive_ && entry.fresh; }
   void requirePresence(const Clause& clause) const;

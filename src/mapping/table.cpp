@@ -59,11 +59,11 @@ void Table::erase(Entry& entry) {
   spare_.push_back(&entry);
 }
 
-bool Table::attach(Entry& holder, Address pointer, Address value) {
+bool Table::attach(Entry& holder, Address pointer, Address value, size_t bytes) {
   holder.has_attachments = true;
-  auto [attachment, is_new] = attachments_.try_emplace(pointer, value);
-  if (!is_new && attachment->second == value) return false;
-  attachment->second = value;
+  auto [attachment, is_new] = attachments_.try_emplace(pointer, Attachment{value, bytes});
+  if (!is_new && attachment->second.value == value) return false;
+  attachment->second = {value, bytes};
   return true;
 }
 

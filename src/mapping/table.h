@@ -3,6 +3,7 @@
 
 #include <absl/container/btree_map.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -34,8 +35,10 @@ class Table {
   Entry& insert(const Entry& entry);
   void erase(Entry& entry);
 
-  // Records the device value of a pointer that lies in `holder`. False if it had that value.
-  bool attach(Entry& holder, Address pointer, Address value);
+  // Records the device value of a pointer that lies in `holder`, or a digest of a descriptor's.
+  // False if it had that value.
+  bool attach(Entry& holder, Address pointer, Address value, size_t bytes = sizeof(Address));
+  bool isAttached(Address pointer) const { return attachments_.contains(pointer); }
   // Calls visit(begin, bytes) for each part of a range in `entry` that is no attached pointer.
   template <typename Visit>
   void forEachUnattachedPart(const Entry& entry, Address begin, Address end, Visit visit) const;
@@ -51,6 +54,10 @@ class Table {
   struct alignas(64) CacheLine {
     Entry entry;
   };
+  struct Attachment {
+    Address value;
+    size_t bytes;
+  };
   template <typename Value>
   using Tree = absl::btree_map<Address, Value, std::less<>,
                                std::pmr::polymorphic_allocator<std::pair<const Address, Value>>>;
@@ -62,7 +69,7 @@ class Table {
   // Keeps the trees' nodes, so that mapping and unmapping in a loop allocates nothing.
   std::pmr::unsynchronized_pool_resource nodes_{{.max_blocks_per_chunk = 256}};
   Tree<Entry*> ordered_{&nodes_};
-  Tree<Address> attachments_{&nodes_};
+  Tree<Attachment> attachments_{&nodes_};
   std::deque<std::vector<CacheLine, HugePageAllocator<CacheLine>>> storage_;
   std::vector<Entry*> spare_;
   Hints hints_;
@@ -73,10 +80,11 @@ template <typename Visit>
 void Table::forEachUnattachedPart(const Entry& entry, Address begin, Address end,
                                   Visit visit) const {
   if (entry.has_attachments) {
-    auto next = attachments_.lower_bound(begin - (sizeof(Address) - 1));
+    auto next = attachments_.lower_bound(begin);
+    if (next != attachments_.begin()) --next;
     for (; next != attachments_.end() && next->first < end; ++next) {
       if (next->first > begin) visit(begin, next->first - begin);
-      begin = next->first + sizeof(Address);
+      begin = std::max(begin, next->first + next->second.bytes);
     }
   }
   if (begin < end) visit(begin, end - begin);

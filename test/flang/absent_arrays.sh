@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang fills a mapped descriptor only if the argument is present (repairs/absent_arrays).
+# Flang fills a mapped descriptor only if the argument is present (fir/maps/steps).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang passes an optional scalar to a kernel by value (repairs/absent_scalars).
+# Flang passes an optional scalar to a kernel by value (fir/maps/region_privates).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang emits invalid IR for `sections` on AMD GPUs (repairs/amd_address_spaces).
+# Flang emits invalid IR for `sections` on AMD GPUs (llvm/amd_address_spaces).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

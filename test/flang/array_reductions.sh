@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang cannot reduce an array of unknown size on a GPU (repairs/array_reductions).
+# Flang cannot reduce an array of unknown size on a GPU (fir/arrays/reductions).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

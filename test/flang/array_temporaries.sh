@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang takes a needless temporary from the heap in each iteration (repairs/array_temporaries).
+# Flang takes a needless temporary from the heap in each iteration (fir/arrays/temporaries).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

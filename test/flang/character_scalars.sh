@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang passes a character of length 1 by value (repairs/character_scalars).
+# Flang passes a character of length 1 by value (fir/maps/region_privates).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang updates only 8 bytes of a complex(8) atomically (repairs/complex_atomics).
+# Flang updates only 8 bytes of a complex(8) atomically (llvm/complex_atomics).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang cannot return a complex value on NVIDIA GPUs (repairs/complex_calls).
+# Flang cannot return a complex value on NVIDIA GPUs (llvm/complex_calls).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

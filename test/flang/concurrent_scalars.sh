@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang passes the result of a `do concurrent` reduction by value (repairs/concurrent_scalars).
+# Flang passes the result of a `do concurrent` reduction by value (fir/concurrent_loops).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

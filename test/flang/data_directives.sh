@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Flang rejects `depend` on a data directive, and the update of an array element's component
-# (repairs/source_rewrites).
+# (tree/list_items).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash
@@ -50,7 +50,6 @@ EOF
 goes_wrong "${host[@]}" -emit-llvm depend.f90
 prints "Unhandled clause depend"
 succeeds ferry-fc --offload-arch=cpu depend.f90
-prints "depend.f90:3: warning: .*always waits"
 succeeds ./a.out
 
 goes_wrong "${host[@]}" -emit-llvm component.f90

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Flang allocates the descriptor of a deferred firstprivate array outside the loop that frees it
-# (repairs/deferred_copies).
+# (fir/maps/region_privates).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

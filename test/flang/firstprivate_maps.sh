@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang maps the original of a firstprivate array like any other (repairs/firstprivate_maps).
+# Flang maps the original of a firstprivate array like any other (fir/maps/region_privates).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang takes the start of a map's first variable for a modifier (repairs/source_rewrites).
+# Flang takes the start of a map's first variable for a modifier (tree/disguises).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

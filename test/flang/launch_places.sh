@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang launches a plain target region with no source line (repairs/launch_places).
+# Flang launches a plain target region with no source line (llvm/launch_places).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

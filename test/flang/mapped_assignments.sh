@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang assigns to a mapped allocatable through the heap (repairs/mapped_assignments).
+# Flang assigns to a mapped allocatable through the heap (fir/arrays/mapped_assignments).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

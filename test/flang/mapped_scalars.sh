@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang makes a mapped scalar firstprivate too (repairs/mapped_scalars).
+# Flang makes a mapped scalar firstprivate too (fir/maps/region_privates).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

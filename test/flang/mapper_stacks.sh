@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The loop of a mapper that Flang writes takes more stack at each turn (repairs/mapper_stacks).
+# The loop of a mapper that Flang writes takes more stack at each turn (llvm/mapper_stacks).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang marks a member of a c_ptr as a kernel parameter (repairs/member_parameters).
+# Flang marks a member of a c_ptr as a kernel parameter (fir/maps/region_variables).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang maps a flat derived type through a mapper (repairs/needless_copies).
+# Flang maps a flat derived type through a mapper (fir/maps/mappers).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

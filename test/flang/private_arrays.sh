@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang copies a firstprivate array that is only read, through its runtime (repairs/private_arrays).
+# Flang copies a firstprivate array that is only read, through its runtime (fir/arrays/private_arrays).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# On a device, Flang does not initialise a private variable of derived type (repairs/private_types).
+# On a device, Flang does not initialise a private variable of derived type (fir/device_code).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang cannot read ieee_arithmetic for a GPU (repairs/retarget).
+# Flang cannot read ieee_arithmetic for a GPU (fir/lowered_source).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang takes a dimension with a single subscript to have extent 1 (repairs/section_offsets).
+# Flang takes a dimension with a single subscript to have extent 1 (tree/list_items).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Flang serialises the parallel region of a combined loop, which libomp cannot take
-# (repairs/serial_teams).
+# (llvm/serial_teams).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

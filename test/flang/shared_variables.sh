@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang mistakes where a variable is under unified memory (repairs/shared_variables, passes/fortran).
+# Flang mistakes where a variable is under unified memory (llvm/shared_variables, passes/fortran).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

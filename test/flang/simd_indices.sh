@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang stores the last index of a `simd` loop where nothing reads it (repairs/simd_indices).
+# Flang stores the last index of a `simd` loop where nothing reads it (fir/simd_indices).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

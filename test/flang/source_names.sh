@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang names neither the file of a directive nor an implicit map (repairs/source_names).
+# Flang names neither the file of a directive nor an implicit map (fir/maps/names).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

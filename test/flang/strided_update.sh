@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang moves the array of a strided section whole, gaps and all (repairs/source_rewrites).
+# Flang moves the array of a strided section whole, gaps and all (tree/list_items).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # On the host, Flang's teams reduction never ends when a team may have several threads, and in a
-# combined loop the teams race (repairs/teams_reductions).
+# combined loop the teams race (llvm/teams_reductions).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang maps only the allocatable component of a whole variable (repairs/whole_variables).
+# Flang maps only the allocatable component of a whole variable (fir/maps/lower_maps).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

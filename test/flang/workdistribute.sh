@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang crashes on `workdistribute` with an allocatable array (workdistribute/).
+# Flang crashes on `workdistribute` with an allocatable array (fir/workdistribute).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

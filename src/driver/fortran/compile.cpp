@@ -1,137 +1,88 @@
-// Flang's driver cannot produce device bitcode, and Flang gets some offload code wrong. So a source
-// is compiled in stages, for the host and then for the devices, with repairs in between:
+// A Fortran source is compiled in two steps, both made from the `flang -fc1` command that Flang's
+// own driver made of the user's flags:
 //
-//   source --flang--> HLFIR --repairs--> --flang--> bitcode --repairs-->
-//
-// The host's bitcode, with the devices' inside, then becomes the output that the user asked for.
+//   source --ferry-flang--> bitcode for the host and for each device
+//   the host's, with the devices' inside --flang--> the output that the user asked for
 #include "driver/fortran/compile.h"
 
-#include <algorithm>
+#include <fmt/format.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/SourceMgr.h>
 
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "compiler/flang/arguments.h"
 #include "driver/architectures.h"
 #include "driver/embed.h"
-#include "driver/fortran/device_output.h"
-#include "driver/fortran/repairs.h"
-#include "driver/fortran/repairs/loop_directives.h"
-#include "driver/fortran/repairs/source_rewrites.h"
-#include "driver/fortran/stages.h"
 #include "driver/run_job.h"
-#include "support/files.h"
 
 namespace ferry::driver {
 namespace {
 
 namespace fs = std::filesystem;
 
-// For a stage whose warnings another stage gives.
-void runQuietly(const Job& job, const std::string& source, const Session& session) {
-  runDeviceJobs({&job, 1}, source, session);
+constexpr std::array kCodeActions = {"-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc"};
+
+bool readsSource(const Job& job) {
+  fs::path extension = fs::path(job.input()).extension();
+  return job.valueAfter("-x") != "ir" && extension != ".fir" && extension != ".mlir";
 }
 
-// Points the job at a corrected copy of the source, where it needs one.
-SourceScan scanAndRewrite(Job& job, const std::string& source, const Session& session) {
-  fs::path preprocessed = session.temporary(".F90");
-  runQuietly(preprocess(job, preprocessed), source, session);
-  std::string text = readFile(preprocessed);
-  SourceScan scan = scanSource(source, text);
-  SourceScan respelt = scan;
-  auto rewrite = [&](bool quiet) {
-    std::optional<std::string> rewritten = rewriteSource(text, respelt, quiet);
-    if (!rewritten) return;
-    writeFile(preprocessed, *rewritten);
-    job.remove("-ffixed-form");
-    job.add({"-ffree-form"});
-    job.words.back() = preprocessed;
-  };
-  respellLoops(respelt.directives);
-  rewrite(job.has("-w"));
-  if (respellTeamsLoops(respelt.directives)) {
-    Job trial = sourceToFir(forHost(job, frontEndArchs(session.command_line.archs)),
-                            session.temporary(".mlir"));
-    announce(trial, session);
-    if (leftDescriptorBehind(execute(trial, Capture::Stderr, session).output))
-      rewrite(/*quiet=*/true);
+Job withOurFrontEnd(Job job, const Session& session) {
+  // Flang looks for its own modules and omp_lib.h beside the program that is running.
+  fs::path headers = fs::canonical(job.words[0]).parent_path().parent_path() / "include/flang";
+  job.add({"-fintrinsic-modules-path", headers, "-I", headers});
+  job.words[0] = session.toolchain.resource_dir / "ferry-flang";
+  return job;
+}
+
+Job sourceToBitcode(Job job, const Embedding& outputs, const Session& session) {
+  for (const char* action : kCodeActions) job.remove(action);
+  job.add({"-emit-llvm-bc"});
+  job.set("-o", outputs.host_bitcode);
+  std::set<std::string_view> triples;
+  for (const auto& [arch, file] : outputs.devices) {
+    triples.insert(arch.triple());
+    job.add({fmt::format("{}{}={}", flang::kDeviceFlag, arch.name(), file.string())});
   }
-  return scan;
+  job.add({fmt::format("--offload-targets={}", fmt::join(triples, ","))});
+  if (session.command_line.sanitize) job.add({std::string(flang::kAlwaysFlag)});
+  return withOurFrontEnd(std::move(job), session);
 }
 
-// A module with no directive still has constants and types that another file's kernels may use.
-bool needsDeviceCode(const Job& job, const SourceScan& scan) {
-  bool offloads_loops = job.valueJoinedTo("-fdo-concurrent-to-openmp=") == "device";
-  return scan.usesDevices() || scan.has_module || (offloads_loops && scan.has_do_concurrent);
-}
-
-fs::path compileHost(const Job& host, const FortranUnit& unit, const Session& session) {
-  fs::path fir = session.temporary(".mlir");
-  fs::path bitcode = session.temporary(".bc");
-  runJob(sourceToFir(host, fir), unit.source, session);
-  fir::Module module(fir);
-  repairHostFir(module, unit);
-  module.write(fir);
-  runJob(firToBitcode(host, fir, bitcode), unit.source, session);
-  repairHostBitcode(bitcode, unit);
-  return bitcode;
-}
-
-// Flang makes one bitcode file for the cpu device, and one from which every GPU's is derived.
-std::vector<DeviceBitcode> compileDevices(const Job& host, std::span<const abi::Arch> archs,
-                                          const fs::path& host_bitcode, const FortranUnit& unit,
-                                          const Session& session) {
-  fs::path module_dir = session.temporary(".modules");
-  fs::create_directory(module_dir);
-  Job device = forDevice(host, host_bitcode, module_dir);
-  fs::path source_fir = session.temporary(".mlir");
-  runQuietly(sourceToFir(device, source_fir), unit.source, session);
-  fir::Module module(source_fir);
-  repairDeviceFir(module, unit);
-
-  std::vector<Job> jobs;
-  auto queue = [&](const Job& job) {
-    fs::path fir = session.temporary(".mlir");
-    module.write(fir);
-    return jobs.emplace_back(firToBitcode(job, fir, session.temporary(".bc"))).output();
-  };
-  fs::path for_cpu = std::ranges::all_of(archs, &abi::Arch::isGpu) ? "" : queue(device);
-  fs::path for_gpus;
-  if (std::ranges::any_of(archs, &abi::Arch::isGpu)) {
-    const abi::Arch any_gpu = abi::parseArch("sm_90");
-    repairGpuFir(module, any_gpu, unit);
-    for_gpus = queue(forGpu(device, any_gpu));
-  }
-  runDeviceJobs(jobs, unit.source, session);
-
-  std::vector<DeviceBitcode> devices;
-  for (const abi::Arch& arch : archs) {
-    devices.push_back({arch, session.temporary(".bc")});
-    repairDeviceBitcode(arch.isGpu() ? for_gpus : for_cpu, devices.back().file, arch, unit);
-  }
-  return devices;
+bool requiresSelfMaps(const fs::path& bitcode) {
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic problem;
+  auto host = llvm::getLazyIRFileModule(bitcode.string(), problem, context);
+  return host && host->getModuleFlag(flang::kSelfMapsFlag);
 }
 
 }  // namespace
 
 void compileFortran(Job job, const Session& session) {
-  FortranUnit unit{.source = job.input(), .quiet = job.has("-w")};
-  if (!generatesCodeFromSource(job) || !job.has("-fopenmp"))
-    return runJob(job, unit.source, session);
+  std::string source = job.input();
+  if (!readsSource(job) || !job.has("-fopenmp")) return runJob(job, source, session);
+  if (job.has("-fsyntax-only")) return runJob(withOurFrontEnd(job, session), source, session);
+  if (std::ranges::none_of(kCodeActions, [&](const char* action) { return job.has(action); }))
+    return runJob(job, source, session);
 
-  unit.scan = scanAndRewrite(job, unit.source, session);
-  if (!needsDeviceCode(job, unit.scan) && !session.command_line.sanitize)
-    return runJob(job, unit.source, session);
+  Embedding embedding{.source = source,
+                      .opt_level = job.optimizationLevel(),
+                      .host_bitcode = session.temporary(".bc")};
+  for (const abi::Arch& arch : frontEndArchs(session.command_line.archs))
+    embedding.devices.push_back({arch, session.temporary(".bc")});
+  runJob(sourceToBitcode(job, embedding, session), source, session);
 
-  // Flang ignores self_maps, and a `requires` in a file that has only a module.
-  if (unit.scan.demands("self_maps") || unit.scan.demands("unified_shared_memory"))
-    job.add({"-fopenmp-force-usm"});
-
-  std::vector<abi::Arch> archs = frontEndArchs(session.command_line.archs);
-  Job host = forHost(job, archs);
-  Embedding embedding{.source = unit.source, .opt_level = job.optimizationLevel()};
-  embedding.self_maps = unit.scan.demands("self_maps");
-  embedding.host_bitcode = compileHost(host, unit, session);
-  embedding.devices = compileDevices(host, archs, embedding.host_bitcode, unit, session);
-  supportDeviceOutput(embedding.host_bitcode, embedding.devices.front().file,
-                      session.toolchain.resource_dir);
-  runJob(bitcodeToOutput(host, embedDeviceCode(embedding, session)), unit.source, session);
+  job.set("-x", "ir");
+  job.words.back() = embedding.host_bitcode;
+  if (exists(embedding.devices.front().file)) {
+    embedding.self_maps = requiresSelfMaps(embedding.host_bitcode);
+    job.words.back() = embedDeviceCode(embedding, session);
+  }
+  runJob(job, source, session);
 }
 
 }  // namespace ferry::driver

@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "abi/fortran_descriptor.h"
 #include "abi/fortran_record.h"
-#include "fortranrt/descriptor.h"
 
-using ferry::fortranrt::Descriptor;
+using namespace ferry::abi::fortran;
 
 extern "C" {
 void* _FortranAioBeginExternalListOutput(int unit, const char* file, int line);
@@ -24,8 +24,6 @@ void _FortranAFlush(int unit);
 }
 
 namespace {
-
-using namespace ferry::abi::fortran;
 
 constexpr int kAllUnits = -1;
 
@@ -53,8 +51,8 @@ struct Replay {
 
 void Replay::outputItems(const Step& step, const char* values) const {
   if (step.number == 0) return;
-  ferry::fortranrt::LocalDescriptor items(static_cast<ferry::fortranrt::Type>(step.type),
-                                          step.text_bytes / step.number, 1);
+  ferry::abi::fortran::LocalDescriptor items(static_cast<ferry::abi::fortran::Type>(step.type),
+                                             step.text_bytes / step.number, 1);
   items.extra = 0;
   items.base = const_cast<char*>(values);
   items.dim(0) = {1, step.number, static_cast<int64_t>(items.element_bytes)};

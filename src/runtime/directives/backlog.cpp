@@ -27,7 +27,7 @@ void Backlog::settleRegions() {
       operation.work.clauses.swap(region.clauses);
       LockedData data = operation.lockData();
       region.privates.release(data);
-      data->planner.exit(operation.work.clauses, mapping::Construct::Region, operation.work.plan);
+      operation.planRegionExit(data);
       operation.carryOut(data);
     });
   }

@@ -6,6 +6,7 @@
 
 #include "events/events.h"
 #include "mapping/fortran_array.h"
+#include "runtime/directives/fortran_items.h"
 #include "runtime/directives/strided.h"
 #include "support/error.h"
 
@@ -21,16 +22,8 @@ struct MapperRun {
   uint64_t item_type;
 };
 
-void runMapper(abi::Mapper mapper, std::vector<Clause>& clauses) {
-  const Clause item = clauses.back();
-  clauses.back().type |= mapping::kReplacedByMapper;
-  MapperRun run{clauses, item.type};
-  if (item.begin != 0)
-    mapper(&run, reinterpret_cast<void*>(item.base), reinterpret_cast<void*>(item.begin),
-           static_cast<int64_t>(item.bytes), item.type, item.name);
-}
-
-// If the last clause is the data of a Fortran array, keeps the descriptor from being copied back,
+// Flang's own form of a Fortran array, which mappers and version 1 objects have, is several items.
+// If the last clause is such an array's data, keeps the descriptor from being copied back,
 // since the host may have given it new bounds; and makes the data span any gaps.
 void adaptFortranArray(std::span<Clause> clauses) {
   constexpr size_t kItemsPerDescriptor = 5;
@@ -46,8 +39,9 @@ void adaptFortranArray(std::span<Clause> clauses) {
   for (Clause& part : group.first(group.size() - 1))
     if (part.begin >= data.base && part.begin + part.bytes <= data.base + array->bytes())
       part.type &= ~kFrom;
-  if (data.bytes == 0 || data.begin < array->data || !array->hasGaps()) return;
-  data.first_element = (data.begin - array->data) / array->element_bytes;
+  if (data.bytes == 0 || data.begin < array->data() || !array->hasGaps()) return;
+  data.array = array;
+  data.first_element = (data.begin - array->data()) / array->element_bytes;
   data.elements = data.bytes / array->element_bytes;
   auto [begin, end] = array->spanOf(data.first_element, data.elements);
   data.begin = begin;
@@ -76,9 +70,24 @@ void requireLength(const Clause& clause) {
 
 }  // namespace
 
-void expandItems(const abi::Items& items, std::vector<Clause>& clauses) {
+void runMapper(abi::Mapper mapper, std::vector<Clause>& clauses) {
+  const Clause item = clauses.back();
+  clauses.back().type |= mapping::kReplacedByMapper;
+  MapperRun run{clauses, item.type};
+  if (item.begin != 0)
+    mapper(&run, reinterpret_cast<void*>(item.base), reinterpret_cast<void*>(item.begin),
+           static_cast<int64_t>(item.bytes), item.type, item.name);
+}
+
+void expandItems(const abi::Items& items, events::DirectiveKind kind,
+                 std::vector<Clause>& clauses) {
   clauses.clear();
+  FortranItems fortran(clauses, kind);
   for (uint32_t index = 0; index < items.count; index++) {
+    if (isFortranStep(items.types[index])) {
+      fortran.add(items, index);
+      continue;
+    }
     Clause& clause = clauses.emplace_back();
     clause.base = reinterpret_cast<Address>(items.bases[index]);
     clause.begin = reinterpret_cast<Address>(items.begins[index]);
@@ -102,6 +111,7 @@ void expandItems(const abi::Items& items, std::vector<Clause>& clauses) {
       if (clause.isPrivateData()) makeDescriptorPrivate(clauses);
     }
   }
+  fortran.finish();
 }
 
 void addMapperComponent(void* handle, const Clause& component) {

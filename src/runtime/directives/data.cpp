@@ -1,6 +1,7 @@
 #include "runtime/directives/data.h"
 
 #include "runtime/directives/clauses.h"
+#include "runtime/directives/components.h"
 #include "runtime/directives/strided.h"
 
 namespace ferry::runtime {
@@ -25,9 +26,10 @@ void runDataDirective(DirectiveKind kind, Device& device, const CallSite& site,
   Operation operation(kind, device, site);
   operation.run(items, nullptr, [&] {
     Workspace& work = operation.work;
-    expandItems(items, work.clauses);
+    expandItems(items, kind, work.clauses);
     if (kind == DirectiveKind::Update) refuseLostStrides(items);
     LockedData data = operation.lockData();
+    addComponents(work.clauses, kind, data->table, device.setup().mode);
     if (kind == DirectiveKind::EnterData) {
       data->planner.enter(work.clauses, mapping::Construct::Data, work.plan);
       returnAddresses(items, work.clauses);

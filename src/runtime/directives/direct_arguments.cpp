@@ -41,6 +41,10 @@ void takeOutDescriptors(const abi::KernelInfo& kernel, std::span<Clause> clauses
   for (const abi::DescriptorArgument& descriptor : kernel.descriptors) {
     std::span<Clause> parts = clausesOf(descriptor.parameter, clauses);
     if (parts.empty()) continue;
+    if (parts.front().has(mapping::kDescriptor)) {
+      parts.front().type |= kLiteral;
+      continue;
+    }
     size_t bytes = descriptor.words * sizeof(uint64_t);
     const mapping::Entry* entry =
         parts.front().has(kPrivate) ? nullptr : table.overlapping(parts.front().base, bytes);
@@ -57,7 +61,8 @@ void appendDescriptors(const abi::KernelInfo& kernel, std::span<const Clause> cl
     if (parts.empty()) return;
     const auto* words = static_cast<const uint64_t*>(mapping::pointer(parts.front().base));
     // With has_device_addr there is no clause for the data, whose address is the device's already.
-    arguments.push_back(parts.back().has(kPointerAndObject) ? parts.back().translated : words[0]);
+    arguments.push_back(parts.back().has(kPointerAndObject | kAttach) ? parts.back().translated
+                                                                      : words[0]);
     arguments.insert(arguments.end(), words + 1, words + descriptor.words);
   }
 }

@@ -1,5 +1,7 @@
 #include "runtime/directives/operation.h"
 
+#include "runtime/directives/components.h"
+
 namespace ferry::runtime {
 namespace {
 
@@ -11,6 +13,11 @@ constexpr size_t kMostBytesCopiedUnderLock = 32 << 10;
 SourceLocation CallSite::location() const {
   events::Place where = place();
   return {std::string(where.file()), where.line(), where.column()};
+}
+
+void Operation::planRegionExit(LockedData& data) {
+  addComponents(work.clauses, events::DirectiveKind::ExitData, data->table, device.setup().mode);
+  data->planner.exit(work.clauses, mapping::Construct::Region, work.plan);
 }
 
 void Operation::carryOutSteps(LockedData& data) {

@@ -60,6 +60,7 @@ class Operation {
       Flight::awaitOthers(data, work.clauses);
     return data;
   }
+  void planRegionExit(LockedData& data);
   // Does what work.plan says, and waits for it. The lock may be released in between.
   void carryOut(LockedData& data) {
     if (!work.plan.idle() || traced) carryOutSteps(data);

@@ -1,6 +1,8 @@
 // What an Operation tells the listeners.
 #include <atomic>
 
+#include "runtime/directives/clauses.h"
+#include "runtime/directives/fortran_items.h"
 #include "runtime/directives/operation.h"
 
 namespace ferry::runtime {
@@ -40,12 +42,24 @@ events::Mapping describeMapping(const mapping::Entry& entry) {
 void Operation::reportBeginning(const abi::Items& items, const abi::KernelInfo* kernel) {
   static std::atomic<uint64_t> last_id{0};
   work.reported_clauses.clear();
-  for (uint32_t index = 0; index < items.count; index++)
-    work.reported_clauses.push_back({{items.names ? items.names[index] : nullptr},
-                                     items.bases[index],
-                                     items.begins[index],
-                                     items.sizes[index],
-                                     items.types[index]});
+  if (std::any_of(items.types, items.types + items.count, isFortranStep)) {
+    // The steps of a path would mean nothing to a listener.
+    expandItems(items, kind_, work.clauses);
+    for (const mapping::Clause& clause : work.clauses)
+      if (!clause.has(abi::map::kAttach))
+        work.reported_clauses.push_back({{clause.name},
+                                         pointer(clause.base),
+                                         pointer(clause.begin),
+                                         static_cast<int64_t>(clause.bytes),
+                                         clause.type & ~mapping::kOwnBits});
+  } else {
+    for (uint32_t index = 0; index < items.count; index++)
+      work.reported_clauses.push_back({{items.names ? items.names[index] : nullptr},
+                                       items.bases[index],
+                                       items.begins[index],
+                                       items.sizes[index],
+                                       items.types[index]});
+  }
   event_ = {.kind = kind_,
             .id = last_id.fetch_add(1, std::memory_order_relaxed) + 1,
             .device = device.number(),

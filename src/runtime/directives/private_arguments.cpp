@@ -25,14 +25,22 @@ size_t alignedOffset(size_t offset, const Clause& clause) {
   return (offset + alignment - 1) / alignment * alignment;
 }
 
-void copyValue(const Clause& clause, std::span<const Clause> clauses, std::byte* value) {
+// The pointers that lie inside private copies, by their place.
+std::vector<const Clause*> innerPointers(std::span<const Clause> clauses) {
+  std::vector<const Clause*> pointers;
+  for (const Clause& clause : clauses)
+    if (clause.isLambdaCapture() || clause.isPrivateData()) pointers.push_back(&clause);
+  std::ranges::sort(pointers, {}, &Clause::base);
+  return pointers;
+}
+
+void copyValue(const Clause& clause, std::span<const Clause* const> pointers, std::byte* value) {
   Address host = hostAddress(clause);
   std::memcpy(value, reinterpret_cast<const void*>(host), clause.bytes);
   if (clause.has(kAttach)) std::memcpy(value, &clause.translated, sizeof(Address));
-  for (const Clause& capture : clauses)
-    if ((capture.isLambdaCapture() || capture.isPrivateData()) &&
-        capture.base - host < clause.bytes)
-      std::memcpy(value + (capture.base - host), &capture.translated, sizeof(Address));
+  for (auto next = std::ranges::lower_bound(pointers, host, {}, &Clause::base);
+       next != pointers.end() && (*next)->base - host < clause.bytes; ++next)
+    std::memcpy(value + ((*next)->base - host), &(*next)->translated, sizeof(Address));
 }
 
 // What the kernel's parameter, or the private descriptor, has on the host.
@@ -72,6 +80,13 @@ void reportPlaced(Operation& operation, const Clause& clause, Address device, si
                         .from = operation.work.private_values.data() + offset,
                         .bytes = clause.bytes,
                         .purpose = events::CopyPurpose::Firstprivate});
+  // Listeners have to know that the kernel can reach what it points to.
+  if (clause.has(mapping::kDescriptor))
+    operation.tracedCopy({.variable = {clause.name},
+                          .to = reinterpret_cast<void*>(device),
+                          .from = &clause.translated,
+                          .bytes = sizeof(Address),
+                          .purpose = events::CopyPurpose::AttachPointer});
 }
 
 }  // namespace
@@ -97,10 +112,11 @@ void PrivateArguments::place(Operation& operation, LockedData& data) {
   });
   std::vector<std::byte>& values = operation.work.private_values;
   values.clear();
+  std::vector<const Clause*> pointers = innerPointers(clauses);
   forEachPrivate(clauses, [&](Clause& clause, size_t offset) {
     if (hasValue(clause)) {
       values.resize(offset + clause.bytes);
-      copyValue(clause, clauses, values.data() + offset);
+      copyValue(clause, pointers, values.data() + offset);
     }
     if (operation.traced) reportPlaced(operation, clause, block_ + offset, offset);
     translate(clause, offset);

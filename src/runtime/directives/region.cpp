@@ -6,6 +6,7 @@
 #include "abi/reduction.h"
 #include "hal/grid_shape.h"
 #include "runtime/directives/clauses.h"
+#include "runtime/directives/components.h"
 #include "runtime/directives/direct_arguments.h"
 #include "runtime/directives/private_arguments.h"
 #include "runtime/host_openmp.h"
@@ -23,7 +24,7 @@ class Region {
   void run(const abi::Items& items, Backlog* backlog) {
     const abi::KernelInfo& info = *kernel_.info;
     shape_ = kernel_.kernel->shape(request_);
-    expandItems(items, work_.clauses);
+    expandItems(items, events::DirectiveKind::Target, work_.clauses);
     scratch_ = operation_.stream.scratch(
         info.scratch_bytes + shape_.teams * info.scratch_bytes_per_team, sumBytes(info));
     bool queued = !operation_.device.info().synchronous;
@@ -31,6 +32,8 @@ class Region {
     bool has_exit = false;
     if (!work_.clauses.empty()) {
       LockedData data = operation_.lockData();
+      addComponents(work_.clauses, events::DirectiveKind::EnterData, data->table,
+                    operation_.device.setup().mode);
       if (!operation_.traced) takeOutDirectArguments(data, queued && !backlog);
       data->planner.enter(work_.clauses, Construct::Region, work_.plan);
       copies = queued && mayCopy();
@@ -88,7 +91,7 @@ class Region {
     copyAndRun(data, in_task);
     Flight::awaitOthers(data, work_.clauses);
     privates_.release(data);
-    data->planner.exit(work_.clauses, Construct::Region, work_.plan);
+    operation_.planRegionExit(data);
     if (work_.plan.to_host == work_.foreseen_exit.to_host) {
       work_.plan.to_host.clear();
       work_.plan.copied_bytes = 0;
@@ -145,7 +148,7 @@ class Region {
     LockedData data = operation_.lockData();
     if (operation_.traced) privates_.reportRelease(operation_);
     privates_.release(data);
-    data->planner.exit(work_.clauses, Construct::Region, work_.plan);
+    operation_.planRegionExit(data);
     operation_.carryOut(data);
   }
 

@@ -2,6 +2,7 @@
 #include <climits>
 #include <optional>
 
+#include "runtime/controls.h"
 #include "runtime/export.h"
 #include "runtime/fatal.h"
 #include "runtime/routines/allocators.h"
@@ -95,6 +96,18 @@ FERRY_EXPORT int omp_target_is_accessible(const void* host, size_t bytes, int nu
       return 1;
   }
   return !target || target->info().reachesHostMemory();
+}
+
+// For Fortran's use_device_addr and use_device_ptr. An address that is not mapped stays as it is.
+FERRY_EXPORT void* __ferry_device_address(void* host, int64_t number) {
+  return guarded([&] {
+    Device* target = host ? deviceForDirective(number) : nullptr;
+    if (!target) return host;
+    LockedData data = target->data();
+    auto address = reinterpret_cast<mapping::Address>(host);
+    const mapping::Entry* entry = data->table.matching(address);
+    return entry ? mapping::pointer(entry->translate(address)) : host;
+  });
 }
 
 FERRY_EXPORT void* omp_get_mapped_ptr(const void* host, int number) {

@@ -15,6 +15,8 @@ namespace {
 
 using Ident = const abi::Ident*;
 
+thread_local std::vector<Dependence> announced;
+
 // The front ends pass no `unaliased` dependences, here or below.
 std::span<const Dependence> list(const Dependence* dependences, int32_t count) {
   return {dependences, static_cast<size_t>(count)};
@@ -33,7 +35,17 @@ FERRY_EXPORT TaskFrame* __kmpc_omp_target_task_alloc(Ident ident, int32_t thread
   });
 }
 
+// Flang gives the task of a data directive no dependences, so ferry-fc announces them before it.
+FERRY_EXPORT void __ferry_next_task_depends_on(uintptr_t address, int32_t kind) {
+  announced.push_back({address, 1, static_cast<uint8_t>(kind)});
+}
+
 FERRY_EXPORT int32_t __kmpc_omp_task(Ident ident, int32_t thread, TaskFrame* frame) {
+  if (!announced.empty()) [[unlikely]] {
+    std::vector<Dependence> dependences = std::exchange(announced, {});
+    return __kmpc_omp_task_with_deps(ident, thread, frame, std::ssize(dependences),
+                                     dependences.data(), 0, nullptr);
+  }
   if (!tasks::isTargetTask(*frame)) return FERRY_ORIGINAL(__kmpc_omp_task)(ident, thread, frame);
   guarded([&] { tasks::submitTargetTask(thread, *frame, {}); });
   return 0;

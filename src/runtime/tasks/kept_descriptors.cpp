@@ -44,7 +44,7 @@ void keepDescriptors(Task& task) {
   for (Address original : words) {
     const FortranArray* array =
         original > live && original < top ? FortranArray::at(original, top - original) : nullptr;
-    if (!array || array->pointer_or_allocatable) continue;
+    if (!array || array->attribute != abi::fortran::Attribute::Other) continue;
     size_t bytes = std::min(array->bytes(), top - original);
     if (kept == task.descriptors.size()) task.descriptors.emplace_back();
     std::vector<Address>& copy = task.descriptors[kept++];

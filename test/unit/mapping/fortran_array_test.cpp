@@ -12,7 +12,10 @@ TEST(FortranArray, SpansAndRunsCoverExactlyTheElements) {
     struct {
       FortranArray array;
       FortranArray::Dimension dimensions[3];
-    } described{{.data = 0x10000, .element_bytes = 4, .version = FortranArray::kVersion, .rank = 3},
+    } described{{{.base = reinterpret_cast<char*>(0x10000),
+                  .element_bytes = 4,
+                  .version = FortranArray::kVersion,
+                  .rank = 3}},
                 {{1, 3, inner_stride}, {1, 2, -100}, {1, 3, 1000}}};
     const FortranArray* array =
         FortranArray::at(reinterpret_cast<Address>(&described), sizeof described);

@@ -1,0 +1,17 @@
+// How ferry-fc runs ferry-flang: as it would run `flang -fc1 -emit-llvm-bc`, with these flags more.
+#pragma once
+
+#include <string_view>
+
+namespace ferry::flang {
+
+// Followed by ARCH=FILE, for each device. No such file is written for a source that can have
+// nothing to do with devices.
+inline constexpr std::string_view kDeviceFlag = "-ferry-device=";
+// Write them all the same.
+inline constexpr std::string_view kAlwaysFlag = "-ferry-always-devices";
+
+// A flag of the host's module: the source says `requires self_maps`.
+inline constexpr std::string_view kSelfMapsFlag = "ferry.self_maps";
+
+}  // namespace ferry::flang

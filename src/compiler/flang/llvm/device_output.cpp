@@ -1,0 +1,25 @@
+#include "compiler/flang/llvm/device_output.h"
+
+#include <llvm/Linker/Linker.h>
+
+#include "compiler/flang/llvm/bitcode_file.h"
+
+namespace ferry::flang {
+
+bool callsFortranRuntime(const llvm::Module& device) {
+  return llvm::any_of(device, [](const llvm::Function& function) {
+    return function.getName().starts_with("_FortranA") && !function.use_empty();
+  });
+}
+
+void supportDeviceOutput(llvm::Module& host, const std::filesystem::path& resource_dir) {
+  std::unique_ptr<llvm::Module> replay =
+      readBitcode(resource_dir / "fortranrt-host.bc", host.getContext());
+  replay->setTargetTriple(host.getTargetTriple());
+  // The user's flags decide the code model and the like.
+  if (llvm::NamedMDNode* flags = replay->getModuleFlagsMetadata()) flags->eraseFromParent();
+  if (llvm::Linker::linkModules(host, std::move(replay)))
+    internalError("cannot link fortranrt-host.bc");
+}
+
+}  // namespace ferry::flang

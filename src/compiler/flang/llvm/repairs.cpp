@@ -1,0 +1,41 @@
+#include "compiler/flang/llvm/repairs.h"
+
+#include <llvm/IR/Module.h>
+
+#include "compiler/flang/arguments.h"
+#include "compiler/flang/llvm/amd_address_spaces.h"
+#include "compiler/flang/llvm/complex_atomics.h"
+#include "compiler/flang/llvm/complex_calls.h"
+#include "compiler/flang/llvm/fixed_descriptors.h"
+#include "compiler/flang/llvm/launch_places.h"
+#include "compiler/flang/llvm/line_tables.h"
+#include "compiler/flang/llvm/mapper_stacks.h"
+#include "compiler/flang/llvm/serial_teams.h"
+#include "compiler/flang/llvm/shared_variables.h"
+#include "compiler/flang/llvm/teams_reductions.h"
+
+namespace ferry::flang {
+
+void repairHost(llvm::Module& host, const Facts& facts) {
+  if (facts.requires_self_maps) host.addModuleFlag(llvm::Module::Max, kSelfMapsFlag, 1);
+  repairLineTables(host);
+  repairLaunchPlaces(host);
+  repairMapperStacks(host);
+  repairSerialTeams(host);
+  repairTeamsReductions(host);
+  repairComplexAtomics(host);
+}
+
+void repairDevice(llvm::Module& device, const abi::Arch& arch, const Facts& facts) {
+  repairLineTables(device);
+  labelFixedDescriptors(device);
+  repairSharedVariables(device);
+  repairComplexAtomics(device);
+  if (arch.isGpu()) repairComplexCalls(device, arch.isa);
+  if (arch.isa == abi::Isa::Amdgcn) {
+    portToAmd(device);
+    if (!facts.has_thread_limit) useAmdTeamSize(device);
+  }
+}
+
+}  // namespace ferry::flang

@@ -1,0 +1,22 @@
+#include "compiler/flang/tree/rewrites.h"
+
+#include "compiler/flang/tree/disguises.h"
+#include "compiler/flang/tree/tree.h"
+
+namespace ferry::flang {
+
+Facts parseAndRewrite(FrontEnd& flang) {
+  Facts facts;
+  Disguises disguises(flang.prescan());
+  Tree tree{flang.parse(), flang.sources(), facts};
+  disguises.remove(tree);
+
+  respellLoops(tree);
+  // From here on, every directive is one that Flang can lower.
+  noteFacts(tree);
+  dropLateRequirements(tree);
+  nameListItems(tree);
+  return facts;
+}
+
+}  // namespace ferry::flang

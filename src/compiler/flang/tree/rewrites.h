@@ -1,0 +1,20 @@
+// The rewrites of the parse tree, which come before Flang's semantics. Each has a file that says
+// what Flang lacks or gets wrong, and a test in test/flang that fails once that is no longer so.
+#pragma once
+
+#include "compiler/flang/facts.h"
+#include "compiler/flang/step/front_end.h"
+
+namespace ferry::flang {
+
+struct Tree;
+
+// Parses the source, and applies them all.
+Facts parseAndRewrite(FrontEnd& flang);
+
+void noteFacts(Tree& tree);
+void dropLateRequirements(Tree& tree);
+void respellLoops(Tree& tree);
+void nameListItems(Tree& tree);
+
+}  // namespace ferry::flang
