@@ -11,7 +11,11 @@
 
 extern "C" __device__ __attribute__((pure)) double __ocml_log_f64(double);
 
+#ifdef __GFX9__
 constexpr int kLanes = 64;
+#else
+constexpr int kLanes = 32;
+#endif
 
 __device__ inline int threadIndex() { return __builtin_amdgcn_workitem_id_x(); }
 __device__ inline int blockIndex() { return __builtin_amdgcn_workgroup_id_x(); }

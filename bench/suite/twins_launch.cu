@@ -4,10 +4,12 @@
 
 #include "twins.hip"
 #define GPU(name) hip##name
+#define ALLOCATE_PINNED hipHostMalloc
 constexpr auto kUnitCount = hipDeviceAttributeMultiprocessorCount;
 #else
 #include "twins.cu"
 #define GPU(name) cuda##name
+#define ALLOCATE_PINNED cudaMallocHost
 constexpr auto kUnitCount = cudaDevAttrMultiProcessorCount;
 #endif
 
@@ -46,7 +48,7 @@ struct Workspace {
     check(GPU(Malloc)(&partials, sizeof *partials));
     check(GPU(Memset)(partials, 0, sizeof *partials));
     check(GPU(Malloc)(&counts, kBins * sizeof *counts));
-    check(GPU(MallocHost)(reinterpret_cast<void**>(&results), 3 * sizeof *results));
+    check(ALLOCATE_PINNED(reinterpret_cast<void**>(&results), 3 * sizeof *results));
   }
 };
 

@@ -9,10 +9,17 @@ namespace ferry::abi {
 namespace {
 
 std::vector<Arch> knownArchs() {
-  std::vector<Arch> archs = {Arch{}, {Isa::Nvptx, true, "sm_90"}};
-  for (const char* processor : {"sm_70", "sm_75", "sm_80", "sm_86", "sm_87", "sm_89", "sm_90",
-                                "sm_90a", "sm_100", "sm_120"})
+  std::vector<Arch> archs = {Arch{}, {Isa::Nvptx, true, "sm_90"}, {Isa::Amdgcn, true, "gfx1100"}};
+  for (const char* processor :
+       {"sm_70", "sm_72", "sm_75", "sm_80", "sm_86", "sm_87", "sm_88", "sm_89"})
     archs.push_back({Isa::Nvptx, false, processor});
+  for (const char* processor :
+       {"sm_90", "sm_100", "sm_101", "sm_103", "sm_110", "sm_120", "sm_121"})
+    for (const char* suffix : {"", "a"})
+      archs.push_back({Isa::Nvptx, false, std::string(processor) + suffix});
+  for (const char* processor : {"gfx1030", "gfx1031", "gfx1032", "gfx1100", "gfx1101", "gfx1102",
+                                "gfx1150", "gfx1151", "gfx1200", "gfx1201"})
+    archs.push_back({Isa::Amdgcn, false, processor});
   for (Xnack xnack : {Xnack::Unspecified, Xnack::On, Xnack::Off}) {
     archs.push_back({Isa::Amdgcn, true, "gfx942", xnack});
     for (const char* processor : {"gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"})
@@ -25,7 +32,10 @@ std::vector<Arch> knownArchs() {
 
 std::string Arch::name() const {
   if (isa == Isa::X86) return "cpu";
-  std::string base = !simulated ? processor : isa == Isa::Nvptx ? "sim-nvidia" : "sim-amd";
+  std::string base = !simulated          ? processor
+                     : isa == Isa::Nvptx ? "sim-nvidia"
+                     : isRadeon()        ? "sim-radeon"
+                                         : "sim-amd";
   if (xnack == Xnack::Unspecified) return base;
   return base + (xnack == Xnack::On ? ":xnack+" : ":xnack-");
 }

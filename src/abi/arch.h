@@ -20,12 +20,14 @@ struct Arch {
   std::string processor = "x86-64";  // as the front ends know it: sm_90 for sim-nvidia
   Xnack xnack = Xnack::Unspecified;
 
-  // "cpu", "sm_90", "gfx942:xnack+", "sim-nvidia", "sim-amd:xnack-".
+  // "cpu", "sm_90", "gfx942:xnack+", "sim-nvidia", "sim-amd:xnack-", "sim-radeon".
   std::string name() const;
   std::string_view triple() const;
   // Whether code for it follows the GPU execution model, on hardware or simulated.
   bool isGpu() const { return isa != Isa::X86; }
-  unsigned lanes() const { return isa == Isa::Amdgcn ? 64 : isa == Isa::Nvptx ? 32 : 1; }
+  // RDNA, from gfx1000 on, as against the GCN and CDNA of the gfx9 family.
+  bool isRadeon() const { return isa == Isa::Amdgcn && processor.starts_with("gfx1"); }
+  unsigned lanes() const { return !isGpu() ? 1 : isa == Isa::Amdgcn && !isRadeon() ? 64 : 32; }
 
   bool operator==(const Arch&) const = default;
 };

@@ -14,6 +14,7 @@ struct DeviceEnvironment {
   int32_t num_devices;
   uint32_t requirements;  // the bits of the program's `requires` entry
   uint32_t compute_units;
+  uint32_t clock_kilohertz;  // 0 for the architecture's usual rate
 };
 
 }  // namespace ferry::abi

@@ -55,7 +55,7 @@ struct MessageRing {
 
 enum class FailureKind : uint32_t { None, Error, Exit };
 
-// The first thread to fail writes this, `kind` last, and then the kernel traps.
+// The first thread to fail writes this, `kind` last, and then the kernel traps or halts.
 struct FailureReport {
   FailureKind kind;
   int32_t exit_status;
@@ -67,6 +67,7 @@ struct FailureReport {
 struct FailureChannel {
   FailureReport* report;
   uint32_t claimed;
+  uint32_t halts;  // the host watches the report, and wants no trap
 };
 
 // The first kHeapHeaderBytes start as zero. The images of one device share a heap.

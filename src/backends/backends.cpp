@@ -12,7 +12,7 @@ std::vector<Backend> all() {
   return {
       {"cuda", cuda::discover},
 
-      {"hsa", hsa::discover},
+      {"hsa", hsa::discover, hsa::preload},
 
       {"cpu", cpu::discover},
 

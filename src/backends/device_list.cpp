@@ -24,11 +24,11 @@ Backend backendNamed(const std::string& name) {
 }
 
 std::string modelNamed(const std::string& name) {
-  const std::vector<std::string> models = {"h100", "mi300x", "mi300a"};
+  const std::vector<std::string> models = {"h100", "mi300x", "mi300a", "radeon"};
   if (std::ranges::find(models, name) != models.end()) return name;
   fail(
-      "FERRY_DEVICES names an unknown model '{}'; did you mean '{}'? sim has h100, mi300x and "
-      "mi300a",
+      "FERRY_DEVICES names an unknown model '{}'; did you mean '{}'? sim has h100, mi300x, "
+      "mi300a and radeon",
       name, nearest(name, models));
 }
 

@@ -25,6 +25,7 @@ template <typename Describe>
     fence<Order::Sequential, Scope::System>();
   }
   while (atomicLoad<Scope::System>(published) == uint32_t(abi::FailureKind::None)) pause();
+  while (kLockStep && channel.halts) pause();
   __builtin_trap();
 }
 

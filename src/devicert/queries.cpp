@@ -18,6 +18,11 @@ FERRY_INLINE int32_t atLevel(int32_t level, uint32_t outermost, int32_t otherwis
   return level == 1 ? int32_t(outermost) : otherwise;
 }
 
+FERRY_INLINE double ticksPerSecond() {
+  uint32_t kilohertz = kLockStep ? environment().clock_kilohertz : 0;  // only AMD's vary
+  return kilohertz != 0 ? 1e3 * kilohertz : kTicksPerSecond;
+}
+
 }  // namespace
 
 extern "C" {
@@ -89,8 +94,8 @@ int32_t omp_get_num_devices() { return environment().num_devices; }
 int32_t omp_get_initial_device() { return environment().num_devices; }
 int32_t omp_get_num_procs() { return int32_t(environment().compute_units * kLanes); }
 
-double omp_get_wtime() { return double(clockTicks()) / kTicksPerSecond; }
-double omp_get_wtick() { return 1 / kTicksPerSecond; }
+double omp_get_wtime() { return double(clockTicks()) / ticksPerSecond(); }
+double omp_get_wtick() { return 1 / ticksPerSecond(); }
 
 }  // extern "C"
 

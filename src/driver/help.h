@@ -12,7 +12,7 @@ Every flag of {1} works, -fopenmp is implied, and the OpenMP version is 5.1 by d
 
 Devices:
   --offload-arch=LIST     cpu, sm_80, sm_90, gfx90a, gfx942, gfx942:xnack+, ..., sim-nvidia,
-                          sim-amd, sim (both), or native: this machine's GPUs and cpu (default)
+                          sim-amd, sim (both), sim-radeon, or native: this machine's GPUs and cpu (default)
   -fopenmp-targets=LIST   the same by triple, alone or with -Xopenmp-target -march=GPU
   -fopenmp-force-usm      as if every file said `requires unified_shared_memory`
   --cuda-path=DIR         where ptxas and libdevice are

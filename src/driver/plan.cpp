@@ -40,7 +40,7 @@ std::vector<std::string> clangOffloadFlags(const Session& session) {
   std::vector<std::string> flags = {"--start-no-unused-arguments", "-nogpulib", "-nogpuinc",
                                     "-foffload-lto",
                                     // Ferry reads no CUDA header, and finds the toolkit itself.
-                                    "--cuda-path=/nonexistent", "--cuda-feature=+ptx87", "-isystem",
+                                    "--cuda-path=/nonexistent", "--cuda-feature=+ptx90", "-isystem",
                                     session.toolchain.resource_dir / "include"};
   std::string triples;
   for (const abi::Arch& arch : frontEndArchs(session.command_line.archs)) {

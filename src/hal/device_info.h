@@ -19,6 +19,7 @@ struct DeviceInfo {
   uint32_t max_threads_per_team = 1;
   uint32_t max_threads_per_unit = 1;
   uint64_t shared_bytes_per_team = 0;
+  uint32_t clock_kilohertz = 0;  // behind omp_get_wtime; 0 for the architecture's usual rate
 
   // Host and device have one memory.
   bool is_apu = false;
@@ -29,6 +30,8 @@ struct DeviceInfo {
   bool synchronous = false;
   // It reports a kernel that uses freed memory, if told what a pool does with its allocations.
   bool watches_pools = false;
+  // So a kernel that stops the program on purpose halts instead, until abandonWork().
+  bool traps_dump_core = false;
 
   bool reachesHostMemory() const { return why_no_host_access.empty(); }
 };

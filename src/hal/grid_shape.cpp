@@ -16,15 +16,19 @@ uint64_t divideUp(uint64_t value, uint64_t by) { return value / by + (value % by
 UnitLimits unitLimits(const abi::Arch& arch) {
   const std::string& processor = arch.processor;
   if (arch.isa == abi::Isa::Amdgcn) return {32, 32, (processor == "gfx950" ? 160U : 64U) << 10};
-  if (processor == "sm_70") return {64, 32, 96 << 10};
+  if (processor == "sm_70" || processor == "sm_72") return {64, 32, 96 << 10};
   if (processor == "sm_75") return {32, 16, 64 << 10};
   if (processor == "sm_80") return {64, 32, 164 << 10};
-  if (processor.starts_with("sm_8") || processor == "sm_120") return {48, 16, 100 << 10};
+  if (processor.starts_with("sm_8") || processor.starts_with("sm_12")) return {48, 16, 100 << 10};
+  if (processor.starts_with("sm_101") || processor.starts_with("sm_110"))
+    return {48, 24, 228 << 10};
   return {64, 32, 228 << 10};
 }
 
-// Both vendors split a unit in four, with 512 registers a lane in each, handed out in eights.
-uint32_t warpsByRegisters(uint32_t registers) {
+// Both vendors split a unit in four, with 512 registers a lane in each, handed out in eights. A
+// Radeon's has two halves, with at least 1,024 in each, handed out in sixteens.
+uint32_t warpsByRegisters(const abi::Arch& arch, uint32_t registers) {
+  if (arch.isRadeon()) return 2 * (1024 / (16 * std::max<uint64_t>(divideUp(registers, 16), 1)));
   return 4 * (512 / (8 * std::max<uint64_t>(divideUp(registers, 8), 1)));
 }
 
@@ -61,7 +65,7 @@ uint64_t chooseTeams(const DeviceInfo& device, const abi::KernelInfo& kernel,
 
 uint32_t residentTeams(const abi::Arch& arch, const abi::KernelInfo& kernel, uint32_t threads) {
   UnitLimits unit = unitLimits(arch);
-  uint64_t warps = std::min(unit.warps, warpsByRegisters(kernel.registers));
+  uint64_t warps = std::min(unit.warps, warpsByRegisters(arch, kernel.registers));
   uint64_t teams = std::min<uint64_t>(unit.teams, warps / divideUp(threads, arch.lanes()));
   if (kernel.shared_bytes > 0) teams = std::min(teams, unit.shared_bytes / kernel.shared_bytes);
   return teams;

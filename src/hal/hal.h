@@ -40,7 +40,7 @@ class Allocator {
   virtual void pin(void* /*host*/, size_t /*bytes*/) {}
   virtual void unpin(void* /*host*/, size_t /*bytes*/) {}
   // For host memory that kernels use in place.
-  virtual void markCoarseGrained(void* /*host*/, size_t /*bytes*/) {}
+  virtual void prepareUnifiedMap(void* /*host*/, size_t /*bytes*/) {}
   virtual void prefault(void* /*host*/, size_t /*bytes*/) {}
 };
 
@@ -137,6 +137,8 @@ class Device {
   virtual std::unique_ptr<Queue> createQueue() = 0;
   virtual std::unique_ptr<Event> createEvent() = 0;
   virtual NativeHandles nativeHandles() { return {}; }
+  // Where DeviceInfo::traps_dump_core: a kernel has halted for good, so every wait is to fail.
+  virtual void abandonWork() {}
   // Pages that have moved between host and device so far, where the back end counts them.
   virtual uint64_t migratedPages() const { return 0; }
 };

@@ -20,12 +20,16 @@ void registerTargets() {
   llvm::InitializeAllAsmParsers();
 }
 
+// The oldest PTX that knows the processor, so that the oldest drivers accept it.
+std::string ptxFor(llvm::StringRef processor) {
+  processor.consume_back("a");
+  if (processor == "sm_88" || processor == "sm_110") return "+ptx90";
+  if (processor == "sm_103" || processor == "sm_121") return "+ptx88";
+  return processor.starts_with("sm_1") ? "+ptx87" : "+ptx80";
+}
+
 std::string featuresOf(const abi::Arch& arch) {
-  if (arch.isa == abi::Isa::Nvptx) {
-    // The oldest PTX that knows the processor, so that the oldest drivers accept it.
-    bool blackwell = arch.processor == "sm_100" || arch.processor == "sm_120";
-    return blackwell ? "+ptx87" : "+ptx80";
-  }
+  if (arch.isa == abi::Isa::Nvptx) return ptxFor(arch.processor);
   if (arch.xnack == abi::Xnack::Unspecified) return "";
   return arch.xnack == abi::Xnack::On ? "+xnack" : "-xnack";
 }

@@ -17,6 +17,7 @@ struct Options {
   bool missed_remarks = false;     // -Rpass-missed=ferry
   bool vectorize = true;           // unless -fno-vectorize
   bool unsafe_fp_atomics = false;  // -munsafe-fp-atomics
+  bool unified_memory = false;     // the program requires it, or self maps
   bool time_passes = false;
   std::filesystem::path dump_dir;      // where the IR goes after each pass; empty for nowhere
   std::filesystem::path resource_dir;  // Ferry's bitcode and libraries

@@ -31,6 +31,7 @@ bool isMainProgram(const Library& library) {
 
 void Runtime::registerLibrary(const abi::BinaryDescriptor& descriptor) {
   auto library = std::make_shared<Library>(descriptor);
+  if (!selected_) preloadBackends(*library);
   std::scoped_lock lock(mutex_);
   checkRequirements(*library);
   libraries_.push_back(library);
@@ -143,7 +144,10 @@ void Runtime::lockForFork() {
 }
 
 void Runtime::unlockAfterFork(bool in_child) {
-  for (const auto& device : devices_) device->unlockAfterFork(in_child);
+  for (const auto& device : devices_) {
+    device->unlockAfterFork(in_child);
+    if (in_child && !device->info().synchronous) device->images().leaveToParent();
+  }
   // The child's thread is not the one that locked, as a recursive mutex sees it.
   if (in_child)
     std::construct_at(&mutex_);

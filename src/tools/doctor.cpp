@@ -79,7 +79,7 @@ std::string firstComplaint(const ProcessResult& result) {
 
 std::string checkInstallation(const driver::Toolchain& toolchain) {
   for (const char* file : {"libferry.so", "libferry-clang-plugin.so", "devicert-nvptx.bc",
-                           "devicert-amdgcn.bc", "linker/ld"})
+                           "devicert-amdgcn.bc", "devicert-radeon.bc", "linker/ld"})
     if (!exists(toolchain.resource_dir / file))
       fail("there is no '{}'; install Ferry again", (toolchain.resource_dir / file).string());
   return toolchain.resource_dir;

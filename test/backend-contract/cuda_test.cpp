@@ -46,6 +46,11 @@ TEST_F(Cuda, DescribesTheGpuWithoutStartingAContext) {
   EXPECT_EQ(currentContext(), nullptr);
 }
 
+TEST_F(Cuda, APartitionsUidSaysSo) {
+  start({{"DOUBLE_MIG", "1"}});
+  EXPECT_EQ(device().info().uid, "MIG-00102030-4050-6070-8090-a0b0c0d0e0f0");
+}
+
 TEST_F(Cuda, KernelsFollowHostPointersWhereTheDriverSaysSo) {
   start({{"DOUBLE_MODEL", "gh200"}});
   ASSERT_TRUE(device().info().reachesHostMemory());

@@ -75,6 +75,38 @@ TEST_F(Hsa, CopiesBetweenGpusThatHaveNoLink) {
   EXPECT_TRUE(download(there, kWords) == pattern(kWords));
 }
 
+TEST_F(Hsa, CopiesAReservedAddressAsHostMemory) {
+  start();
+  int (*reserve)(void**, size_t, uint64_t, uint64_t) = nullptr;
+  hsaDouble().bind(reserve, "hsa_amd_vmem_address_reserve");
+  void* managed = nullptr;
+  ASSERT_EQ(reserve(&managed, 4096, 0, 0), 0);
+  uint64_t* inside = static_cast<uint64_t*>(managed) + 2;
+  queue().copy(inside, upload({7}), 8, hal::Direction::DeviceToHost);
+  queue().synchronize();
+  EXPECT_EQ(*inside, 7);
+}
+
+// A staged copy would be over when the call returns.
+TEST_F(Hsa, CopiesStraightIntoPinnedMemoryThatTheRuntimeDoesNotReport) {
+  start();
+  Words host(4);
+  device().allocator().pin(host.data(), 8 * host.size());
+  queue().copy(&host[1], upload({7}), 8, hal::Direction::DeviceToHost);
+  EXPECT_EQ(host[1], 0);
+  queue().synchronize();
+  EXPECT_EQ(host[1], 7);
+  device().allocator().unpin(host.data(), 8 * host.size());
+}
+
+TEST_F(Hsa, ARadeonHasNoXnackToAskFor) {
+  start({{"DOUBLE_MODEL", "radeon"}});
+  EXPECT_EQ(device().info().arch.name(), "gfx1100");
+  EXPECT_EQ(device().info().why_no_host_access, "it has no XNACK");
+  EXPECT_GT(fit("gfx1100"), 0);
+  EXPECT_EQ(fit("gfx1101"), 0);
+}
+
 TEST_F(Hsa, AddsDynamicSharedMemoryUpToTheGpusLimit) {
   start();
   launch(queue(), kernel("count_up"), {}, {1, 1, 0, 32 << 10});

@@ -101,8 +101,8 @@ TEST_P(Contract, CopiesToAndFromAnotherDevice) {
 TEST_P(Contract, AdviceLeavesHostMemoryAsItIs) {
   Words host = pattern(3000);
   device().allocator().prefault(host.data(), 8 * host.size());
-  device().allocator().markCoarseGrained(host.data(), 8 * host.size());
-  device().allocator().markCoarseGrained(host.data(), 8);
+  device().allocator().prepareUnifiedMap(host.data(), 8 * host.size());
+  device().allocator().prepareUnifiedMap(host.data(), 8);
   EXPECT_EQ(host, pattern(3000));
 }
 

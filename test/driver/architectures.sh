@@ -19,3 +19,5 @@ builds "cpu gfx942:xnack+ sim-amd sim-nvidia sm_80 sm_90" \
 builds "cpu gfx90a" -fopenmp-targets=amdgcn-amd-amdhsa,x86_64-pc-linux-gnu \
   -Xopenmp-target=amdgcn-amd-amdhsa -march=gfx90a
 builds "sm_90" -fopenmp -fopenmp-targets=nvptx64-nvidia-cuda -Xopenmp-target -march=sm_90
+builds "gfx1030 gfx1151 gfx1201 sim-radeon" --offload-arch=gfx1030,gfx1151,gfx1201,sim-radeon
+builds "sm_103a sm_110 sm_121 sm_88" --offload-arch=sm_88,sm_103a,sm_110,sm_121

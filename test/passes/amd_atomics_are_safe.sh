@@ -21,3 +21,15 @@ prints global_atomic_add_f64
 never_prints 'cmpswap|flat_'
 succeeds llvm-objdump-22 -d count.so.gfx90a.hsaco
 prints global_atomic_cmpswap
+
+# Under unified memory the host may update the variable too, and only compare-and-swap sees that.
+unified() {
+  ferry-fc -O2 -shared -fPIC --offload-arch=gfx942 -fopenmp-force-usm "$@" count.f90 -o count.so
+  ferry kernels --extract . count.so >/dev/null
+  succeeds llvm-objdump-22 -d count.so.gfx942.hsaco
+}
+unified
+prints 'cmpswap_x2 .* sc1'
+never_prints atomic_add_f64
+unified -munsafe-fp-atomics
+prints atomic_add_f64

@@ -27,7 +27,7 @@ for model in mi300a mi300x; do
   prints 'XNACK|xnack'
 done
 
-# A map marks its range coarse-grained; with XNACK off it also gives the GPU the pages.
+# With XNACK off a map gives the GPU its pages. It makes them coarse-grained only on MI200, if asked.
 cat >mapped.c <<'EOF'
 #pragma omp requires unified_shared_memory
 static int values[10000];
@@ -37,8 +37,14 @@ int main(void) {
   {}
 }
 EOF
-ferry-cc -O2 --offload-arch=gfx942,sim-amd mapped.c -o mapped
-for xnack in 0 1; do
-  DOUBLE_TRACE=1 DOUBLE_MODEL=mi300a HSA_XNACK=$xnack succeeds on_double hsa ./mapped
-  (($(grep -c svm_attributes_set output) == 2 - xnack)) || fail "wrong advice with XNACK $xnack"
-done
+ferry-cc -O2 --offload-arch=gfx90a,gfx942,sim-amd mapped.c -o mapped
+while read -r model xnack asked calls; do
+  DOUBLE_TRACE=1 DOUBLE_MODEL=$model HSA_XNACK=$xnack \
+    OMPX_ENABLE_GFX90A_COARSE_GRAIN_USM_MAPS=$asked succeeds on_double hsa ./mapped
+  (($(grep -c svm_attributes_set output) == calls)) || fail "wrong advice for $model $xnack $asked"
+done <<'EOF'
+mi300a 0 0 1
+mi300a 1 1 0
+mi250x 1 0 0
+mi250x 1 1 1
+EOF

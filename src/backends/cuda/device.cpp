@@ -10,10 +10,11 @@ namespace ferry::backends::cuda {
 namespace {
 
 // As nvidia-smi prints it, and CUDA_VISIBLE_DEVICES takes it.
-std::string uid(const Context& context) {
+std::string uid(const Context& context, std::string_view name) {
   Uuid uuid{};
   context.api.check(context.api.deviceGetUuid(&uuid, context.device()), "identify a GPU");
-  std::string text = "GPU";
+  // A partition is named like "NVIDIA H100 80GB HBM3 MIG 1g.10gb".
+  std::string text = name.find(" MIG ") != std::string_view::npos ? "MIG" : "GPU";
   for (int i = 0; i < 16; i++) {
     bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
     text += fmt::format("{}{:02x}", starts_group ? "-" : "", uuid.bytes[i]);
@@ -32,7 +33,7 @@ hal::DeviceInfo describe(const Context& context) {
   hal::DeviceInfo info;
   info.backend = "cuda";
   info.name = name.data();
-  info.uid = uid(context);
+  info.uid = uid(context, info.name);
   info.arch = {abi::Isa::Nvptx, false,
                fmt::format("sm_{}{}", context.attribute(ComputeCapabilityMajor),
                            context.attribute(ComputeCapabilityMinor))};

@@ -11,6 +11,7 @@
 namespace ferry::backends::hsa {
 
 // Queries that are newer than Debian 12's headers. An older ROCr refuses them.
+inline constexpr int kAgentInfoTimestampFrequency = 0xA016;
 inline constexpr int kAgentInfoNearestCpu = 0xA113;
 inline constexpr int kAgentInfoMemoryProperties = 0xA114;
 inline constexpr uint64_t kMemoryPropertyApu = 1 << 1;
@@ -50,7 +51,7 @@ inline constexpr uint64_t kMemoryPropertyApu = 1 << 1;
   X(amd_agents_allow_access)               \
   X(amd_memory_async_copy)                 \
   X(amd_memory_fill)                       \
-  X(amd_memory_lock)                       \
+  X(amd_memory_lock_to_pool)               \
   X(amd_memory_unlock)                     \
   X(amd_pointer_info)                      \
   X(amd_svm_attributes_set)                \

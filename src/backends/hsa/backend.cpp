@@ -4,7 +4,11 @@
 
 #include <cstdlib>
 
+#include <dlfcn.h>
+#include <algorithm>
 #include "backends/hsa/device.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace ferry::backends::hsa {
 namespace {
@@ -12,16 +16,34 @@ namespace {
 constexpr char kLibrary[] = "libhsa-runtime64.so.1";
 constexpr char kKernelDriver[] = "/dev/kfd";
 
-// ROCm's own packages do not always tell the loader where they are.
-std::string inRocm() {
+// The program is linked with one, as through HIP, or the user has chosen one.
+bool loaderKnowsBest() {
+  if (dlopen(kLibrary, RTLD_LAZY | RTLD_NOLOAD)) return true;
+  const char* folders = std::getenv("LD_LIBRARY_PATH");
+  return std::ranges::any_of(split(folders ? folders : "", ':'), [](const std::string& folder) {
+    return access((folder + "/" + kLibrary).c_str(), F_OK) == 0;
+  });
+}
+
+// A ROCm release comes before the system's own copy, which may be too old for the GPU.
+VendorLibrary openLibrary() {
+  if (loaderKnowsBest()) return VendorLibrary({kLibrary});
   const char* root = std::getenv("ROCM_PATH");
-  return std::string(root ? root : "/opt/rocm") + "/lib/" + kLibrary;
+  return VendorLibrary(
+      {std::string(root && *root ? root : "/opt/rocm") + "/lib/" + kLibrary, kLibrary});
 }
 
 }  // namespace
 
+void preload() {
+  try {
+    openLibrary();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): discover() says it, if it is called
+  }
+}
+
 hal::Discovery discover(const hal::DeviceRequest& request) {
-  return discoverIn(VendorLibrary({kLibrary, inRocm()}), request);
+  return discoverIn(openLibrary(), request);
 }
 
 hal::Discovery discoverIn(const VendorLibrary& library, const hal::DeviceRequest& request) {

@@ -6,6 +6,7 @@
 
 namespace ferry::backends::hsa {
 
+void preload();
 hal::Discovery discover(const hal::DeviceRequest& request);
 
 // The same, with a given ROCr in place of the system's.

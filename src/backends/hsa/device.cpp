@@ -20,8 +20,19 @@ abi::Arch architecture(const Api& api, hsa_agent_t gpu) {
   api.check(api.isa_get_info_alt(isa, HSA_ISA_INFO_NAME_LENGTH, &length), "name an ISA");
   std::string name(length + 1, '\0');
   api.check(api.isa_get_info_alt(isa, HSA_ISA_INFO_NAME, name.data()), "name an ISA");
+  auto has = [&](const char* feature) { return name.find(feature) != std::string::npos; };
   return {abi::Isa::Amdgcn, false, api.agentInfo<Name>(gpu, HSA_AGENT_INFO_NAME).data(),
-          name.find(":xnack+") != std::string::npos ? abi::Xnack::On : abi::Xnack::Off};
+          has(":xnack+")   ? abi::Xnack::On
+          : has(":xnack-") ? abi::Xnack::Off
+                           : abi::Xnack::Unspecified};
+}
+
+uint32_t clockKilohertz(const Api& api, hsa_agent_t gpu, const std::string& processor) {
+  uint64_t hertz = 0;
+  api.agent_get_info(gpu, static_cast<hsa_agent_info_t>(+kAgentInfoTimestampFrequency), &hertz);
+  if (hertz != 0) return hertz / 1000;
+  // An older ROCr does not say.
+  return processor == "gfx906" || processor == "gfx908" || processor == "gfx90a" ? 25'000 : 0;
 }
 
 bool isApu(const Api& api, hsa_agent_t gpu) {
@@ -52,7 +63,10 @@ hal::DeviceInfo describe(const Api& api, const Agent& agent) {
       number(HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU) * number(HSA_AGENT_INFO_WAVEFRONT_SIZE);
   info.shared_bytes_per_team = agent.group_bytes;
   info.is_apu = isApu(api, agent.gpu);
-  if (info.arch.xnack != abi::Xnack::On) info.why_no_host_access = "XNACK is off; set HSA_XNACK=1";
+  if (info.arch.xnack == abi::Xnack::Off) info.why_no_host_access = "XNACK is off; set HSA_XNACK=1";
+  if (info.arch.xnack == abi::Xnack::Unspecified) info.why_no_host_access = "it has no XNACK";
+  info.clock_kilohertz = clockKilohertz(api, agent.gpu, info.arch.processor);
+  info.traps_dump_core = true;
   return info;
 }
 
@@ -62,20 +76,24 @@ Device::Device(std::shared_ptr<System> system, const Agent& agent)
     : system_(std::move(system)),
       agent_(agent),
       info_(describe(system_->api, agent)),
-      allocator_(*system_, agent, info_.reachesHostMemory()),
+      allocator_(*system_, agent, info_),
       packet_queues_(*system_, agent.gpu) {}
 
 int Device::fit(const abi::Arch& arch) const { return hsa::fit(arch, info_.arch); }
 
 std::unique_ptr<hal::Module> Device::load(const abi::Image& image) {
+  system_->throwIfInherited();
   return std::make_unique<Module>(*system_, agent_.gpu, info_, image);
 }
 
 std::unique_ptr<hal::Queue> Device::createQueue() {
+  system_->throwIfInherited();
   return std::make_unique<Queue>(*system_, agent_, packet_queues_.leastUsed());
 }
 
 std::unique_ptr<hal::Event> Device::createEvent() { return std::make_unique<Event>(); }
+
+void Device::abandonWork() { system_->recordFault("halted", kTrapAdvice); }
 
 hal::NativeHandles Device::nativeHandles() { return {static_cast<intptr_t>(agent_.gpu.handle)}; }
 

@@ -21,6 +21,7 @@ class Device final : public hal::Device {
   std::unique_ptr<hal::Queue> createQueue() override;
   std::unique_ptr<hal::Event> createEvent() override;
   hal::NativeHandles nativeHandles() override;
+  void abandonWork() override;
 
  private:
   std::shared_ptr<System> system_;

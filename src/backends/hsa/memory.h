@@ -24,14 +24,13 @@ void* allocateHost(const System& system, hsa_amd_memory_pool_t pool, size_t byte
 
 class Allocator final : public hal::Allocator {
  public:
-  Allocator(System& system, const Agent& agent, bool xnack)
-      : system_(system), agent_(agent), xnack_(xnack) {}
+  Allocator(System& system, const Agent& agent, const hal::DeviceInfo& device);
 
   void* allocate(size_t bytes, hal::MemoryKind kind) override;
   void release(void* address, size_t bytes, hal::MemoryKind kind) override;
   void pin(void* host, size_t bytes) override;
   void unpin(void* host, size_t bytes) override;
-  void markCoarseGrained(void* host, size_t bytes) override;
+  void prepareUnifiedMap(void* host, size_t bytes) override;
   void prefault(void* host, size_t bytes) override;
 
  private:
@@ -40,6 +39,7 @@ class Allocator final : public hal::Allocator {
   System& system_;
   const Agent& agent_;
   bool xnack_;
+  bool coarse_grained_maps_;
 };
 
 }  // namespace ferry::backends::hsa

@@ -130,6 +130,7 @@ void Module::unload() {
 }
 
 std::optional<hsa_executable_symbol_t> Module::symbol(const std::string& name) const {
+  system_.throwIfInherited();
   hsa_executable_symbol_t found{};
   hsa_status_t status =
       system_.api.executable_get_symbol_by_name(executable_, name.c_str(), &gpu_, &found);

@@ -3,22 +3,31 @@
 #include <algorithm>
 #include <utility>
 
+#include <pthread.h>
 #include "backends/common/gpu_kernel.h"
 #include "support/clock.h"
 #include "support/error.h"
+#include "support/fork_gate.h"
 
 namespace ferry::backends::hsa {
 namespace {
 
 // ROCr cannot forget an event handler, and HIP may keep it running after we are gone.
 struct LiveSystems {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   std::vector<System*> systems;
 };
 
 LiveSystems& liveSystems() {
   static auto* live = new LiveSystems;
   return *live;
+}
+
+[[gnu::constructor]] void markSystemsInChildren() {
+  liveSystems();
+  pthread_atfork(nullptr, nullptr, [] {
+    for (System* system : liveSystems().systems) system->markInherited();
+  });
 }
 
 // Success claims the fault. Otherwise ROCr prints a message of its own and aborts, which is right
@@ -133,6 +142,13 @@ uint64_t System::hostTime(uint64_t ticks) const {
 void System::timeCopies() {
   std::call_once(copies_timed_,
                  [&] { api.check(api.amd_profiling_async_copy_enable(true), "time copies"); });
+}
+
+void System::throwIfInherited() const {
+  if (inherited_)
+    fail(
+        "a forked child cannot use the GPUs that its parent had started; fork before the first "
+        "directive, or call exec");
 }
 
 void System::recordFault(std::string what, std::string_view advice) {

@@ -10,6 +10,7 @@
 
 #include "backends/common/launch_log.h"
 #include "backends/hsa/api.h"
+#include "backends/hsa/pinned_ranges.h"
 
 namespace ferry::backends::hsa {
 
@@ -45,13 +46,19 @@ class System {
   // ROCr reports a fault on a thread of its own, and the signals of the work that it stopped never
   // change. So every wait looks here now and then. `what` completes "the kernel ...".
   void recordFault(std::string what, std::string_view advice);
+  // Whether ROCr is to be left alone, which it also is in a forked child.
   bool faulted() const { return faulted_.load(std::memory_order_acquire); }
   void throwIfFaulted() {
-    if (faulted()) launches.blame(fault_, advice_);
+    if (!faulted()) return;
+    throwIfInherited();
+    launches.blame(fault_, advice_);
   }
+  void throwIfInherited() const;
+  void markInherited() { faulted_ = inherited_ = true; }
 
   const Api api;
   LaunchLogs launches;
+  PinnedRanges pinned;
 
  private:
   std::vector<Agent> agents_;
@@ -59,6 +66,7 @@ class System {
   std::once_flag copies_timed_;
   std::once_flag first_fault_;
   std::atomic<bool> faulted_{false};
+  bool inherited_ = false;
   std::string fault_;
   std::string_view advice_;
 };

@@ -20,10 +20,11 @@ const abi::sim::Site* placeOf(const Warp& warp, Lanes waiting) {
 
 }  // namespace
 
-void Barriers::reset(uint32_t threads, unsigned lanes, bool spare_threads) {
+void Barriers::reset(uint32_t threads, const abi::Arch& arch, bool spare_threads) {
   forEachLane(in_use_, [&](int id) { barriers_[id] = {}; });
   in_use_ = 0;
-  lanes_ = lanes;
+  lanes_ = arch.lanes();
+  lock_step_ = arch.isa == abi::Isa::Amdgcn;
   spare_threads_ = spare_threads;
   first_mismatch_.reset();
   expected_threads_ = spare_threads ? std::nullopt : std::optional(threads);
@@ -49,7 +50,7 @@ std::optional<Fault> Barriers::misuse(const Barrier& barrier, std::span<const Wa
     threads += std::popcount(barrier.waiting[i]);
     const abi::sim::Site* place = placeOf(warps[i], barrier.waiting[i]);
     // An AMD wave has one program counter, so it would execute the two barriers in turn.
-    if (!place && lanes_ == 64) return faultAt(Fault::Kind::DivergentBarrier, barrier, warps);
+    if (!place && lock_step_) return faultAt(Fault::Kind::DivergentBarrier, barrier, warps);
     bool mismatch = !place || (previous && previous != place);
     if (mismatch && !spare_threads_ && !first_mismatch_)
       first_mismatch_ = faultAt(Fault::Kind::BarrierDeadlock, barrier, warps);

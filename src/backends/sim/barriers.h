@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "abi/arch.h"
 #include "backends/sim/fault.h"
 #include "backends/sim/model.h"
 #include "backends/sim/warp.h"
@@ -17,7 +18,7 @@ class Barriers {
   static constexpr uint32_t kMaxWarps = kMaxThreads / 32;
 
   // With `spare_threads`, those that leave before the first barrier are not missed.
-  void reset(uint32_t threads, unsigned lanes, bool spare_threads);
+  void reset(uint32_t threads, const abi::Arch& arch, bool spare_threads);
 
   // `count` is 0 for the whole team.
   void arrive(uint32_t id, uint32_t count, size_t warp, Lanes lane) {
@@ -53,6 +54,7 @@ class Barriers {
   std::array<Barrier, kCount> barriers_;
   uint32_t in_use_ = 0;
   unsigned lanes_ = 0;
+  bool lock_step_ = false;
   bool spare_threads_ = false;
   std::optional<uint32_t> expected_threads_;
   // Where threads first met at different barriers, which is where a later deadlock began.

@@ -9,9 +9,10 @@
 namespace ferry::backends::sim {
 namespace {
 
-std::string whyNoHostAccess(const Model& model, const Settings& settings, bool unified_memory) {
+std::string whyNoHostAccess(const abi::Arch& arch, const Settings& settings, bool unified_memory) {
+  if (arch.isRadeon()) return "a Radeon has no XNACK";
   // A real H100 follows host pointers on some machines only, so this one does when asked to.
-  if (model.isa == abi::Isa::Nvptx)
+  if (arch.isa == abi::Isa::Nvptx)
     return unified_memory || settings.apu_maps
                ? ""
                : "sim:h100 reaches host memory only in a program that requires "
@@ -22,7 +23,8 @@ std::string whyNoHostAccess(const Model& model, const Settings& settings, bool u
 hal::DeviceInfo describe(const Model& model, const Settings& settings, bool unified_memory,
                          unsigned index) {
   abi::Arch arch{model.isa, true, std::string(model.processor)};
-  if (model.isa == abi::Isa::Amdgcn) arch.xnack = settings.xnack ? abi::Xnack::On : abi::Xnack::Off;
+  if (model.isa == abi::Isa::Amdgcn && !arch.isRadeon())
+    arch.xnack = settings.xnack ? abi::Xnack::On : abi::Xnack::Off;
   return {.backend = "sim",
           .name = fmt::format("Simulated {}", model.product),
           .uid = fmt::format("sim-{}-{}", model.name, index),
@@ -31,10 +33,10 @@ hal::DeviceInfo describe(const Model& model, const Settings& settings, bool unif
           .compute_units = model.compute_units,
           .max_teams = model.max_teams,
           .max_threads_per_team = kMaxThreads,
-          .max_threads_per_unit = 2 * kMaxThreads,
+          .max_threads_per_unit = arch.isRadeon() ? kMaxThreads : 2 * kMaxThreads,
           .shared_bytes_per_team = model.shared_bytes,
           .is_apu = model.is_apu,
-          .why_no_host_access = whyNoHostAccess(model, settings, unified_memory),
+          .why_no_host_access = whyNoHostAccess(arch, settings, unified_memory),
           .synchronous = true,
           .watches_pools = true};
 }
@@ -47,7 +49,7 @@ class Device final : public hal::Device {
   const hal::DeviceInfo& info() const override { return gpu_.info; }
 
   int fit(const abi::Arch& arch) const override {
-    if (!arch.simulated || arch.isa != gpu_.model.isa) return 0;
+    if (!arch.simulated || arch.processor != gpu_.model.processor) return 0;
     if (arch.xnack == abi::Xnack::Unspecified) return 1;
     return arch.xnack == info().arch.xnack ? 2 : 0;
   }

@@ -24,6 +24,8 @@ constexpr Model kModels[] = {
      kAmdMaxTeams, 64 * kKiB, 64 * kKiB, kAmdStackBytes},
     {"mi300a", "AMD Instinct MI300A", abi::Isa::Amdgcn, "gfx942", true, 128 * kGiB, 228,
      kAmdMaxTeams, 64 * kKiB, 64 * kKiB, kAmdStackBytes},
+    {"radeon", "AMD Radeon RX 7900 XTX", abi::Isa::Amdgcn, "gfx1100", false, 24 * kGiB, 96,
+     kAmdMaxTeams, 64 * kKiB, 64 * kKiB, kAmdStackBytes},
 };
 
 }  // namespace
@@ -35,8 +37,10 @@ const Model& findModel(std::string_view name) {
     if (model.name == name) return model;
     names.emplace_back(model.name);
   }
-  fail("unknown simulator model '{}'; did you mean '{}'? The models are h100, mi300x and mi300a",
-       name, nearest(name, names));
+  fail(
+      "unknown simulator model '{}'; did you mean '{}'? The models are h100, mi300x, mi300a and "
+      "radeon",
+      name, nearest(name, names));
 }
 
 Settings readSettings() {

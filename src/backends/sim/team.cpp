@@ -69,7 +69,7 @@ void Team::start(uint32_t team_index, std::optional<uint64_t> seed) {
     warps_[i] = {.threads = &threads_[i * lanes_], .live = all, .unstarted = all, .deferred = all};
     order_[i] = i;
   }
-  barriers_.reset(threads, lanes_, grid_->kernel.mode == abi::KernelMode::Generic);
+  barriers_.reset(threads, grid_->gpu.info.arch, grid_->kernel.mode == abi::KernelMode::Generic);
   shuffled_ = seed.has_value();
   random_ = Random(seed.value_or(0));
   preemption_odds_ = shuffled_ ? kPreemptionOdds[random_.below(std::size(kPreemptionOdds))] : 0;

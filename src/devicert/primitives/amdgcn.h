@@ -1,11 +1,15 @@
-// The primitives of devicert/primitives.h for AMD's CDNA GPUs.
+// The primitives of devicert/primitives.h for AMD's GPUs.
 #pragma once
 
 namespace ferry::devicert {
 
+#ifdef __GFX9__
 inline constexpr uint32_t kLanes = 64;
+#else
+inline constexpr uint32_t kLanes = 32;
+#endif
 inline constexpr bool kLockStep = true;
-inline constexpr double kTicksPerSecond = 1e8;
+inline constexpr double kTicksPerSecond = 1e8;  // unless the host knows better
 
 // The hidden kernel arguments start like this from code object version 5 on.
 struct HiddenArguments {
@@ -30,7 +34,11 @@ FERRY_INLINE void blockBarrier() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+#ifdef __GFX9__
 FERRY_INLINE LaneMask ballot(bool condition) { return __builtin_amdgcn_ballot_w64(condition); }
+#else
+FERRY_INLINE LaneMask ballot(bool condition) { return __builtin_amdgcn_ballot_w32(condition); }
+#endif
 FERRY_INLINE LaneMask activeLanes() { return ballot(true); }
 
 // The lanes are together already; this keeps the compiler from parting them.
@@ -41,6 +49,6 @@ FERRY_INLINE int32_t shuffle(LaneMask /*mask*/, int32_t value, uint32_t source_l
 }
 
 FERRY_INLINE void pause() { __builtin_amdgcn_s_sleep(1); }
-FERRY_INLINE uint64_t clockTicks() { return __builtin_amdgcn_s_memrealtime(); }
+FERRY_INLINE uint64_t clockTicks() { return __builtin_readsteadycounter(); }
 
 }  // namespace ferry::devicert

@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "abi/offload.h"
 #include "codegen/device_link.h"
 #include "codegen/registration.h"
 #include "driver/link/device_program.h"
@@ -89,6 +90,12 @@ passes::Options optionsFor(const abi::Arch& arch, const Units& units, const Link
       .vectorize = line.vectorize && std::ranges::any_of(units, &FoundUnit::vectorize),
       .unsafe_fp_atomics =
           line.unsafe_fp_atomics || std::ranges::all_of(units, &FoundUnit::unsafe_fp_atomics),
+      .unified_memory =
+          std::ranges::any_of(units,
+                              [](const FoundUnit* unit) {
+                                return (unit->requirements & (abi::kRequiresUnifiedSharedMemory |
+                                                              abi::kRequiresSelfMaps)) != 0;
+                              }),
       .time_passes = booleanSetting("FERRY_TIME_PASSES").value_or(false),
       .dump_dir = dump_dir ? dump_dir : "",
       .resource_dir = toolchain.resource_dir,

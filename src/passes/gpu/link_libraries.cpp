@@ -57,10 +57,11 @@ void linkDeviceRuntime(llvm::Module& module, Context& context) {
   runLlvmPasses(module, context, "globaldce");
   for (llvm::Function& function : module)
     if (!function.isDeclaration()) gatherStackVariables(function);
-  bool nvidia = context.arch().isa == abi::Isa::Nvptx;
-  linkGpuLibrary(
-      module, context,
-      context.options().resource_dir / (nvidia ? "devicert-nvptx.bc" : "devicert-amdgcn.bc"));
+  const abi::Arch& arch = context.arch();
+  const char* library = arch.isa == abi::Isa::Nvptx ? "devicert-nvptx.bc"
+                        : arch.isRadeon()           ? "devicert-radeon.bc"
+                                                    : "devicert-amdgcn.bc";
+  linkGpuLibrary(module, context, context.options().resource_dir / library);
 }
 
 }  // namespace ferry::passes

@@ -124,9 +124,9 @@ void configureOcml(llvm::Module& module, const abi::Arch& arch) {
   for (llvm::GlobalVariable& option : module.globals()) {
     llvm::StringRef name = option.getName();
     if (!option.isDeclaration() || !name.consume_front("__oclc_")) continue;
-    uint64_t value = name == "ISA_version"
-                         ? isaVersion(arch.processor)
-                         : name == "correctly_rounded_sqrt32" || name == "wavefrontsize64";
+    uint64_t value = name == "ISA_version" ? isaVersion(arch.processor)
+                                           : name == "correctly_rounded_sqrt32" ||
+                                                 (name == "wavefrontsize64" && arch.lanes() == 64);
     option.setInitializer(llvm::ConstantInt::get(option.getValueType(), value));
     option.setLinkage(llvm::GlobalValue::InternalLinkage);
     option.setConstant(true);

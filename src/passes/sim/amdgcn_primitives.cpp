@@ -1,4 +1,4 @@
-// AMD's intrinsics, for waves of 64 lanes. Those that cross lanes take no mask: they act on the
+// AMD's intrinsics. Those that cross lanes take no mask: they act on the
 // lanes that execute them together. Grids and teams have one dimension.
 #include "passes/sim/vendor_primitives.h"
 
@@ -9,11 +9,10 @@ using abi::sim::Team;
 using abi::sim::WarpOp;
 using Lowered = std::optional<llvm::Value*>;
 
-constexpr unsigned kLanes = 64;
-
 // mbcnt.{lo,hi}(mask, base) adds the lanes below this one that are in one half of a mask.
-llvm::Value* countLanesBelow(bool high_half, llvm::CallInst& call, Builder& builder) {
-  llvm::Value* lane = builder.CreateZExt(builder.lane(kLanes), builder.getInt64Ty());
+llvm::Value* countLanesBelow(bool high_half, llvm::CallInst& call, Builder& builder,
+                             unsigned lanes) {
+  llvm::Value* lane = builder.CreateZExt(builder.lane(lanes), builder.getInt64Ty());
   llvm::Value* below = builder.CreateNot(builder.CreateShl(builder.getInt64(~0ULL), lane));
   below = builder.CreateTrunc(builder.CreateLShr(below, high_half ? 32 : 0), builder.getInt32Ty());
   llvm::Value* count = builder.CreateUnaryIntrinsic(
@@ -21,14 +20,15 @@ llvm::Value* countLanesBelow(bool high_half, llvm::CallInst& call, Builder& buil
   return builder.CreateAdd(count, call.getArgOperand(1));
 }
 
-Lowered identity(llvm::StringRef name, llvm::CallInst& call, Builder& builder) {
+Lowered identity(llvm::StringRef name, llvm::CallInst& call, Builder& builder, unsigned lanes) {
   llvm::Type* type = call.getType();
   if (name == "workitem.id.x") return builder.field(offsetof(Team, thread), type);
   if (name == "workgroup.id.x") return builder.field(offsetof(Team, index), type);
   if (name.starts_with("workitem.id.") || name.starts_with("workgroup.id."))
     return builder.getInt32(0);
-  if (name == "wavefrontsize") return builder.getInt32(kLanes);
-  if (name.starts_with("mbcnt.")) return countLanesBelow(name.ends_with("hi"), call, builder);
+  if (name == "wavefrontsize") return builder.getInt32(lanes);
+  if (name.starts_with("mbcnt."))
+    return countLanesBelow(name.ends_with("hi"), call, builder, lanes);
   if (name == "implicitarg.ptr")
     return builder.CreateAddrSpaceCast(builder.fieldAddress(offsetof(Team, implicit_arguments)),
                                        type);
@@ -37,12 +37,13 @@ Lowered identity(llvm::StringRef name, llvm::CallInst& call, Builder& builder) {
   return std::nullopt;
 }
 
-Lowered waveOperation(llvm::StringRef name, llvm::CallInst& call, Builder& builder) {
+Lowered waveOperation(llvm::StringRef name, llvm::CallInst& call, Builder& builder,
+                      unsigned lanes) {
   if (name == "wave.barrier") return builder.warpOp(WarpOp::Sync, nullptr);
   if (!call.getType()->isSized() || call.getDataLayout().getTypeSizeInBits(call.getType()) > 64)
     return std::nullopt;
   auto apply = [&](WarpOp op, llvm::Value* value, llvm::Value* lane = nullptr) {
-    if (lane) lane = builder.CreateAnd(lane, kLanes - 1);
+    if (lane) lane = builder.CreateAnd(lane, lanes - 1);
     return builder.fromWord(builder.warpOp(op, nullptr, value, lane), call.getType());
   };
   auto argument = [&](unsigned index) { return call.getArgOperand(index); };
@@ -56,8 +57,8 @@ Lowered waveOperation(llvm::StringRef name, llvm::CallInst& call, Builder& build
 
 }  // namespace
 
-Lowered lowerAmdgcn(llvm::StringRef name, llvm::CallInst& call, Builder& builder) {
-  if (Lowered value = identity(name, call, builder)) return value;
+Lowered lowerAmdgcn(llvm::StringRef name, llvm::CallInst& call, Builder& builder, unsigned lanes) {
+  if (Lowered value = identity(name, call, builder, lanes)) return value;
   if (name == "s.barrier")
     return builder.call(Hook::Barrier,
                         {builder.getInt32(0), builder.getInt32(0), builder.getInt32(0)});
@@ -68,7 +69,7 @@ Lowered lowerAmdgcn(llvm::StringRef name, llvm::CallInst& call, Builder& builder
   if (name == "endpgm") return builder.call(Hook::Stop, {builder.constant(abi::sim::Stop::Exit)});
   if (name == "is.shared") return isInSharedMemory(call.getArgOperand(0), builder);
   if (name == "is.private") return isInPrivateMemory(call.getArgOperand(0), builder);
-  return waveOperation(name, call, builder);
+  return waveOperation(name, call, builder, lanes);
 }
 
 llvm::Value* steadyClock(Builder& builder) {

@@ -38,7 +38,7 @@ void lowerVendorIntrinsic(llvm::IntrinsicInst& call, Context& context) {
   if (name.consume_front("llvm.nvvm."))
     lowered = lowerNvvm(name, call, builder);
   else if (name.consume_front("llvm.amdgcn."))
-    lowered = lowerAmdgcn(name, call, builder);
+    lowered = lowerAmdgcn(name, call, builder, context.arch().lanes());
   if (lowered)
     replace(call, *lowered);
   else

@@ -11,7 +11,7 @@ namespace ferry::passes::sim {
 // `name` lacks "llvm.nvvm." or "llvm.amdgcn.", and the suffixes of an overloaded intrinsic.
 std::optional<llvm::Value*> lowerNvvm(llvm::StringRef name, llvm::CallInst& call, Builder& builder);
 std::optional<llvm::Value*> lowerAmdgcn(llvm::StringRef name, llvm::CallInst& call,
-                                        Builder& builder);
+                                        Builder& builder, unsigned lanes);
 
 // AMD's clock of 100 MHz.
 llvm::Value* steadyClock(Builder& builder);

@@ -104,6 +104,10 @@ void Images::finalize(const Library& library) {
   events::emit(&Listener::imageUnloaded, device_.number(), *loaded->image);
 }
 
+void Images::leaveToParent() {
+  for (const auto& loaded : loaded_) loaded->finalized = true;
+}
+
 void Images::unload(const Library& library) {
   Loaded* loaded = find(library);
   if (!loaded) return;

@@ -44,6 +44,8 @@ class Images {
   // By the host address that names the region.
   KernelHandle kernel(const void* region);
 
+  // In a forked child, which must not run the destructors of its parent's variables on a GPU.
+  void leaveToParent();
   void lockForFork() { regions_mutex_.lock(); }
   void unlockAfterFork() { regions_mutex_.unlock(); }
 

@@ -8,6 +8,7 @@
 
 #include "backends/device_list.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace ferry::runtime {
 namespace {
@@ -70,18 +71,20 @@ class Chooser {
   // Adds the back end's devices that the program has code for. With no code at all, any will do.
   void tryBackend(std::string_view name) {
     std::vector<std::string> wanted;
-    bool has_nvidia = false;
+    bool has_nvidia = false, has_instinct = false;
     for (const abi::Arch& arch : archs_) {
       if (backendFor(arch) != name || std::ranges::count(wanted, arch.name()) != 0) continue;
       wanted.push_back(arch.name());
       has_nvidia |= arch.isa == abi::Isa::Nvptx;
+      has_instinct |= arch.lanes() == 64;
     }
     std::vector<backends::Backend> all = backends::all();
     auto backend = std::ranges::find(all, name, &backends::Backend::name);
     if (backend == all.end() || (wanted.empty() && !archs_.empty())) return;
 
     hal::DeviceRequest request;
-    if (name == "sim" && !has_nvidia) request.model = unified_ ? "mi300a" : "mi300x";
+    if (name == "sim" && !has_nvidia)
+      request.model = !has_instinct && !wanted.empty() ? "radeon" : unified_ ? "mi300a" : "mi300x";
     hal::Discovery found = discover(*backend, request);
     size_t before = devices_.size();
     for (auto& device : found.devices) {
@@ -131,6 +134,16 @@ MemoryMode chooseMode(const hal::DeviceInfo& info, uint32_t requirements, const 
 }
 
 }  // namespace
+
+void preloadBackends(const Library& library) {
+  std::optional<std::string> wanted = setting("FERRY_DEVICES");
+  for (const backends::Backend& backend : backends::all()) {
+    auto runs = [&](const abi::Arch& arch) { return backendFor(arch) == backend.name; };
+    if (backend.preload && std::ranges::any_of(library.archs(), runs) &&
+        (!wanted || wanted->find(backend.name) != std::string::npos))
+      backend.preload();
+  }
+}
 
 std::vector<SelectedDevice> chooseDevices(const Libraries& libraries, uint32_t requirements,
                                           const Settings& settings) {

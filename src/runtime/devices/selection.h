@@ -21,4 +21,7 @@ struct SelectedDevice {
 std::vector<SelectedDevice> chooseDevices(const Libraries& libraries, uint32_t requirements,
                                           const Settings& settings);
 
+// For a library that is being loaded: see Backend::preload.
+void preloadBackends(const Library& library);
+
 }  // namespace ferry::runtime

@@ -49,7 +49,7 @@ void Operation::prepareCreated() {
     if (!entry.inPlace()) continue;
     void* host = reinterpret_cast<void*>(entry.begin);
     if (mapping::isUnified(setup.mode))
-      device.hal().allocator().markCoarseGrained(host, entry.bytes());
+      device.hal().allocator().prepareUnifiedMap(host, entry.bytes());
     if (setup.prefault) device.hal().allocator().prefault(host, entry.bytes());
   }
 }

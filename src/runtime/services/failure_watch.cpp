@@ -26,13 +26,23 @@ std::optional<KernelFailure> failureIn(abi::FailureReport& report) {
 
 }  // namespace
 
-FailureWatch::FailureWatch(hal::Allocator& allocator)
-    : memory_(allocator, sizeof(abi::FailureReport), hal::MemoryKind::Pinned, "a kernel's errors") {
+FailureWatch::FailureWatch(hal::Device& device)
+    : device_(device),
+      memory_(device.allocator(), sizeof(abi::FailureReport), hal::MemoryKind::Pinned,
+              "a kernel's errors") {
   report() = {};
   Registry<FailureWatch>::add(this);
+  if (device.info().traps_dump_core) MessageReader::keepPolling();
 }
 
 FailureWatch::~FailureWatch() { Registry<FailureWatch>::remove(this); }
+
+void FailureWatch::abandonHaltedKernels() {
+  Registry<FailureWatch>::forEach([](FailureWatch& watch) {
+    if (watch.device_.info().traps_dump_core && failureIn(watch.report()))
+      watch.device_.abandonWork();
+  });
+}
 
 std::optional<KernelFailure> kernelFailure() {
   MessageReader::readAll();

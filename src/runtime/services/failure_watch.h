@@ -12,12 +12,16 @@ namespace ferry::runtime::services {
 // when the device no longer answers.
 class FailureWatch {
  public:
-  explicit FailureWatch(hal::Allocator& allocator);
+  explicit FailureWatch(hal::Device& device);
   ~FailureWatch();
 
   abi::FailureReport& report() const { return *memory_.as<abi::FailureReport>(); }
 
+  // Frees the threads that wait for a kernel which has left its report and halted.
+  static void abandonHaltedKernels();
+
  private:
+  hal::Device& device_;
   DeviceBlock memory_;
 };
 

@@ -26,7 +26,8 @@ ImageServices::ImageServices(const LoadedImage& loaded, hal::Queue& queue) : loa
           abi::DeviceEnvironment{.device_num = loaded.device_num,
                                  .num_devices = loaded.num_devices,
                                  .requirements = loaded.requirements,
-                                 .compute_units = loaded.device.info().compute_units},
+                                 .compute_units = loaded.device.info().compute_units,
+                                 .clock_kilohertz = loaded.device.info().clock_kilohertz},
           queue);
   if (auto symbol = loaded.module.variable(abi::kIndirectFunctionsSymbol))
     provideIndirectFunctions(*symbol, queue);
@@ -34,7 +35,10 @@ ImageServices::ImageServices(const LoadedImage& loaded, hal::Queue& queue) : loa
   if (auto symbol = loaded.module.variable(abi::kMessagesSymbol))
     write(*symbol, abi::MessageRing{.buffer = &messages_.emplace(allocator).buffer()}, queue);
   if (auto symbol = loaded.module.variable(abi::kFailureSymbol))
-    write(*symbol, abi::FailureChannel{.report = &failures_.emplace(allocator).report()}, queue);
+    write(*symbol,
+          abi::FailureChannel{.report = &failures_.emplace(loaded.device).report(),
+                              .halts = loaded.device.info().traps_dump_core},
+          queue);
   if (auto symbol = loaded.module.variable(abi::kHeapSymbol)) {
     heap_ = deviceHeap(loaded.device, queue);
     write(*symbol, abi::Heap{heap_->as<char>(), heap_->bytes()}, queue);

@@ -11,6 +11,7 @@
 
 #include <pthread.h>
 #include "runtime/services/device_printf.h"
+#include "runtime/services/failure_watch.h"
 #include "runtime/services/registry.h"
 
 // ferry-fc adds this to a program whose kernels do Fortran input or output.
@@ -33,6 +34,7 @@ void startPolling() {
     while (true) {
       std::this_thread::sleep_for(kPollingPeriod);
       MessageReader::readAll();
+      FailureWatch::abandonHaltedKernels();
     }
   }).detach();
 }

@@ -10,7 +10,7 @@
 namespace ferry::runtime::services {
 
 // A background thread also reads every ring now and then, so that a kernel may print more than the
-// ring holds, and the output of one that hangs is seen.
+// ring holds, and the output of one that hangs is seen. It looks for failure reports too.
 class MessageReader {
  public:
   explicit MessageReader(hal::Allocator& allocator);

@@ -137,4 +137,8 @@ std::optional<std::string> Machine::launch(Twin& twin, const std::string& kernel
 
 bool isTrap(const std::string& fault) { return fault.find("trap") != std::string::npos; }
 
+bool isEndlessWait(const std::string& fault) {
+  return fault.find("endless wait") != std::string::npos;
+}
+
 }  // namespace ferry::doubles

@@ -80,5 +80,6 @@ class Machine {
 
 // Whether the simulator's message is about a trap, and not a bad address.
 bool isTrap(const std::string& fault);
+bool isEndlessWait(const std::string& fault);
 
 }  // namespace ferry::doubles

@@ -54,7 +54,8 @@ Twins findTwins(const void* code) {
           payload.bytes.end())
         continue;
       auto twin = std::ranges::find_if(images, [&](const abi::Image& other) {
-        return other.arch.simulated && other.arch.isa == image.arch.isa;
+        return other.arch.simulated && other.arch.isa == image.arch.isa &&
+               other.arch.lanes() == image.arch.lanes();
       });
       require(twin != images.end(), "the program was not also built for the simulator");
       return {image, payload, *twin};

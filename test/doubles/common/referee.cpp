@@ -3,9 +3,19 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <unistd.h>
+#include <atomic>
 #include "support/text.h"
 
 namespace ferry::doubles {
+
+namespace {
+
+constinit std::atomic<const char*> forbidden = nullptr;
+
+}  // namespace
+
+void forbidCalls(const char* when) { forbidden = when; }
 
 void violation(std::string_view rule) {
   fmt::print(stderr, "double: contract broken: {}\n", rule);
@@ -20,6 +30,9 @@ std::mutex& stateMutex() {
 Call::Call(std::string_view function) : lock_(stateMutex()), function_(function) {
   static const bool trace = booleanSetting("DOUBLE_TRACE").value_or(false);
   if (trace) fmt::print(stderr, "double: {}\n", function);
+  static const pid_t first_caller = getpid();
+  require(getpid() == first_caller, "{} in a forked child", function);
+  if (const char* when = forbidden) violation(fmt::format("{} {}", function, when));
 }
 
 bool Call::fails() const {

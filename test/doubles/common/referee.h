@@ -34,6 +34,9 @@ class Call {
   std::string_view function_;
 };
 
+// Any later call breaks the contract. `when` says why, and must be a literal.
+void forbidCalls(const char* when);
+
 std::string textSetting(const char* name, std::string fallback);
 
 }  // namespace ferry::doubles

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <unistd.h>
 #include "doubles/cuda/driver.h"
 
 namespace ferry::backends::cuda {
@@ -36,6 +37,7 @@ int attribute(DeviceAttribute which, const hal::DeviceInfo& info) {
 
 // The real driver also shuts down from an exit handler, before those that were registered earlier.
 void shutDown() {
+  if (getpid() != driver().process) return;
   doubles::Call call("(exit handler)");
   for (const auto& context : driver().contexts) context->finishAll();
   driver().exited = true;
@@ -111,7 +113,8 @@ Result cuDeviceGet(DeviceHandle* device, int ordinal) {
 
 Result cuDeviceGetName(char* name, int length, DeviceHandle device) {
   return inDriver(__func__, [&] {
-    std::snprintf(name, length, "Double of %s %d", driver().model.c_str(), contextOf(device).gpu);
+    std::snprintf(name, length, "Double of %s %d%s", driver().model.c_str(), contextOf(device).gpu,
+                  doubles::textSetting("DOUBLE_MIG", "0") == "1" ? " MIG 1g.10gb" : "");
     return Result::Success;
   });
 }

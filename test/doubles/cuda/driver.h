@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include <unistd.h>
 #include "backends/cuda/api.h"
 #include "doubles/common/machine.h"
 #include "doubles/common/referee.h"
@@ -41,6 +42,7 @@ struct Driver {
   int capability = 90;
   std::unique_ptr<doubles::Machine> machine;
   std::vector<std::unique_ptr<OpaqueContext>> contexts;
+  pid_t process = getpid();
   bool exited = false;
 };
 

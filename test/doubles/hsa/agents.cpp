@@ -17,10 +17,11 @@ hsa_status_t answerText(void* out, const std::string& text) {
 hsa_status_t gpuInfo(int gpu, int attribute, void* out) {
   const Runtime& state = runtime();
   switch (attribute) {
-    case HSA_AGENT_INFO_NAME: return answerText(out, "gfx942");
+    case HSA_AGENT_INFO_NAME: return answerText(out, state.processor);
     case HSA_AGENT_INFO_PROFILE: return answer(out, HSA_PROFILE_BASE);
     case HSA_AGENT_INFO_ISA: return answer(out, hsa_isa_t{942});
-    case HSA_AGENT_INFO_WAVEFRONT_SIZE: return answer<uint32_t>(out, 64);
+    case HSA_AGENT_INFO_WAVEFRONT_SIZE:
+      return answer<uint32_t>(out, state.machine->info(gpu).arch.lanes());
     case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE: return answer<uint32_t>(out, 1024);
     case HSA_AGENT_INFO_GRID_MAX_SIZE: return answer<uint32_t>(out, UINT32_MAX);
     case HSA_AGENT_INFO_QUEUE_MIN_SIZE:
@@ -33,6 +34,10 @@ hsa_status_t gpuInfo(int gpu, int attribute, void* out) {
       return answerText(out, state.apu ? "Double of mi300a" : "Double of mi300x");
     case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT:
       return answer<uint32_t>(out, state.machine->info(gpu).compute_units);
+    case backends::hsa::kAgentInfoTimestampFrequency:
+      return state.old
+                 ? HSA_STATUS_ERROR_INVALID_ARGUMENT
+                 : answer<uint64_t>(out, state.processor == "gfx90a" ? 25'000'000 : 100'000'000);
     case backends::hsa::kAgentInfoNearestCpu:
       return state.old ? HSA_STATUS_ERROR_INVALID_ARGUMENT : answer(out, kCpu);
     case backends::hsa::kAgentInfoMemoryProperties:
@@ -40,6 +45,11 @@ hsa_status_t gpuInfo(int gpu, int attribute, void* out) {
     default: violation(fmt::format("the double does not know agent attribute {:#x}", attribute));
   }
 }
+
+// Like ROCr's, it is made when the library loads, and so destroyed before anything made earlier.
+struct Statics {
+  ~Statics() { forbidCalls("after the library's static destructors"); }
+} statics;
 
 }  // namespace
 
@@ -74,11 +84,14 @@ hsa_status_t hsa_init() {
   Runtime& state = runtime();
   if (state.references == 0) {
     std::string model = textSetting("DOUBLE_MODEL", "mi300x");
-    state = {.apu = model == "mi300a",
+    state = {.processor = model == "radeon"   ? "gfx1100"
+                          : model == "mi250x" ? "gfx90a"
+                                              : "gfx942",
+             .apu = model == "mi300a",
              .xnack = ferry::booleanSetting("HSA_XNACK").value_or(false),
              .old = textSetting("DOUBLE_DRIVER", "new") == "old",
              .peers = ferry::booleanSetting("DOUBLE_PEERS").value_or(true),
-             .machine = std::make_unique<Machine>(model, false)};
+             .machine = std::make_unique<Machine>(model == "mi250x" ? "mi300x" : model, false)};
   }
   state.references++;
   return HSA_STATUS_SUCCESS;
@@ -124,8 +137,9 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
 
 hsa_status_t hsa_isa_get_info_alt(hsa_isa_t /*isa*/, hsa_isa_info_t attribute, void* out) {
   return inRuntime(__func__, [&] {
-    std::string name =
-        fmt::format("amdgcn-amd-amdhsa--gfx942:sramecc+:xnack{}", runtime().xnack ? '+' : '-');
+    std::string name = "amdgcn-amd-amdhsa--" + runtime().processor;
+    if (name.ends_with("gfx90a") || name.ends_with("gfx942"))
+      name += runtime().xnack ? ":sramecc+:xnack+" : ":sramecc+:xnack-";
     if (attribute == HSA_ISA_INFO_NAME_LENGTH) return answer<uint32_t>(out, name.size() + 1);
     require(attribute == HSA_ISA_INFO_NAME, "an unknown ISA attribute");
     return answerText(out, name);

@@ -22,13 +22,16 @@ struct KernelDescriptor {
 
 constexpr unsigned kUsesDynamicStack = 1 << 11;
 constexpr unsigned kAbiVersionOfV5 = 3;
-constexpr unsigned kMachineMask = 0xff, kGfx942 = 0x4c;
+constexpr unsigned kMachineMask = 0xff;
+constexpr unsigned kGfx90a = 0x3f, kGfx942 = 0x4c, kGfx1100 = 0x41;
 constexpr unsigned kXnackMask = 0x300, kXnackOff = 0x200, kXnackOn = 0x300;
 
 void checkHeader(const Elf64_Ehdr& header) {
   require(header.e_machine == EM_AMDGPU && header.e_type == ET_DYN, "not a linked code object");
   require(header.e_ident[EI_ABIVERSION] == kAbiVersionOfV5, "the code object is not version 5");
-  require((header.e_flags & kMachineMask) == kGfx942, "the code object is for another GPU");
+  const std::string& processor = runtime().processor;
+  unsigned machine = processor == "gfx90a" ? kGfx90a : processor == "gfx942" ? kGfx942 : kGfx1100;
+  require((header.e_flags & kMachineMask) == machine, "the code object is for another GPU");
   require((header.e_flags & kXnackMask) != (runtime().xnack ? kXnackOff : kXnackOn),
           "the code object's XNACK feature is not the process's");
 }

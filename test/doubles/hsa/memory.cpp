@@ -1,6 +1,8 @@
 // Pools, access rights and copies.
 #include <span>
 
+#include <sys/mman.h>
+#include <cstring>
 #include "doubles/hsa/runtime.h"
 
 namespace ferry::doubles {
@@ -146,10 +148,12 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t count, const hsa_agent_t* agen
   });
 }
 
-hsa_status_t hsa_amd_memory_lock(void* host, size_t bytes, hsa_agent_t* agents, int count,
-                                 void** on_gpu) {
+hsa_status_t hsa_amd_memory_lock_to_pool(void* host, size_t bytes, hsa_agent_t* agents, int count,
+                                         hsa_amd_memory_pool_t pool, uint32_t flags,
+                                         void** on_gpu) {
   return inRuntime(__func__, [&] {
     require(bytes > 0 && !agents && count == 0, "a lock of no bytes, or for only some agents");
+    require(kindOf(pool.handle) == PoolKind::HostFine && flags == 0, "a lock that ends coherence");
     runtime().machine->registerHost(0, host, bytes);
     return answer(on_gpu, reinterpret_cast<uintptr_t>(host) | kLockedAlias);
   });
@@ -161,15 +165,33 @@ hsa_status_t hsa_amd_memory_unlock(void* host) {
   return HSA_STATUS_SUCCESS;
 }
 
+// What hipMallocManaged does. Debian 12's headers predate it.
+extern "C" [[gnu::visibility("default")]] hsa_status_t hsa_amd_vmem_address_reserve(
+    void** address, size_t bytes, uint64_t /*hint*/, uint64_t /*flags*/) {
+  return inRuntime(__func__, [&] {
+    *address = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    runtime().reservations[static_cast<char*>(*address)] = bytes;
+    return HSA_STATUS_SUCCESS;
+  });
+}
+
 hsa_status_t hsa_amd_pointer_info(const void* address, hsa_amd_pointer_info_t* info,
                                   void* (* /*allocate*/)(size_t), uint32_t* /*count*/,
                                   hsa_agent_t** /*accessible*/) {
   return inRuntime(__func__, [&] {
     require(info->size == sizeof *info, "pointer information with no size");
     *info = {.size = sizeof *info, .type = HSA_EXT_POINTER_TYPE_UNKNOWN};
+    auto reserved = runtime().reservations.lower_bound(static_cast<const char*>(address));
+    if (reserved != runtime().reservations.end() && address < reserved->first + reserved->second) {
+      constexpr uint32_t kReservedAddress = 5;
+      std::memcpy(&info->type, &kReservedAddress, sizeof info->type);
+      info->hostBaseAddress = const_cast<char*>(reserved->first);
+      info->sizeInBytes = reserved->second;
+    }
     const Block* block = runtime().machine->find(address);
     if (!block) return HSA_STATUS_SUCCESS;
     bool locked = block->origin == Block::Origin::Registered;
+    if (locked && !runtime().old) return HSA_STATUS_SUCCESS;
     info->type = locked ? HSA_EXT_POINTER_TYPE_LOCKED : HSA_EXT_POINTER_TYPE_HSA;
     info->agentBaseAddress = block->begin + (locked ? kLockedAlias : 0);
     info->hostBaseAddress = block->onDevice() ? nullptr : block->begin;
@@ -211,7 +233,9 @@ hsa_status_t hsa_amd_svm_attributes_set(void* address, size_t bytes,
     require(bytes > 0 && count == 1, "advice on no bytes, or more than the double takes");
     if (runtime().machine->find(address)) return HSA_STATUS_ERROR;
     if (attributes->attribute == HSA_AMD_SVM_ATTRIB_GLOBAL_FLAG)
-      require(attributes->value == HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED, "a wrong granularity");
+      require(attributes->value == HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED &&
+                  runtime().processor == "gfx90a",
+              "host pages lose their coherence on a GPU that gains nothing by it");
     else
       require(attributes->attribute == HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE &&
                   gpuOf({attributes->value}) >= 0,

@@ -89,6 +89,10 @@ std::vector<uint64_t> checkedArguments(const void* kernarg, const Symbol& kernel
 
 // As in ROCr, a trap goes to the queue's callback and a memory fault to the event handlers.
 void reportFault(Queue& queue, const std::string& fault) {
+  // A kernel that never ends is no fault to ROCr.
+  runtime().faulted = isEndlessWait(fault);
+  if (runtime().faulted) return;
+  if (isTrap(fault)) fmt::print(stderr, "double: ROCr would dump a GPU core now\n");
   auto handlers = runtime().event_handlers;
   bool claimed = isTrap(fault);
   timeline::unlocked([&] {

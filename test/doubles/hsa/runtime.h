@@ -1,8 +1,8 @@
 // A stand-in for ROCr that holds its caller to the HSA specification, to AMD's extensions, and to
 // the metadata of the code objects that it loads.
 //
-//   DOUBLE_MODEL   mi300x (default) or mi300a
-//   DOUBLE_DRIVER  old: does not know the queries that ROCm 6 added
+//   DOUBLE_MODEL   mi300x (default), mi300a, mi250x or radeon
+//   DOUBLE_DRIVER  old: does not know the queries that ROCm 6 added, and locks memory without SVM
 //   DOUBLE_PEERS   0: the GPUs cannot reach each other's memory
 //   HSA_XNACK      as for ROCr
 #pragma once
@@ -32,6 +32,7 @@ inline constexpr uint64_t kNanosecondsPerTick = 10;
 
 struct Runtime {
   int references = 0;
+  std::string processor;
   bool apu = false;
   bool xnack = false;
   bool old = false;
@@ -40,6 +41,7 @@ struct Runtime {
   bool faulted = false;  // all work has stopped for good
   std::unique_ptr<Machine> machine;
   std::set<const void*> objects;  // live signals, queues, readers and executables
+  std::map<const char*, size_t, std::greater<>> reservations;
   std::vector<std::pair<hsa_amd_system_event_callback_t, void*>> event_handlers;
 };
 

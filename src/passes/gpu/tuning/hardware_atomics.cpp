@@ -134,17 +134,22 @@ void addTheNegative(Rmw& update) {
   update.setOperand(1, llvm::IRBuilder<>(&update).CreateFNeg(update.getValOperand()));
 }
 
-// From MI300 on, the instruction is atomic among the device's threads on any memory, which is what
-// OpenMP asks. Before, it does nothing on fine-grained memory, where any pointer might lead.
+// From MI300 and RDNA 4 on, the instruction is atomic among the device's threads on any memory,
+// which is what OpenMP asks. Before, it does nothing on fine-grained memory, where any pointer
+// might lead. It is not atomic with the host, which under unified memory may update any variable
+// too.
 void fitToAmd(Rmw& update, const Options& options) {
   llvm::LLVMContext& llvm_context = update.getContext();
-  bool any_memory = options.arch.processor != "gfx908" && options.arch.processor != "gfx90a";
+  llvm::StringRef processor = options.arch.processor;
+  bool any_memory =
+      processor == "gfx942" || processor == "gfx950" || processor.starts_with("gfx12");
   bool coarse_grained = options.unsafe_fp_atomics ||
                         llvm::isa<llvm::GlobalVariable>(objectOf(update.getPointerOperand()));
   if (update.getSyncScopeID() == llvm::SyncScope::System &&
-      update.getOrdering() == llvm::AtomicOrdering::Monotonic)
+      update.getOrdering() == llvm::AtomicOrdering::Monotonic &&
+      (coarse_grained || !options.unified_memory))
     update.setSyncScopeID(llvm_context.getOrInsertSyncScopeID("agent"));
-  if (any_memory) return;
+  if (any_memory && update.getSyncScopeID() != llvm::SyncScope::System) return;
   for (const char* promise : {"amdgpu.no.fine.grained.memory", "amdgpu.no.remote.memory"})
     update.setMetadata(promise, coarse_grained ? llvm::MDNode::get(llvm_context, {}) : nullptr);
 }
