@@ -5,6 +5,7 @@ FERRY_SOURCE=$(realpath "${FERRY_SOURCE:-$(dirname "${BASH_SOURCE[0]}")/..}")
 FERRY_BUILD=$(realpath "${FERRY_BUILD:-$FERRY_SOURCE/build}")
 export FERRY_SOURCE FERRY_BUILD PATH=$FERRY_BUILD/bin:$PATH
 export PROGRAMS=$FERRY_SOURCE/test/programs
+export FERRY_CACHE_DIR=$FERRY_BUILD/test/cache
 unset FERRY_DEVICES
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

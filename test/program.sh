@@ -14,6 +14,7 @@
 set -euo pipefail
 action=$1 source=$2
 : "${FERRY_BUILD:=$(dirname "$0")/../build}"
+export FERRY_CACHE_DIR=$FERRY_BUILD/test/cache
 executable=$FERRY_BUILD/test/programs/${source##*test/programs/}
 
 directive() { sed -nE "s#^(//|!) $1: *##p" "$source"; }

@@ -1,36 +1,19 @@
 #include "codegen/device_link.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "codegen/code_cache.h"
+#include "codegen/diagnostics.h"
 #include "codegen/emit.h"
 #include "passes/common/offload_info.h"
+#include "passes/cpu/system_libraries.h"
 #include "passes/pipeline.h"
+#include "support/diagnostic_count.h"
 
 namespace ferry::codegen {
 namespace {
-
-// LLVM reports through a callback, and cannot be unwound through.
-void collectDiagnostic(const llvm::DiagnosticInfo* diagnostic, void* opaque) {
-  if (diagnostic->getSeverity() != llvm::DS_Error) return;
-  auto& context = *static_cast<passes::Context*>(opaque);
-  SourceLocation where;
-  std::string message;
-  if (const auto* unsupported = llvm::dyn_cast<llvm::DiagnosticInfoUnsupported>(diagnostic)) {
-    message = unsupported->getMessage().str();
-    llvm::DiagnosticLocation place = unsupported->getLocation();
-    if (place.isValid())
-      where = {place.getRelativePath().str(), place.getLine(), place.getColumn()};
-  } else {
-    llvm::raw_string_ostream stream(message);
-    llvm::DiagnosticPrinterRawOStream printer(stream);
-    diagnostic->print(printer);
-  }
-  context.error(where, fmt::format("cannot build for {}: {}", context.arch().name(), message));
-}
 
 void linkInputs(llvm::Module& module, std::span<const DeviceInput> inputs,
                 passes::Context& context) {
@@ -57,12 +40,10 @@ std::vector<Code> emit(llvm::Module& module, passes::Context& context) {
   return emitCpu(module, context);
 }
 
-}  // namespace
-
-std::string linkDeviceImage(std::span<const DeviceInput> inputs, const passes::Options& options) {
+std::string buildImage(std::span<const DeviceInput> inputs, const passes::Options& options) {
   passes::Context context(options);
   llvm::LLVMContext llvm_context;
-  llvm_context.setDiagnosticHandlerCallBack(collectDiagnostic, &context);
+  collectDiagnostics(llvm_context, context);
   llvm::Module module("device", llvm_context);
   module.setTargetTriple(context.machine().getTargetTriple());
   module.setDataLayout(context.machine().createDataLayout());
@@ -74,6 +55,34 @@ std::string linkDeviceImage(std::span<const DeviceInput> inputs, const passes::O
   abi::Image image{.arch = options.arch, .kernels = context.kernels()};
   for (const Code& piece : code) image.payloads.push_back({piece.kind, piece.bytes});
   return abi::serializeImage(image);
+}
+
+std::string keyOf(std::span<const DeviceInput> inputs, const passes::Options& options) {
+  CacheKey key(options);
+  if (options.arch.simulated)
+    for (const std::filesystem::path& library : passes::cpu::callableLibraries({}))
+      key.addFile(library);
+  if (!options.arch.isGpu())
+    for (const std::filesystem::path& library : passes::cpu::callableLibraries(options))
+      key.addFile(library);
+  for (const DeviceInput& input : inputs) {
+    key.add(input.bitcode).add(std::to_string(input.renames.size()));
+    for (const auto& [name, renamed] : input.renames) key.add(name).add(renamed);
+  }
+  return key.text();
+}
+
+}  // namespace
+
+// An image whose link has something to say is built each time, so that it says it each time.
+std::string linkDeviceImage(std::span<const DeviceInput> inputs, const passes::Options& options) {
+  CodeCache cache(options);
+  std::string key = keyOf(inputs, options);
+  if (std::optional<std::string> image = cache.find(key)) return *image;
+  uint64_t diagnostics = diagnosticsPrinted();
+  std::string image = buildImage(inputs, options);
+  if (diagnosticsPrinted() == diagnostics) cache.store(key, image);
+  return image;
 }
 
 }  // namespace ferry::codegen

@@ -110,7 +110,7 @@ std::filesystem::path embedDeviceCode(const Embedding& embedding, const Session&
     if (function.getName().starts_with("__omp_offloading_")) passes::withdrawSimdPromises(function);
   if (sanitize) passes::checker::instrumentHost(*host);
   Unit unit = describe(embedding, *host, session.command_line);
-  uint32_t tag = llvm::xxh3_64bits(host_bitcode);
+  uint32_t tag = tagOfObject(*host, host_bitcode);
   unit.renames = nameLocalSymbols(*host, devices, tag);
   if (unit.requirements & (abi::kRequiresUnifiedSharedMemory | abi::kRequiresSelfMaps))
     unit.renames.merge(lendHostVariables(*host, devices, tag));

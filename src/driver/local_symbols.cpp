@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/Support/xxhash.h>
 
 #include <algorithm>
 #include <set>
@@ -16,6 +17,11 @@ namespace {
 
 using Renames = std::map<std::string, std::string>;
 
+// Another shared library may have an object with the same tag.
+void keepInLibrary(llvm::GlobalValue& symbol) {
+  if (!symbol.hasLocalLinkage()) symbol.setVisibility(llvm::GlobalValue::HiddenVisibility);
+}
+
 // The name is __omp_offloading_DEVICE_FILE_FUNCTION_lLINE. The tag takes the place of FILE.
 void nameKernel(OffloadEntry& entry, llvm::Module& host, uint32_t tag, Renames& renames) {
   std::string old_name = entry.name();
@@ -29,6 +35,7 @@ void nameKernel(OffloadEntry& entry, llvm::Module& host, uint32_t tag, Renames& 
   std::string name = fmt::format("__omp_offloading_{}_{:x}_{}", device.str(), tag, place.str());
   entry.rename(name);
   entry.target()->setName("." + name + ".region_id");
+  keepInLibrary(*entry.target());
   renames[old_name] = name;
 }
 
@@ -45,6 +52,7 @@ void namePointerToLocal(OffloadEntry& entry, uint32_t tag, Renames& renames) {
                                  tag, kSuffix.data());
   entry.rename(name);
   pointer->setName(name);
+  keepInLibrary(*pointer);
   renames[old_name] = name;
 }
 
@@ -57,6 +65,16 @@ bool hasOneCopy(const llvm::Module& device, const std::string& name) {
 }
 
 }  // namespace
+
+// No two objects of a program define the same symbol, unless weakly.
+uint32_t tagOfObject(const llvm::Module& host, std::string_view bitcode) {
+  std::string defined;
+  for (const llvm::GlobalValue& symbol : host.global_values())
+    if (symbol.hasExternalLinkage() && !symbol.isDeclaration() && !symbol.hasComdat())
+      defined += ' ' + symbol.getName().str();
+  if (defined.empty()) return llvm::xxh3_64bits(bitcode);
+  return llvm::xxh3_64bits(host.getSourceFileName() + defined);
+}
 
 Renames nameLocalSymbols(llvm::Module& host, std::span<const std::unique_ptr<llvm::Module>> devices,
                          uint32_t tag) {
@@ -97,6 +115,7 @@ Renames lendHostVariables(llvm::Module& host,
     auto* pointer = new llvm::GlobalVariable(host, variable->getType(), false,
                                              llvm::GlobalValue::WeakAnyLinkage, variable,
                                              llvm::Twine(unique) + abi::kPointerSuffix);
+    keepInLibrary(*pointer);
     OffloadEntry::addFor(*pointer, pointer->getName().str());
   }
   return renames;

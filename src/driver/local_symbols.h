@@ -10,6 +10,10 @@
 
 namespace ferry::driver {
 
+// Tells this object from all that it can be linked with, and outlasts most edits of its source, so
+// that a link can reuse device code. `bitcode` is the module's.
+uint32_t tagOfObject(const llvm::Module& host, std::string_view bitcode);
+
 // The runtime pairs the host's kernels and variables with a device's by name, and the front ends
 // get that wrong for what is private to a file:
 //

@@ -3,9 +3,9 @@
 #include <csignal>
 #include <cstring>
 
-#include "driver/parallel.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace ferry::driver {

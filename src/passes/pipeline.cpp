@@ -50,9 +50,17 @@ void dump(const llvm::Module& module, const Options& options, int index, std::st
 
 void runPipeline(llvm::Module& module, Context& context) {
   const Options& options = context.options();
-  Passes passes = passesFor(options);
-  int index = 0;
-  if (!options.dump_dir.empty()) dump(module, options, index, "input");
+  if (!options.dump_dir.empty()) dump(module, options, 0, "input");
+  runPasses(passesFor(options), module, context);
+}
+
+void finishPipelineForCpu(llvm::Module& module, Context& context) {
+  runPasses(cpuFinalPasses(context.options()), module, context,
+            static_cast<int>(passesFor(context.options()).size()));
+}
+
+void runPasses(const Passes& passes, llvm::Module& module, Context& context, int index) {
+  const Options& options = context.options();
   for (const Pass& pass : passes) {
     auto start = std::chrono::steady_clock::now();
     pass.run(module, context);

@@ -2,6 +2,8 @@
 
 #include <cstdio>
 
+#include "support/diagnostic_count.h"
+
 namespace ferry {
 
 std::string SourceLocation::text() const {
@@ -15,8 +17,15 @@ void internalError(std::string_view what, std::source_location here) {
        here.line(), what);
 }
 
+namespace {
+constinit thread_local uint64_t printed = 0;
+}  // namespace
+
+uint64_t diagnosticsPrinted() { return printed; }
+
 void printDiagnostic(std::string_view severity, const SourceLocation& where,
                      std::string_view message) {
+  printed++;
   // One write, so that lines from several threads or ranks do not interleave.
   std::string line =
       fmt::format("{}: {}: {}\n", where.known() ? where.text() : "ferry", severity, message);

@@ -18,10 +18,10 @@
 #include "codegen/registration.h"
 #include "driver/link/device_program.h"
 #include "driver/link/inputs.h"
-#include "driver/parallel.h"
 #include "driver/run_job.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace ferry::driver {

@@ -14,8 +14,12 @@
 namespace ferry::passes::cpu {
 namespace {
 
+constexpr llvm::StringLiteral kCalledByParts = "ferry-called-by-parts";
+constexpr llvm::StringLiteral kDefinedInPart = "ferry-defined-in-part";
+
 void defineAsJump(llvm::Function& function, llvm::Constant* slot) {
-  function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  if (!function.hasFnAttribute(kCalledByParts))
+    function.setLinkage(llvm::GlobalValue::InternalLinkage);
   function.setSubprogram(nullptr);
   function.setUWTableKind(llvm::UWTableKind::Async);
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(function.getContext(), "entry", &function));
@@ -136,10 +140,40 @@ void createLinkage(llvm::Module& module) {
 
 }  // namespace
 
+// The parts' own passes may yet add a call for a large variable, and a test of the vector level.
+void shareRuntimeWithParts(llvm::Module& module) {
+  llvm::IRBuilder<> builder(module.getContext());
+  module.getOrInsertFunction("__ferry_large_local", builder.getPtrTy(), builder.getPtrTy(),
+                             builder.getInt64Ty(), builder.getInt64Ty());
+  vectorLevelVariable(module);
+  std::vector<llvm::GlobalValue*> functions;
+  for (const std::string& name : abi::cpuEntryPoints()) {
+    llvm::Function* function = module.getFunction(name);
+    if (!function || !function->isDeclaration()) continue;
+    function->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    function->addFnAttr(kCalledByParts);
+    functions.push_back(function);
+  }
+  llvm::appendToCompilerUsed(module, functions);
+}
+
+void markDefinedInPart(llvm::Function& declaration) { declaration.addFnAttr(kDefinedInPart); }
+
+llvm::GlobalVariable& vectorLevelVariable(llvm::Module& module) {
+  llvm::Type* type = llvm::Type::getInt32Ty(module.getContext());
+  llvm::GlobalVariable& variable = *module.getOrInsertGlobal(kVectorLevelVariable, type);
+  variable.setInitializer(llvm::Constant::getNullValue(type));
+  variable.setLinkage(llvm::GlobalValue::WeakAnyLinkage);
+  variable.setVisibility(llvm::GlobalValue::HiddenVisibility);
+  return variable;
+}
+
 void bindImports(llvm::Module& module, Context& context) {
   createLinkage(module);
   std::optional<llvm::StringSet<>> supplied;  // slow to read, and many images call no library
   checkUndefined(module, context, [&](const llvm::GlobalValue& symbol) {
+    const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
+    if (function && function->hasFnAttribute(kDefinedInPart)) return true;
     if (!supplied)
       supplied = hostSymbols({.shared_libraries = callableLibraries(context.options())});
     return supplied->contains(llvm::GlobalValue::dropLLVMManglingEscape(symbol.getName()));

@@ -11,4 +11,12 @@ inline constexpr llvm::StringLiteral kVectorLevelVariable = "ferry.vector_level"
 // whatever else is used and defined nowhere.
 void bindImports(llvm::Module& module, Context& context);
 
+// That variable. Each part of a split program may define it, and the linker keeps one.
+llvm::GlobalVariable& vectorLevelVariable(llvm::Module& module);
+
+// For a program that is split (see split_program.h): has bindImports define the runtime's entry
+// points for the parts to call, and accept a declaration that a part defines.
+void shareRuntimeWithParts(llvm::Module& module);
+void markDefinedInPart(llvm::Function& declaration);
+
 }  // namespace ferry::passes::cpu

@@ -49,50 +49,69 @@ void unrollAndTidy(llvm::Module& module, Context& context) {
                 "simplifycfg),globaldce");
 }
 
+// The checker needs every region to run as it is written.
+bool runsAsWritten(const Options& options) { return options.opt_level == 0 || options.sanitize; }
+
+Passes joined(std::initializer_list<Passes> lists) {
+  Passes all;
+  for (const Passes& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
 }  // namespace
 
 Passes cpuPasses(const Options& options) {
-  Passes passes = {
+  Passes lowering = {
       {"lower-gpu-style", cpu::lowerGpuStyle},
       {"lower-constructs", cpu::lowerConstructs},
       // From here on, both front ends' constructs have the form of constructs.h.
   };
-  auto append = [&](const Passes& more) { passes.insert(passes.end(), more.begin(), more.end()); };
-  // The checker needs every region to run as it is written.
-  if (options.opt_level == 0 || options.sanitize) {
-    append({{"size-teams", cpu::sizeTeams}, {"call-runtime", cpu::callTheRuntime}});
-    if (options.sanitize) append({{"split-by-races", checker::splitByRaces}});
-    append({{"simd-promises", withdrawAllSimdPromises}, {"optimize", optimize}});
-  } else {
-    append({
-        {"mark-thread-counters", cpu::markThreadCounters},
-        {"prepare-loops", cpu::prepareLoops},
-        {"spread-loops", cpu::spreadLoops},
-        {"size-teams", cpu::sizeTeams},
-        {"captures-by-value", cpu::passCapturesByValue},
-        {"block-kernels", cpu::loopBlockKernels},
-        {"call-runtime", cpu::callTheRuntime},
-        // No fork is left, and a region that is only a loop calls the runtime only to combine.
-        {"uncollapse", cpu::uncollapseLoops},
-        {"simplify", simplifyFully},
-        {"simd-promises", withdrawFalseSimdPromises},
-        {"vector-variants", cpu::addVectorVariants},
-        // Nothing is inlined from here on, so each variant stays with its own instructions.
-        {"offer-vector-math", cpu::offerVectorMath},
-        {"use-lanes", cpu::useLanes},
-        {"vectorize", vectorize},
-        {"report-lanes", cpu::reportLanes},
-        {"expand-vector-math", cpu::expandVectorMath},
-        {"mark-short-loops", cpu::markShortLoops},
-        {"unroll-and-tidy", unrollAndTidy},
-        {"prefetch-inputs", cpu::prefetchInputs},
-        {"shorten-conversions", cpu::shortenConversions},
-    });
-  }
-  append({{"large-locals", cpu::moveLargeLocalsToHeap},
-          {"catch-crashes", cpu::catchCrashes},
-          {"bind-imports", cpu::bindImports}});
-  return passes;
+  if (runsAsWritten(options))
+    return joined(
+        {lowering, {{"size-teams", cpu::sizeTeams}, {"call-runtime", cpu::callTheRuntime}}});
+  return joined(
+      {lowering,
+       {
+           {"mark-thread-counters", cpu::markThreadCounters},
+           {"prepare-loops", cpu::prepareLoops},
+           {"spread-loops", cpu::spreadLoops},
+           {"size-teams", cpu::sizeTeams},
+           {"captures-by-value", cpu::passCapturesByValue},
+           {"block-kernels", cpu::loopBlockKernels},
+           {"call-runtime", cpu::callTheRuntime},
+           // No fork is left, and a region that is only a loop calls the runtime only to combine.
+       }});
+}
+
+Passes cpuPartPasses(const Options& options) {
+  Passes last = {{"large-locals", cpu::moveLargeLocalsToHeap},
+                 {"catch-crashes", cpu::catchCrashes}};
+  if (runsAsWritten(options))
+    return joined({options.sanitize ? Passes{{"split-by-races", checker::splitByRaces}} : Passes(),
+                   {{"simd-promises", withdrawAllSimdPromises}, {"optimize", optimize}},
+                   last});
+  return joined(
+      {{
+           {"uncollapse", cpu::uncollapseLoops},
+           {"simplify", simplifyFully},
+           {"simd-promises", withdrawFalseSimdPromises},
+           {"vector-variants", cpu::addVectorVariants},
+           // Nothing is inlined from here on, so each variant stays with its own instructions.
+           {"offer-vector-math", cpu::offerVectorMath},
+           {"use-lanes", cpu::useLanes},
+           {"vectorize", vectorize},
+           {"report-lanes", cpu::reportLanes},
+           {"expand-vector-math", cpu::expandVectorMath},
+           {"mark-short-loops", cpu::markShortLoops},
+           {"unroll-and-tidy", unrollAndTidy},
+           {"prefetch-inputs", cpu::prefetchInputs},
+           {"shorten-conversions", cpu::shortenConversions},
+       },
+       last});
+}
+
+Passes cpuFinalPasses(const Options& options) {
+  return joined({cpuPartPasses(options), {{"bind-imports", cpu::bindImports}}});
 }
 
 }  // namespace ferry::passes

@@ -187,8 +187,10 @@ class Spreader {
     llvm::Constant* fields = llvm::ConstantStruct::getAnon({&piece, builder.getInt32(flags_),
                                                             builder.getInt32(cost.instructions),
                                                             builder.getInt32(cost.written_bytes)});
-    return new llvm::GlobalVariable(*piece.getParent(), fields->getType(), true,
-                                    llvm::GlobalValue::PrivateLinkage, fields, "ferry.loop");
+    auto* loop = new llvm::GlobalVariable(*piece.getParent(), fields->getType(), true,
+                                          llvm::GlobalValue::PrivateLinkage, fields, "ferry.loop");
+    loop->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+    return loop;
   }
 
   void replaceFork() {

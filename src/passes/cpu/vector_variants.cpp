@@ -118,11 +118,8 @@ std::vector<llvm::Function*> createVariants(llvm::Function& function) {
 }
 
 llvm::Value* readLevel(llvm::IRBuilder<>& builder, llvm::Function& function, bool is_piece) {
-  llvm::GlobalVariable* variable =
-      function.getParent()->getOrInsertGlobal(kVectorLevelVariable, builder.getInt32Ty());
-  variable->setInitializer(builder.getInt32(0));
-  variable->setVisibility(llvm::GlobalValue::HiddenVisibility);
-  llvm::Value* level = builder.CreateLoad(builder.getInt32Ty(), variable);
+  llvm::Value* level =
+      builder.CreateLoad(builder.getInt32Ty(), &vectorLevelVariable(*function.getParent()));
   if (!is_piece) return level;
   llvm::Value* field = builder.CreateConstGEP1_64(builder.getInt8Ty(), function.getArg(1),
                                                   offsetof(abi::CpuPiece, independent));

@@ -78,7 +78,7 @@ static void an_array_that_remembers(int n) {
   int known = -1;
   EACH(private(table) firstprivate(known), {
     if (known != i / 100)
-      for (int k = 0; k < n; k++) table[k] = log(2 + i / 100 + k);
+      for (int k = 0; k < n; k++) table[k] = log(2 + i - i % 100 + k);
     known = i / 100;
     out[i] = exp(x[i] / table[i % n]);
   });

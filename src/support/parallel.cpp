@@ -1,4 +1,4 @@
-#include "driver/parallel.h"
+#include "support/parallel.h"
 
 #include <sched.h>
 
@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-namespace ferry::driver {
+namespace ferry {
 namespace {
 
 size_t usableCores() {
@@ -42,4 +42,4 @@ void forEachInParallel(size_t count, const std::function<void(size_t)>& work) {
     if (error) std::rethrow_exception(error);
 }
 
-}  // namespace ferry::driver
+}  // namespace ferry

@@ -3,10 +3,10 @@
 #include <cstddef>
 #include <functional>
 
-namespace ferry::driver {
+namespace ferry {
 
 // Calls work(0) to work(count - 1) on up to a thread a core. Once all have ended, rethrows the
 // exception of the lowest index that threw.
 void forEachInParallel(size_t count, const std::function<void(size_t)>& work);
 
-}  // namespace ferry::driver
+}  // namespace ferry
