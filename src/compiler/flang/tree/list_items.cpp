@@ -7,13 +7,11 @@
 //                                              end associate
 //
 // fir/maps/ then reads the way from the variable to the item off the IR of that selector.
+#include "compiler/flang/tree/nodes.h"
 #include "compiler/flang/tree/rewrites.h"
-#include "compiler/flang/tree/tree.h"
 
 namespace ferry::flang {
 namespace {
-
-using Fortran::common::Indirection;
 
 parser::OmpObjectList* movedItemsOf(Clause& clause) {
   if (auto* map = std::get_if<Clause::Map>(&clause.u)) return &std::get<1>(map->v.t);
@@ -34,20 +32,6 @@ void nameItem(parser::Designator& item, std::list<parser::Association>& associat
   item.source = text;
 }
 
-void associate(parser::ExecutionPartConstruct& statement, parser::CharBlock directive,
-               std::list<parser::Association> associations) {
-  parser::Statement<parser::AssociateStmt> begin(
-      std::nullopt, parser::AssociateStmt(std::optional<parser::Name>(), std::move(associations)));
-  parser::Statement<parser::EndAssociateStmt> end(
-      std::nullopt, parser::EndAssociateStmt(std::optional<parser::Name>()));
-  // Flang finds a scope by its text, so the new one has to start before the directive's own.
-  begin.source = end.source = parser::CharBlock(directive.begin() - 1, directive.end());
-  parser::Block body;
-  body.push_back(std::move(statement));
-  statement = parser::ExecutionPartConstruct(parser::ExecutableConstruct(
-      Indirection(parser::AssociateConstruct(std::move(begin), std::move(body), std::move(end)))));
-}
-
 void nameItemsOf(parser::ExecutionPartConstruct& statement) {
   Specification* directive = directiveOf(statement);
   if (!directive || !usesDevice(*directive)) return;
@@ -58,7 +42,9 @@ void nameItemsOf(parser::ExecutionPartConstruct& statement) {
         if (auto* designator = std::get_if<parser::Designator>(&item.u);
             designator && !nameOf(item))
           nameItem(*designator, associations);
-  if (!associations.empty()) associate(statement, directive->source, std::move(associations));
+  if (associations.empty()) return;
+  CharBlock at = directive->source;
+  statement = make::associate(at, std::move(associations), listOf<Statement>(std::move(statement)));
 }
 
 }  // namespace

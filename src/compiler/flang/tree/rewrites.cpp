@@ -16,6 +16,7 @@ Facts parseAndRewrite(FrontEnd& flang) {
   noteFacts(tree);
   dropLateRequirements(tree);
   nameListItems(tree);
+  layOut(tree);
   return facts;
 }
 

@@ -16,5 +16,6 @@ void noteFacts(Tree& tree);
 void dropLateRequirements(Tree& tree);
 void respellLoops(Tree& tree);
 void nameListItems(Tree& tree);
+void layOut(Tree& tree);
 
 }  // namespace ferry::flang

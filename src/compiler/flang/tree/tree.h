@@ -27,10 +27,17 @@ struct Visitors {
   std::function<void(parser::Block&)> block;
   std::function<void(parser::SpecificationPart&)> declarations;
   std::function<void(Specification&)> directive;  // `end` directives too
+  std::function<void(parser::Expr&)> expression;
+  std::function<void(parser::Name&)> name;
+  std::function<void(parser::Call&)> call;
+  std::function<void(parser::Label&, bool is_definition)> label;
 };
 void visit(parser::Program& program, const Visitors& visitors);
 // The block itself comes last.
 void visit(parser::Block& block, const Visitors& visitors);
+void visit(parser::ExecutionPartConstruct& statement, const Visitors& visitors);
+void visit(Clause& clause, const Visitors& visitors);
+void visit(parser::Expr& expression, const Visitors& visitors);
 
 // Null unless the statement is an OpenMP construct of that kind.
 template <typename Construct>
