@@ -54,10 +54,10 @@ std::set<fs::path> bitcodeIn(const fs::path& folder) {
 CacheKey::CacheKey(const passes::Options& options) {
   // This names every option, so that a new one cannot be forgotten here.
   const auto& [arch, opt_level, sanitize, remarks, missed_remarks, vectorize, unsafe_fp_atomics,
-               time_passes, dump_dir, resource_dir, llvm_bin_dir, cuda_dir, rocm_bitcode_dir,
-               shared_libraries] = options;
-  add(fmt::format("{} {} {} {} {}", arch.name(), opt_level, sanitize, vectorize,
-                  unsafe_fp_atomics));
+               unified_memory, time_passes, dump_dir, resource_dir, llvm_bin_dir, cuda_dir,
+               rocm_bitcode_dir, shared_libraries] = options;
+  add(fmt::format("{} {} {} {} {} {}", arch.name(), opt_level, sanitize, vectorize,
+                  unsafe_fp_atomics, unified_memory));
   for (const fs::path& file : {fs::path("/proc/self/exe"), llvmLibrary(), llvm_bin_dir / "ld.lld",
                                resource_dir / "libferry-check.so", cuda_dir / "bin/ptxas"})
     addFile(file);

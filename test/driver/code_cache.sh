@@ -29,7 +29,11 @@ int kernels(void) {
   return sum;
 }
 EOF
-echo 'int kernels(void), printf(const char*, ...); int main(void) { printf("one %d\n", kernels()); }' >main.c
+cat >main.c <<'EOF'
+#include <stdio.h>
+int kernels(void);
+int main(void) { printf("one %d\n", kernels()); }
+EOF
 compile() { succeeds ferry-cc -O2 --offload-arch=cpu,sim-nvidia -c "$@"; }
 entries() { find "$FERRY_CACHE_DIR" -name 'llvmcache-*' | wc -l; }
 # links ADDED OUTPUT [FLAG...]: the link adds so many entries, and the program prints that.
