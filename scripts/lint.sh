@@ -49,7 +49,7 @@ check() {
 }
 
 check '\.(c|cpp|h|cu|hip)$' clang-format-22 --dry-run --Werror
-check '\.sh$|^dev$|^\.ci/run$' shellcheck --external-sources
+check '\.sh$|^dev$|/run$' shellcheck --external-sources
 check '\.py$' /usr/bin/mypy --strict --cache-dir=build/mypy --no-error-summary
 check '^src/.*\.js$' tsc --allowJs --checkJs --noEmit --strict --target es2022 --typeRoots /dev/null
 check '\.(c|cpp|hip)$' -n 1 -P "$(nproc)" scripts/lint.sh --tidy

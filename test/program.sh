@@ -54,9 +54,13 @@ run_once() {
   done < <(directive PRINTS)
 }
 
+has_nvidia_gpu() {
+  [[ $(FERRY_DEVICES=cuda "$FERRY_BUILD/bin/ferry" devices --json 2>&1) == *'"arch"'* ]]
+}
+
 run() {
   local device=$1 seeds=0 variables index seed
-  if [[ $device == cuda* && ! -e /dev/nvidiactl ]]; then
+  if [[ $device == cuda* ]] && ! has_nvidia_gpu; then
     echo "skipped: this machine has no NVIDIA GPU"
     exit 77
   fi

@@ -13,7 +13,11 @@
 namespace ferry::test {
 namespace {
 
-constexpr char kKernels[] = FERRY_TEST_DIR "/backend-contract/kernels.so";
+// The variable is for a copy of the suite on another machine.
+std::string kernelsFile() {
+  const char* moved = std::getenv("FERRY_TEST_DIR");
+  return std::string(moved ? moved : FERRY_TEST_DIR) + "/backend-contract/kernels.so";
+}
 
 // A target is "BACKEND" or "BACKEND_MODEL".
 hal::Discovery discover(const std::string& target) {
@@ -26,7 +30,7 @@ hal::Discovery discover(const std::string& target) {
 }
 
 backends::VendorLibrary doubleOf(const std::string& library) {
-  setenv("DOUBLE_PROGRAM", kKernels, 1);
+  setenv("DOUBLE_PROGRAM", kernelsFile().c_str(), 1);
   return backends::VendorLibrary({FERRY_TEST_DIR "/doubles/" + library});
 }
 
@@ -47,7 +51,7 @@ backends::VendorLibrary cudaDouble() { return doubleOf("libcuda.so.1"); }
 backends::VendorLibrary hsaDouble() { return doubleOf("libhsa-runtime64.so.1"); }
 
 const abi::Image& imageFor(const std::string& arch) {
-  const std::vector<abi::Image>& images = doubles::imagesOf(kKernels);
+  const std::vector<abi::Image>& images = doubles::imagesOf(kernelsFile());
   return images.at(std::ranges::find(images, abi::parseArch(arch), &abi::Image::arch) -
                    images.begin());
 }
@@ -87,7 +91,7 @@ hal::Queue& Rig::queue() {
 }
 
 const abi::Image& Rig::image() {
-  return *std::ranges::max_element(doubles::imagesOf(kKernels), {},
+  return *std::ranges::max_element(doubles::imagesOf(kernelsFile()), {},
                                    [&](const auto& image) { return device().fit(image.arch); });
 }
 

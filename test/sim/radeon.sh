@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../common.sh"
 
 for program in constructs/exclusion.cpp constructs/team_code.cpp reductions/scalars.c \
-  constructs/worksharing.f90; do
+  sim/warp_operations.c constructs/worksharing.f90; do
   compiler=ferry-cc
   [[ $program != *.cpp ]] || compiler=ferry-c++
   [[ $program != *.f90 ]] || compiler=ferry-fc

@@ -31,7 +31,7 @@ hsa_status_t gpuInfo(int gpu, int attribute, void* out) {
     case HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU: return answer<uint32_t>(out, 32);
     case HSA_AMD_AGENT_INFO_UUID: return answerText(out, "GPU-0123456789abcdef");
     case HSA_AMD_AGENT_INFO_PRODUCT_NAME:
-      return answerText(out, state.apu ? "Double of mi300a" : "Double of mi300x");
+      return answerText(out, "Double of " + textSetting("DOUBLE_MODEL", "mi300x"));
     case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT:
       return answer<uint32_t>(out, state.machine->info(gpu).compute_units);
     case backends::hsa::kAgentInfoTimestampFrequency:

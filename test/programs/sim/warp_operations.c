@@ -10,7 +10,12 @@ enum { THREADS = 128 };
 
 #pragma omp begin declare target
 #if defined(__AMDGCN__)
+enum { NVIDIA = 0, AMD = 1 };
+#ifdef __GFX9__
 enum { LANES = 64 };
+#else
+enum { LANES = 32 };
+#endif
 static uint64_t lanes_with(int vote) { return __builtin_amdgcn_ballot_w64(vote); }
 static uint64_t active_lanes(void) { return __builtin_amdgcn_ballot_w64(1); }
 static int from_lane(int value, int lane) { return __builtin_amdgcn_ds_bpermute(4 * lane, value); }
@@ -18,13 +23,13 @@ static int own_lane(void) {
   return __builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0));
 }
 #elif defined(__NVPTX__)
-enum { LANES = 32 };
+enum { NVIDIA = 1, AMD = 0, LANES = 32 };
 static uint64_t lanes_with(int vote) { return __nvvm_vote_ballot_sync(~0U, vote); }
 static uint64_t active_lanes(void) { return __nvvm_activemask(); }
 static int from_lane(int value, int lane) { return __nvvm_shfl_sync_idx_i32(~0U, value, lane, 31); }
 static int own_lane(void) { return __nvvm_read_ptx_sreg_laneid(); }
 #else  // the host's copy of the regions never runs
-enum { LANES = 1 };
+enum { NVIDIA = 0, AMD = 0, LANES = 1 };
 static uint64_t lanes_with(int vote) { return vote; }
 static uint64_t active_lanes(void) { return 1; }
 static int from_lane(int value, int lane) { return value + lane; }
@@ -64,7 +69,7 @@ static void nvidia_shuffles_stay_in_their_segment(void) {
 #else
 #define SHUFFLE(mode, by, clamp) (-1)
 #endif
-  CHECK_EVERY_THREAD(if (LANES == 32) {
+  CHECK_EVERY_THREAD(if (NVIDIA) {
     ok &= SHUFFLE(down, 3, 31) == (lane % 8 + 3 < 8 ? lane + 3 : lane);
     ok &= SHUFFLE(up, 3, 0) == (lane % 8 >= 3 ? lane - 3 : lane);
     ok &= SHUFFLE(bfly, 5, 31) == (lane ^ 5);
@@ -74,9 +79,9 @@ static void nvidia_shuffles_stay_in_their_segment(void) {
 
 // NVIDIA promises no reconvergence, so only AMD's answer is known.
 static void amd_lanes_reconverge(void) {
-  CHECK_EVERY_THREAD(if (LANES == 64) {
+  CHECK_EVERY_THREAD(if (AMD) {
     for (int turn = 0; turn <= lane % 4; turn++) {
-      uint64_t still_here = 0x1111111111111111U * (0xf << turn & 0xf);
+      uint64_t still_here = 0x1111111111111111U * (0xf << turn & 0xf) & every_lane();
       ok &= active_lanes() == still_here;
       if (lane % 2) ok &= active_lanes_in_a_call() == (still_here & 0xaaaaaaaaaaaaaaaa);
     }
@@ -85,7 +90,7 @@ static void amd_lanes_reconverge(void) {
 }
 
 static void amd_lanes_reconverge_with_different_stacks(void) {
-  CHECK_EVERY_THREAD(if (LANES == 64) {
+  CHECK_EVERY_THREAD(if (AMD) {
     if (lane % 2) {
       volatile char* extra = __builtin_alloca(lane);
       extra[0] = 1;
