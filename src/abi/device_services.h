@@ -43,9 +43,13 @@ inline constexpr uint32_t kMessageRingBytes = 4 << 20;
 // The ring holds one of these from each lane of a warp, which all wait for room together.
 inline constexpr uint32_t kLargestMessage = 32 << 10;
 
+inline constexpr uint32_t kBytesPerAnswer = 32;  // no such message is shorter
+
 struct MessageBuffer {
   alignas(128) uint64_t consumed;  // bytes that the host has read, ever
   alignas(128) char ring[kMessageRingBytes];
+  // For a Fortran statement that asks: the position after its message, and 16 bits of status.
+  uint64_t answers[kMessageRingBytes / kBytesPerAnswer];
 };
 
 struct MessageRing {

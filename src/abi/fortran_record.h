@@ -11,6 +11,10 @@ namespace ferry::abi::fortran {
 inline constexpr uint32_t kFormatVersion = 1;
 inline constexpr uint32_t kLargestPiece = 4096;
 
+// Values of Piece::last. A statement with IOSTAT= or ERR= asks, and waits until the host has
+// replaced `statement` with its status.
+inline constexpr uint32_t kAsks = 2, kAnswered = 3;
+
 // The statement's bytes follow.
 struct Piece {
   uint32_t version;
@@ -29,6 +33,7 @@ enum class Action : uint32_t {
   ErrorStop,
   QuietStop,
   Fault,  // text: what went wrong
+  HandleErrors,
 };
 
 // Its text follows, padded to a multiple of 8 bytes.

@@ -54,6 +54,22 @@ struct ProcedureComponent {
   void* initial_value;
 };
 
+// A final procedure, or a defined assignment or input/output.
+struct SpecialProcedure {
+  enum Kind : uint8_t {
+    ScalarAssignment = 1,
+    ElementalAssignment = 2,
+    ElementalFinal = 7,
+    AssumedRankFinal = 8,
+    ScalarFinal = 9,  // and one more for each rank
+  };
+
+  uint8_t kind;
+  uint8_t descriptor_arguments;  // a bit for each argument that it takes with a descriptor
+  bool is_type_bound;
+  void* address;  // null on a device, unless it was compiled for it
+};
+
 struct DerivedType {
   Table<void*, 5> bindings;
   Descriptor name;
@@ -63,7 +79,7 @@ struct DerivedType {
   Table<int8_t, 3> length_kinds;
   Table<Component, 5> components;
   Table<ProcedureComponent, 5> procedure_components;
-  Table<void*, 5> special_procedures;
+  Table<SpecialProcedure, 5> special_procedures;
   uint32_t special_procedure_set;
   bool has_parent;
   bool needs_no_initialization;

@@ -1,5 +1,6 @@
 #include "devicert/messages.h"
 
+#include "abi/fortran_record.h"
 #include "devicert/atomic.h"
 #include "devicert/failure.h"
 #include "devicert/host_variables.h"
@@ -27,6 +28,7 @@ Message::Message(abi::MessageKind kind, size_t bytes) {
   fence<Order::Acquire, Scope::System>();
   ring_ = ring.buffer->ring;
   start_ = uint32_t(start);
+  end_ = start + padded;
   position_ = start_ + sizeof(abi::MessageHeader);
   headerAt(ring_, start_).kind = kind;
 }
@@ -36,10 +38,21 @@ void Message::post() {
   atomicStore<Scope::System>(&headerAt(ring_, start_).bytes, position_ - start_);
 }
 
-extern "C" [[gnu::noinline]] void __ferry_post_fortran(const char* record, uint32_t bytes) {
+int16_t Message::awaitAnswer() const {
+  uint64_t* slot =
+      &flat(__ferry_messages).buffer->answers[end_ % abi::kMessageRingBytes / abi::kBytesPerAnswer];
+  uint64_t answer = 0;
+  while ((answer = atomicLoad<Scope::System>(slot)) >> 16 < end_) pause();
+  return static_cast<int16_t>(answer);
+}
+
+extern "C" [[gnu::noinline]] void __ferry_post_fortran(char* record, uint32_t bytes) {
   Message message(abi::MessageKind::Fortran, bytes);
   for (uint32_t i = 0; i < bytes; i++) message.put(record[i]);
   message.post();
+  auto& piece = *reinterpret_cast<abi::fortran::Piece*>(record);
+  if (piece.last == abi::fortran::kAsks)
+    piece = {piece.version, abi::fortran::kAnswered, static_cast<uint64_t>(message.awaitAnswer())};
 }
 
 }  // namespace ferry::devicert

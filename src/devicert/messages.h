@@ -14,11 +14,14 @@ class Message {
 
   FERRY_INLINE void put(char byte) { ring_[position_++ % abi::kMessageRingBytes] = byte; }
   void post();
+  // After post(), for a message that the host answers.
+  int16_t awaitAnswer() const;
 
  private:
   char* ring_;
   uint32_t position_;
   uint32_t start_;
+  uint64_t end_;
 };
 
 }  // namespace ferry::devicert

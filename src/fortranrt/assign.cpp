@@ -4,6 +4,7 @@
 #include "fortranrt/assign.h"
 
 #include "fortranrt/derived.h"
+#include "fortranrt/special_procedures.h"
 
 namespace ferry::fortranrt {
 namespace {
@@ -65,10 +66,28 @@ void reallocateAndAssign(Descriptor& to, const Descriptor& from, bool takes_leng
   deallocate(old, place);
 }
 
+// The right side is copied first, since a final procedure of the left may change it.
+void assignWithProcedures(Descriptor& to, const Descriptor& from, Place place) {
+  LocalDescriptor value(from.type, from.element_bytes, from.rank);
+  duplicate(value, from, place);
+  value.setDerived(to.derived());
+  unshareElements(value, place);
+  if (mustReallocate(to, value, /*takes_length=*/false)) {
+    deallocate(to, place);
+    for (int i = 0; i < value.rank; i++) to.dim(i) = value.dim(i);
+    allocateStorage(to, place);
+    initializeElements(to);
+  } else {
+    finalizeElements(to, place);
+  }
+  assignComponents(to, value, place);
+  discard(value, place);
+}
+
 [[gnu::noinline]] void assign(Descriptor& to, const Descriptor& from, bool takes_length,
                               Place place) {
-  if (const DerivedType* type = to.derived(); type && !type->has_no_defined_assignment)
-    fault(place, "a kernel cannot run the defined assignment of a component");
+  if (const DerivedType* type = to.derived(); type && hasSpecialAssignment(*type))
+    return assignWithProcedures(to, from, place);
   if (mustReallocate(to, from, takes_length))
     reallocateAndAssign(to, from, takes_length, place);
   else
@@ -147,7 +166,7 @@ void assignElements(const Descriptor& to, const Descriptor& from, Place place) {
   destroyElements(to, place);
   copyElements(to, value);
   unshareElements(to, place);
-  deallocate(value, place);
+  discard(value, place);
 }
 
 extern "C" {

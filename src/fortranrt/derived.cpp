@@ -1,5 +1,7 @@
 #include "fortranrt/derived.h"
 
+#include "fortranrt/special_procedures.h"
+
 namespace ferry::fortranrt {
 namespace {
 
@@ -72,9 +74,8 @@ void initialize(char* object, const DerivedType& type) {
 
 void destroy(char* object, const DerivedType& type, Place place) {
   if (type.needs_no_destruction) return;
-  if (!type.needs_no_finalization) fault(place, "a kernel cannot run a FINAL procedure");
   for (const Component& component : type.components) {
-    if (component.genre == Genre::Allocatable) deallocate(descriptorOf(component, object), place);
+    if (component.genre == Genre::Allocatable) discard(descriptorOf(component, object), place);
     forEachNested(component, object,
                   [&](char* inner, const DerivedType& its) { destroy(inner, its, place); });
   }
@@ -126,6 +127,11 @@ void unshareElements(const Descriptor& array, Place place) {
 }
 
 void deallocate(Descriptor& array, Place place) {
+  finalizeElements(array, place);
+  discard(array, place);
+}
+
+void discard(Descriptor& array, Place place) {
   destroyElements(array, place);
   free(array.base);
   array.base = nullptr;
@@ -148,7 +154,14 @@ void _FortranAInitializeClone(const Descriptor& clone, const Descriptor& origina
   unshareElements(clone, {file, line});
 }
 
-void _FortranADestroy(const Descriptor& array) { destroyElements(array, {}); }
+void _FortranAFinalize(const Descriptor& array, const char* file, int line) {
+  finalizeElements(array, {file, line});
+}
+
+void _FortranADestroy(const Descriptor& array) {
+  finalizeElements(array, {});
+  destroyElements(array, {});
+}
 
 void _FortranADestroyWithoutFinalization(const Descriptor& array) { destroyElements(array, {}); }
 

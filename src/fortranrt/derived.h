@@ -18,5 +18,7 @@ void destroyElements(const Descriptor& array, Place place);
 void unshareElements(const Descriptor& array, Place place);
 
 void deallocate(Descriptor& array, Place place);
+// The same with no final procedure.
+void discard(Descriptor& array, Place place);
 
 }  // namespace ferry::fortranrt

@@ -1,4 +1,5 @@
 // PRINT, WRITE and FLUSH. The items travel to the host as they are, and are formatted there.
+#include "fortranrt/assign.h"
 #include "fortranrt/derived.h"
 #include "fortranrt/statement.h"
 
@@ -58,9 +59,16 @@ Statement* _FortranAioBeginFlush(int unit, const char* file, int line) {
   return begin(Action::BeginFlush, unit, {}, {file, line});
 }
 
-// A kernel does not wait for the host, so IOSTAT= is always 0 and the host reports any error.
-void _FortranAioEnableHandlers(Statement* /*statement*/, bool, bool, bool, bool, bool) {}
-void _FortranAioGetIoMsg(Statement* /*statement*/, char* /*message*/, size_t /*length*/) {}
+void _FortranAioEnableHandlers(Statement* statement, bool has_status, bool has_error_label,
+                               bool /*has_end*/, bool /*has_end_of_record*/, bool /*has_message*/) {
+  if (has_status || has_error_label) statement->handleErrors();
+}
+
+// Flang asks for this before it ends the statement.
+void _FortranAioGetIoMsg(Statement* statement, char* message, size_t length) {
+  Text text = textOf("the host could not carry out this output statement");
+  if (statement->finish() != 0) copyPadded(message, length, text.letters, text.length);
+}
 
 bool _FortranAioSetAdvance(Statement* statement, const char* answer, size_t length) {
   statement->add(Action::Advance, 0, {answer, length});
@@ -107,9 +115,9 @@ bool _FortranAioOutputDerivedType(Statement* statement, const Descriptor& items,
 }
 
 int _FortranAioEndIoStatement(Statement* statement) {
-  statement->finish();
+  int status = statement->finish();
   free(statement);
-  return 0;
+  return status;
 }
 
 }  // extern "C"

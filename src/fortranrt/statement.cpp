@@ -2,7 +2,7 @@
 
 // Each back end's runtime supplies these two.
 extern "C" {
-void __ferry_post_fortran(const void* bytes, uint32_t size);
+void __ferry_post_fortran(void* bytes, uint32_t size);
 [[noreturn]] void __ferry_exit(int status);
 }
 
@@ -53,7 +53,7 @@ void Statement::addItems(const Descriptor& items) {
 
 [[gnu::noinline]] void Statement::append(const void* bytes, uint64_t count) {
   for (uint64_t i = 0; i < count; i++) {
-    if (used_ == kRoom) post(/*last=*/false);
+    if (used_ == kRoom) post(/*last=*/0);
     piece_.bytes[used_++] = static_cast<const char*>(bytes)[i];
   }
 }
@@ -63,7 +63,18 @@ void Statement::pad(uint64_t text_bytes) {
   append(&zeros, abi::fortran::padded(text_bytes) - text_bytes);
 }
 
-[[gnu::noinline]] void Statement::post(bool last) {
+void Statement::handleErrors() {
+  handles_errors_ = true;
+  add(Action::HandleErrors, 0);
+}
+
+int Statement::finish() {
+  if (used_ != 0) post(handles_errors_ ? abi::fortran::kAsks : 1);
+  return piece_.header.last == abi::fortran::kAnswered ? static_cast<int>(piece_.header.statement)
+                                                       : 0;
+}
+
+[[gnu::noinline]] void Statement::post(uint32_t last) {
   static_assert(sizeof piece_ <= abi::fortran::kLargestPiece);
   piece_.header.last = last;
   __ferry_post_fortran(&piece_, sizeof piece_.header + used_);

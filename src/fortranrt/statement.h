@@ -15,7 +15,9 @@ class Statement {
 
   void add(Action action, int64_t number, Text text = {});
   void addItems(const Descriptor& items);  // of an intrinsic type
-  void finish() { post(/*last=*/true); }
+  void handleErrors();
+  // Returns the statement's status, for which it waits if it handles errors. May be repeated.
+  int finish();
 
   Place place() const { return place_; }
 
@@ -25,10 +27,11 @@ class Statement {
 
   void append(const void* bytes, uint64_t count);
   void pad(uint64_t text_bytes);
-  void post(bool last);
+  void post(uint32_t last);
 
   Place place_;
   uint32_t used_ = 0;
+  bool handles_errors_ = false;
   struct {
     abi::fortran::Piece header;
     char bytes[kRoom];

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang compiles self maps as ordinary ones (tree/facts, repairs/self_map_bits).
+# Flang compiles self maps as ordinary ones (tree/facts).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

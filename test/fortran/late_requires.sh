@@ -20,7 +20,7 @@ program late
   if (x(1) /= 7) error stop 'the memory is not shared'
 end program
 END
-# Once Flang accepts this, repairs/source_rewrites.cpp need not drop the directive.
+# Once Flang accepts this, tree/late_requirements.cpp need not drop the directive.
 fails flang-22 -fopenmp -fopenmp-version=51 -c late.f90
 prints 'found lexically after device construct'
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Code that Flang would miscompile in silence gets an error or a warning at its line.
+# Code that Flang would miscompile in silence gets an error at its line.
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 
@@ -30,5 +30,37 @@ w = weight(2.)
 !$omp end target
 end
 EOF
-succeeds ferry-fc --offload-arch=cpu undeclared.f90
-prints "undeclared.f90:7:.*warning:.*declare target\(gravity\)"
+fails ferry-fc --offload-arch=cpu undeclared.f90
+prints "undeclared.f90:7:.*error:.*declare target\(gravity\)"
+
+cat >common.f90 <<'EOF'
+real function weight(mass)
+  !$omp declare target
+  real :: mass
+  common /earth/ gravity
+  weight = mass * gravity
+end
+!$omp target map(from: w)
+w = weight(2.)
+!$omp end target
+end
+EOF
+fails ferry-fc --offload-arch=cpu common.f90
+prints "common.f90:5:.*error:.*declare target\(/earth/\)"
+
+cat >heap.f90 <<'EOF'
+real(8), allocatable :: h(:)
+integer(8) :: n
+n = 10_8**13 + command_argument_count()
+!$omp target map(s) private(h)
+allocate(h(n))
+h(1:100) = 1
+s = sum(h(1:100))
+!$omp end target
+end
+EOF
+ferry-fc --offload-arch=cpu,sim-nvidia heap.f90
+for device in cpu sim; do
+  FERRY_DEVICES=$device fails ./a.out
+  prints "heap.f90:5: error: the device's heap has no room"
+done

@@ -36,6 +36,7 @@ struct Request {
   std::vector<const char*> flang_flags;
   fs::path resource_dir;
   fs::path host_output;
+  Folders module_folders = {"."};
   std::vector<DeviceOutput> devices;
   bool always_devices = false;
 };
@@ -51,7 +52,9 @@ Request parseArguments(std::span<char*> words) {
     } else if (word == kAlwaysFlag) {
       request.always_devices = true;
     } else if (word != "-fc1") {
-      if (word == "-o" && i + 1 < words.size()) request.host_output = words[i + 1];
+      std::string_view before = words[i - 1];
+      if (before == "-o") request.host_output = word;
+      if (before == "-I" || before == "-module-dir") request.module_folders.emplace_back(word);
       request.flang_flags.push_back(words[i]);
     }
   }
@@ -77,7 +80,7 @@ bool compileDevices(FrontEnd& flang, Facts& facts, const Request& request) {
 }
 
 void compile(FrontEnd& flang, const Request& request) {
-  Facts facts = parseAndRewrite(flang);
+  Facts facts = parseAndRewrite(flang, request.module_folders);
   flang.analyse();
   if (flang.options().only_checks) return;
 

@@ -1,5 +1,5 @@
 // Sums and real products of Fortran arrays whose size is not a constant.
-// driver/fortran/repairs/array_reductions.h writes the calls, so objects hold them and their
+// compiler/flang/fir/arrays/reductions.cpp writes the calls, so objects hold them and their
 // parameters are fixed.
 // passes/fortran/array_sums.h turns a `begin` of teams into a `place`, which says where in memory.
 //

@@ -19,6 +19,8 @@ void* _FortranAioBeginExternalFormattedOutput(const char* format, size_t length,
 void* _FortranAioBeginFlush(int unit, const char* file, int line);
 bool _FortranAioSetAdvance(void* cookie, const char* answer, size_t length);
 bool _FortranAioOutputDescriptor(void* cookie, const Descriptor& items);
+void _FortranAioEnableHandlers(void* cookie, bool status, bool error, bool end, bool end_of_record,
+                               bool message);
 int _FortranAioEndIoStatement(void* cookie);
 void _FortranAFlush(int unit);
 }
@@ -92,6 +94,9 @@ void Replay::perform(const Step& step, const char* text) {
       break;
     case Action::BeginFlush: cookie = _FortranAioBeginFlush(number, file, line); break;
     case Action::Advance: _FortranAioSetAdvance(cookie, text, step.text_bytes); break;
+    case Action::HandleErrors:
+      _FortranAioEnableHandlers(cookie, true, false, false, false, false);
+      break;
     case Action::Items: outputItems(step, text); break;
     case Action::Stop:
     case Action::ErrorStop:
@@ -100,14 +105,14 @@ void Replay::perform(const Step& step, const char* text) {
   }
 }
 
-void replay(const char* bytes, size_t size) {
+int replay(const char* bytes, size_t size) {
   Replay statement;
   for (const char* next = bytes; next < bytes + size;) {
     const auto& step = *reinterpret_cast<const Step*>(next);
     statement.perform(step, next + sizeof step);
     next += sizeof step + padded(step.text_bytes);
   }
-  if (statement.cookie) _FortranAioEndIoStatement(statement.cookie);
+  return statement.cookie ? _FortranAioEndIoStatement(statement.cookie) : 0;
 }
 
 void* resized(void* memory, size_t bytes) {
@@ -130,7 +135,7 @@ Pending* take(uint64_t statement) {
   return fresh;
 }
 
-void accept(const Piece& piece, const char* bytes, size_t size) {
+void accept(Piece& piece, const char* bytes, size_t size) {
   Pending* statement = take(piece.statement);
   statement->bytes = static_cast<char*>(resized(statement->bytes, statement->size + size + 1));
   memcpy(statement->bytes + statement->size, bytes, size);
@@ -140,14 +145,15 @@ void accept(const Piece& piece, const char* bytes, size_t size) {
     pending = statement;
     return;
   }
-  replay(statement->bytes, statement->size);
+  int status = replay(statement->bytes, statement->size);
+  if (piece.last == kAsks) piece = {piece.version, kAnswered, static_cast<uint64_t>(status)};
   free(statement->bytes);
   free(statement);
 }
 
 }  // namespace
 
-extern "C" [[gnu::weak, gnu::visibility("default")]] void ferry_fortran_replay(const void* bytes,
+extern "C" [[gnu::weak, gnu::visibility("default")]] void ferry_fortran_replay(void* bytes,
                                                                                uint32_t size) {
   Piece piece;
   memcpy(&piece, bytes, sizeof piece);
@@ -158,4 +164,5 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] void ferry_fortran_replay(c
   else if (!stopped)
     accept(piece, static_cast<const char*>(bytes) + sizeof piece, size - sizeof piece);
   pthread_mutex_unlock(&lock);
+  memcpy(bytes, &piece, sizeof piece);
 }

@@ -9,7 +9,7 @@ namespace ferry::passes {
 
 Passes fortranPasses() {
   return {
-      {"undeclared-variables", warnOfUndeclaredVariables},
+      {"undeclared-variables", refuseUndeclaredVariables},
       {"array-sums", placeArraySums},
       {"descriptor-arguments", passDescriptorsAsArguments},
       {"reduction-copies", moveReductionCopiesToStack},

@@ -25,6 +25,27 @@ std::string_view libraryFor(const abi::Arch& arch) {
   return arch.isa == abi::Isa::Nvptx ? "fortranrt-nvptx.bc" : "fortranrt-amdgcn.bc";
 }
 
+// The description of a type names all its procedures, of which a device has only some.
+void forgetHostProcedures(llvm::Module& module) {
+  for (llvm::Function& function : module)
+    if (function.isDeclaration() && function.getName().starts_with("_Q") &&
+        llvm::none_of(function.users(), llvm::IsaPred<llvm::Instruction>))
+      function.replaceAllUsesWith(llvm::Constant::getNullValue(function.getType()));
+}
+
+// Flang calls the table of such procedures of a type T "SCOPE_EXsXT".
+void sayIfTypesHaveProcedures(llvm::Module& module) {
+  llvm::Function* question = module.getFunction("__ferry_has_special_procedures");
+  if (!question) return;
+  bool any = llvm::any_of(module.globals(), [](const llvm::GlobalVariable& variable) {
+    return variable.getName().contains("EXsX");
+  });
+  for (llvm::User* call : llvm::make_early_inc_range(question->users())) {
+    call->replaceAllUsesWith(llvm::ConstantInt::get(call->getType(), any));
+    llvm::cast<llvm::Instruction>(call)->eraseFromParent();
+  }
+}
+
 // One statement makes many calls. The first of them says best what the statement is.
 void reportMissing(const llvm::Module& module, Context& context) {
   std::map<std::pair<std::string, uint32_t>, std::pair<SourceLocation, std::string>> statements;
@@ -60,6 +81,7 @@ void allowFullUnrolling(llvm::Function& function) {
 }  // namespace
 
 void linkFortranRuntime(llvm::Module& module, Context& context) {
+  forgetHostProcedures(module);
   if (std::ranges::none_of(module, isMissingRoutine)) return;
   llvm::DenseSet<llvm::Function*> programs;
   for (llvm::Function& function : module)
@@ -67,6 +89,7 @@ void linkFortranRuntime(llvm::Module& module, Context& context) {
   linkPortableBitcode(module, context.options().resource_dir / libraryFor(context.arch()));
   for (llvm::Function& function : module)
     if (!function.isDeclaration() && !programs.contains(&function)) allowFullUnrolling(function);
+  sayIfTypesHaveProcedures(module);
   reportMissing(module, context);
 }
 

@@ -19,19 +19,25 @@ const llvm::Instruction* anyUser(const llvm::Value& value) {
 
 }  // namespace
 
-void warnOfUndeclaredVariables(llvm::Module& module, Context& context) {
+void refuseUndeclaredVariables(llvm::Module& module, Context& context) {
   const llvm::Regex module_variable("^_QM([a-z0-9_]+)E([a-z][a-z0-9_]*)$");
   for (const llvm::GlobalVariable& variable : module.globals()) {
     // By now only the variables that the host can reach are still visible.
-    if (!variable.hasLocalLinkage() || variable.isConstant()) continue;
+    const llvm::Instruction* user =
+        variable.hasLocalLinkage() && !variable.isConstant() ? anyUser(variable) : nullptr;
     llvm::SmallVector<llvm::StringRef, 3> parts;
-    if (!module_variable.match(variable.getName(), &parts)) continue;
-    if (const llvm::Instruction* user = anyUser(variable))
-      printDiagnostic(
-          "warning", locationOf(*user),
-          fmt::format("{0}: device code uses '{1}' of module '{2}', but sees only its initial "
-                      "value; add '!$omp declare target({1})' to the module",
-                      context.arch().name(), parts[2].str(), parts[1].str()));
+    if (user && module_variable.match(variable.getName(), &parts))
+      context.error(locationOf(*user),
+                    fmt::format("device code uses '{0}' of module '{1}', and would see only its "
+                                "initial value; add '!$omp declare target({0})' to the module, and "
+                                "'!$omp target update to({0})' after the host changes it",
+                                parts[2].str(), parts[1].str()));
+    else if (user && variable.hasAttribute(kCommonBlock))
+      context.error(locationOf(*user),
+                    fmt::format("device code uses the common block /{0}/, and would see only its "
+                                "initial value; add '!$omp declare target(/{0}/)' after each "
+                                "'common' statement for it",
+                                variable.getName().rtrim('_').str()));
   }
 }
 

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include <pthread.h>
+#include "abi/fortran_record.h"
 #include "runtime/services/device_printf.h"
 #include "runtime/services/failure_watch.h"
 #include "runtime/services/registry.h"
@@ -90,8 +91,19 @@ void MessageReader::read() {
         (bytes + abi::kMessageAlignment - 1) / abi::kMessageAlignment * abi::kMessageAlignment;
     std::atomic_ref(buffer().consumed).store(position, std::memory_order_release);
     deliver(kind, std::string_view(message).substr(sizeof header));
+    if (kind == abi::MessageKind::Fortran) answer(message.data() + sizeof header, position);
   }
   if (position != first) std::fflush(stdout);
+}
+
+// The replay has left a statement's status in its piece.
+void MessageReader::answer(const char* record, uint64_t end) {
+  abi::fortran::Piece piece{};
+  std::memcpy(&piece, record, sizeof piece);
+  if (piece.last < abi::fortran::kAsks) return;
+  auto status = static_cast<uint16_t>(piece.last == abi::fortran::kAnswered ? piece.statement : 0);
+  std::atomic_ref(buffer().answers[end % abi::kMessageRingBytes / abi::kBytesPerAnswer])
+      .store(end << 16 | status, std::memory_order_release);
 }
 
 std::string MessageReader::take(uint64_t position, size_t bytes) {

@@ -26,6 +26,7 @@ class MessageReader {
 
  private:
   // Copies bytes out of the ring, and zeroes them there.
+  void answer(const char* record, uint64_t end);
   std::string take(uint64_t position, size_t bytes);
 
   DeviceBlock memory_;

@@ -12,6 +12,12 @@ inline omp::BlockArgOpenMPOpInterface argumentsOf(Operation* construct) {
 }
 inline mlir::Block& bodyOf(Operation* construct) { return construct->getRegion(0).front(); }
 
+inline bool runsOnDevice(mlir::func::FuncOp function) {
+  auto declared = cast<omp::DeclareTargetInterface>(*function);
+  return declared.isDeclareTarget() &&
+         declared.getDeclareTargetDeviceType() != omp::DeclareTargetDeviceType::host;
+}
+
 inline bool hasFlag(omp::MapInfoOp map, MapFlags flags) {
   return omp::bitEnumContainsAny(map.getMapType(), flags);
 }

@@ -13,12 +13,6 @@
 namespace ferry::flang {
 namespace {
 
-bool runsOnDevice(Operation* function) {
-  auto declared = cast<omp::DeclareTargetInterface>(function);
-  return declared.isDeclareTarget() &&
-         declared.getDeclareTargetDeviceType() != omp::DeclareTargetDeviceType::host;
-}
-
 // The translation finds a `declare target` variable by its address, and makes it no parameter.
 Value standIn(Builder& builder, omp::MapInfoOp map, Unit& unit) {
   fir::GlobalOp global = declaredGlobalOf(map, unit);

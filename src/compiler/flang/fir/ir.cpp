@@ -108,8 +108,10 @@ fir::GlobalOp globalOf(hlfir::DeclareOp variable, Unit& unit) {
 std::string sourceName(llvm::StringRef unique_name) {
   if (!unique_name.starts_with("_Q")) return unique_name.str();
   // Only the scopes' marks are capitals. A list item's text may have more, after its first name.
-  size_t end_of_name = unique_name.find_first_of("(% ");
-  return unique_name.substr(unique_name.take_front(end_of_name).find_last_of("EC") + 1).str();
+  size_t end_of_name = unique_name.find_first_of("(%");
+  llvm::StringRef name =
+      unique_name.substr(unique_name.take_front(end_of_name).find_last_of("EC") + 1);
+  return (end_of_name == llvm::StringRef::npos ? name.rtrim("), ") : name).str();
 }
 
 }  // namespace ferry::flang

@@ -68,6 +68,7 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent) {
       {"flang-finish-mappers", finishMappers, Side::Host},
       {"name-maps", nameMaps, Side::Host},
       {"flang-mark-declare-target", flangs(flangomp::createMarkDeclareTargetPass)},
+      {"mark-implied-procedures", markImpliedProcedures, Side::Device},
       // Device code gets leaner, and then loses the host's code around it.
       {"simplify-mapped-assignments", simplifyMappedAssignments, Side::Device},
       {"simplify-private-arrays", simplifyPrivateArrays, Side::Device},

@@ -26,6 +26,7 @@ void lowerDeviceAddresses(Unit& unit);
 void lowerDataDependences(Unit& unit);
 void lowerMaps(Unit& unit);
 void nameMaps(Unit& unit);
+void markImpliedProcedures(Unit& unit);
 void keepDeviceCode(Unit& unit);
 
 void lowerArrayReductions(Unit& unit);

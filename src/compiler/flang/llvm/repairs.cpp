@@ -7,18 +7,36 @@
 #include "compiler/flang/llvm/complex_atomics.h"
 #include "compiler/flang/llvm/complex_calls.h"
 #include "compiler/flang/llvm/fixed_descriptors.h"
+#include "compiler/flang/llvm/large_blocks.h"
 #include "compiler/flang/llvm/launch_places.h"
 #include "compiler/flang/llvm/line_tables.h"
 #include "compiler/flang/llvm/mapper_stacks.h"
 #include "compiler/flang/llvm/serial_teams.h"
 #include "compiler/flang/llvm/shared_variables.h"
 #include "compiler/flang/llvm/teams_reductions.h"
+#include "passes/fortran/undeclared_variables.h"
 
 namespace ferry::flang {
+
+namespace {
+
+// Beside a directive a call costs nothing, and a caller that took in hundreds of them would be slow
+// to optimise.
+void keepDirectivesOutOfLine(llvm::Module& host) {
+  for (llvm::Function& entry : host)
+    if (entry.getName().starts_with("__tgt_target_"))
+      for (llvm::User* user : entry.users())
+        if (llvm::Function* caller = llvm::cast<llvm::Instruction>(user)->getFunction();
+            !caller->hasFnAttribute(llvm::Attribute::AlwaysInline))
+          caller->addFnAttr(llvm::Attribute::NoInline);
+}
+
+}  // namespace
 
 void repairHost(llvm::Module& host, const Facts& facts) {
   if (facts.requires_self_maps) host.addModuleFlag(llvm::Module::Max, kSelfMapsFlag, 1);
   repairLineTables(host);
+  keepDirectivesOutOfLine(host);
   repairLaunchPlaces(host);
   repairMapperStacks(host);
   repairSerialTeams(host);
@@ -29,6 +47,10 @@ void repairHost(llvm::Module& host, const Facts& facts) {
 void repairDevice(llvm::Module& device, const abi::Arch& arch, const Facts& facts) {
   repairLineTables(device);
   labelFixedDescriptors(device);
+  for (llvm::GlobalVariable& variable : device.globals())
+    if (variable.hasCommonLinkage() && !variable.getName().starts_with("."))
+      variable.addAttribute(passes::kCommonBlock);
+  guardLargeBlocks(device);
   repairSharedVariables(device);
   repairComplexAtomics(device);
   if (arch.isGpu()) repairComplexCalls(device, arch.isa);

@@ -5,11 +5,12 @@
 
 namespace ferry::flang {
 
-Facts parseAndRewrite(FrontEnd& flang) {
+Facts parseAndRewrite(FrontEnd& flang, const Folders& module_folders) {
   Facts facts;
   Disguises disguises(flang.prescan());
   Tree tree{flang.parse(), flang.sources(), facts};
   disguises.remove(tree);
+  refuseForeignModules(tree, module_folders);
 
   respellLoops(tree);
   // From here on, every directive is one that Flang can lower.

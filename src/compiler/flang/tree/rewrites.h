@@ -2,16 +2,21 @@
 // what Flang lacks or gets wrong, and a test in test/flang that fails once that is no longer so.
 #pragma once
 
+#include <filesystem>
+#include <vector>
+
 #include "compiler/flang/facts.h"
 #include "compiler/flang/step/front_end.h"
 
 namespace ferry::flang {
 
 struct Tree;
+using Folders = std::vector<std::filesystem::path>;
 
 // Parses the source, and applies them all.
-Facts parseAndRewrite(FrontEnd& flang);
+Facts parseAndRewrite(FrontEnd& flang, const Folders& module_folders);
 
+void refuseForeignModules(Tree& tree, const Folders& folders);
 void noteFacts(Tree& tree);
 void dropLateRequirements(Tree& tree);
 void respellLoops(Tree& tree);

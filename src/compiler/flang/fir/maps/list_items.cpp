@@ -25,7 +25,7 @@ hlfir::DeclareOp variableOf(omp::MapInfoOp map) {
 
 bool isNamedItem(omp::MapInfoOp map) {
   hlfir::DeclareOp variable = variableOf(map);
-  return variable && variable.getUniqName().getValue().find_first_of("(%") != std::string::npos;
+  return variable && variable.getUniqName().getValue().find_first_of("(%), ") != std::string::npos;
 }
 
 Path pathTo(omp::MapInfoOp named_item) {

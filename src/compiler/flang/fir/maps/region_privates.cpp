@@ -65,13 +65,15 @@ void privatiseString(omp::TargetOp target, const Private& variable, Unit& unit) 
   variable.replaceWith(copy);
 }
 
-// To OpenMP a character variable is no scalar, so with no clause it is mapped both ways.
-void mapString(omp::TargetOp target, const Private& variable) {
+// Has the region use the variable itself.
+void mapInstead(omp::TargetOp target, const Private& variable, Use use) {
   Value original = variable.original();
   if (isa<fir::BoxCharType>(original.getType()))
-    return variable.replaceWith(passString(target, original, Use::Data));
+    return variable.replaceWith(passString(target, original, use));
   Builder builder(target);
-  variable.replaceWith(addMap(target, makeMap(builder, original, kImplicitBothWays)));
+  omp::MapInfoOp map = makeMap(builder, original, kImplicitBothWays);
+  setUse(map, use);
+  variable.replaceWith(addMap(target, map));
 }
 
 // An absent argument cannot be read, so a stand-in is, and a flag says which it was.
@@ -121,10 +123,14 @@ void settle(omp::TargetOp target, const Private& variable, Unit& unit) {
       !unit.facts.of(locationOf(target)).privates.contains(name)) {
     if (Value mapped = explicitlyMapped(target, outside); mapped && mapped.getType() == type)
       return variable.replaceWith(mapped);
+    auto is_its_item = [&](auto map) { return isNamedItem(map) && pathTo(map).root == outside; };
+    if (llvm::any_of(mapsOf(target), is_its_item))
+      return mapInstead(target, variable, Use::Address);
     if (inside && !isOnlyMold(variable.copy, unit) && !isLoopIndex(inside))
       requireDefault(target, outside, unit);
+    // To OpenMP a character variable is no scalar, so with no clause it is mapped both ways.
     if (isa<fir::BoxCharType, fir::CharacterType>(valueType(type)))
-      return mapString(target, variable);
+      return mapInstead(target, variable, Use::Data);
   }
   if (isa<fir::BoxCharType>(type))
     privatiseString(target, variable, unit);
