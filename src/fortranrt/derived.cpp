@@ -46,6 +46,14 @@ Descriptor& descriptorOf(const Component& component, char* object) {
   return *reinterpret_cast<Descriptor*>(object + component.offset);
 }
 
+// A descriptor that was mapped from the host names the host's description of the type.
+Descriptor& withOwnDescription(const Component& component, char* object) {
+  Descriptor& array = descriptorOf(component, object);
+  const DerivedType* declared = component.derived.begin();
+  if (declared && declared->bytes == array.element_bytes) array.setDerived(declared);
+  return array;
+}
+
 // Calls `visit(element, type)` for each element of a component of derived type that is stored in
 // place.
 template <typename Visit>
@@ -75,7 +83,8 @@ void initialize(char* object, const DerivedType& type) {
 void destroy(char* object, const DerivedType& type, Place place) {
   if (type.needs_no_destruction) return;
   for (const Component& component : type.components) {
-    if (component.genre == Genre::Allocatable) discard(descriptorOf(component, object), place);
+    if (component.genre == Genre::Allocatable)
+      discard(withOwnDescription(component, object), place);
     forEachNested(component, object,
                   [&](char* inner, const DerivedType& its) { destroy(inner, its, place); });
   }
@@ -87,12 +96,9 @@ void unshare(char* object, const DerivedType& type, Place place) {
     forEachNested(component, object,
                   [&](char* inner, const DerivedType& its) { unshare(inner, its, place); });
     if (component.genre != Genre::Allocatable) continue;
-    Descriptor& array = descriptorOf(component, object);
+    Descriptor& array = withOwnDescription(component, object);
     const char* shared = array.base;
     if (!shared) continue;
-    // A descriptor that was mapped from the host names the host's description of the type.
-    const DerivedType* declared = component.derived.begin();
-    if (declared && declared->bytes == array.element_bytes) array.setDerived(declared);
     allocateStorage(array, place);
     copyBytes(array.base, shared, array.size() * array.element_bytes);
     unshareElements(array, place);
@@ -116,7 +122,7 @@ void initializeElements(const Descriptor& array) {
 
 void destroyElements(const Descriptor& array, Place place) {
   const DerivedType* type = array.derived();
-  if (isFlat(type) || !array.base) return;
+  if (!array.base || isFlat(type)) return;
   for (int64_t i = 0, count = array.size(); i < count; i++) destroy(array.at(i), *type, place);
 }
 

@@ -26,7 +26,6 @@ constexpr Feature kFeatures[] = {
     {"Polymorphic", "allocating or assigning a polymorphic variable"},
     {"InitDerived", "allocating a polymorphic variable"},
     {"InitIntrinsic", "allocating a polymorphic variable"},
-    {"Stack", "a FORALL or WHERE that needs a temporary of unknown size"},
     {"Ragged", "a FORALL or WHERE that needs a temporary of unknown size"},
     {"PointerAssociate", "this form of pointer assignment"},
     {"RandomNumber", "RANDOM_NUMBER"},

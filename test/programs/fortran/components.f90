@@ -6,6 +6,8 @@ module meshes
   type patch
     real(8), allocatable :: v(:), idle(:)
     integer :: step = 0  ! so that the type ends in padding
+  contains
+    procedure :: level => coarse_level
   end type
   type node
     integer :: value
@@ -13,6 +15,8 @@ module meshes
   end type
   type, extends(patch) :: fine_patch
     real(8), allocatable :: extra(:)
+  contains
+    procedure :: level => fine_level
   end type
 contains
   logical function is_mapped(a)
@@ -94,6 +98,31 @@ contains
     !$omp target exit data map(from: p)
     if (any(p%v /= 6)) error stop 'a polymorphic argument'
   end subroutine
+
+  ! The kernel asks what a mapped object is.
+  subroutine inspected(p)
+    class(patch) :: p
+    integer :: extras, kind
+    extras = 0
+    !$omp target map(extras, kind)
+    kind = p%level()
+    select type (p)
+    type is (fine_patch)
+      extras = size(p%extra)
+    end select
+    !$omp end target
+    if (extras /= 3 .or. kind /= 2) error stop 'the dynamic type in a kernel'
+  end subroutine
+
+  integer function coarse_level(p)
+    class(patch) :: p
+    coarse_level = 1
+  end function
+
+  integer function fine_level(p)
+    class(fine_patch) :: p
+    fine_level = 2
+  end function
 end module
 
 use meshes
@@ -104,4 +133,5 @@ call entered_one_by_one()
 call arrays()
 call list()
 call of_any_type(fine)
+call inspected(fine)
 end

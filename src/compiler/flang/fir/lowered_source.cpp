@@ -48,6 +48,7 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent) {
       runFlangs(unit, flangomp::createMapInfoFinalizationPass());
   };
   return {
+      {"rebase-shifted-arrays", rebaseShiftedArrays},
       {"name-concurrent-reductions", nameConcurrentReductions},
       {"flang-do-concurrent", offloadConcurrent},
       {"map-concurrent-scalars", mapConcurrentScalars},
@@ -57,6 +58,7 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent) {
       // These decide what the host and a kernel must agree on, so both sides get them.
       {"settle-region-variables", settleRegionVariables},
       {"settle-region-privates", settleRegionPrivates},
+      {"translate-polymorphic-values", translatePolymorphicValues},
       {"warn-of-lost-reductions", warnOfLostReductions, Side::Host},
       {"lower-workdistribute", lowerWorkdistribute},
       {"pass-array-counts", passArrayCounts},
@@ -75,6 +77,7 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent) {
       {"avoid-array-temporaries", avoidArrayTemporaries, Side::Device},
       {"drop-unread-simd-indices", dropUnreadSimdIndices, Side::Device},
       {"keep-device-code", keepDeviceCode, Side::Device},
+      {"use-own-type-descriptions", useOwnTypeDescriptions, Side::Device},
   };
 }
 

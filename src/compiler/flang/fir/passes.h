@@ -12,12 +12,15 @@ void hoistTeamsOperands(Unit& unit);
 
 void settleRegionVariables(Unit& unit);
 void settleRegionPrivates(Unit& unit);
+void translatePolymorphicValues(Unit& unit);
 void warnOfLostReductions(Unit& unit);
 void lowerWorkdistribute(Unit& unit);
 void passArrayCounts(Unit& unit);
 void dropCombinedSchedules(Unit& unit);
 
 void simplifyMappedAssignments(Unit& unit);
+void useOwnTypeDescriptions(Unit& unit);
+void rebaseShiftedArrays(Unit& unit);
 void simplifyPrivateArrays(Unit& unit);
 void avoidArrayTemporaries(Unit& unit);
 void dropUnreadSimdIndices(Unit& unit);

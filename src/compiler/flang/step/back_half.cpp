@@ -28,6 +28,17 @@ void setModuleFlags(llvm::Module& module, const Fortran::frontend::CodeGenOption
   }
 }
 
+// Flang describes variables even when only lines are wanted. And it takes an associate name in a
+// region for one more description of the kernel's parameter, which LLVM refuses.
+void dropNeedlessVariables(mlir::ModuleOp module, bool wanted) {
+  llvm::DenseSet<mlir::Value> described;
+  module.walk([&](mlir::LLVM::DbgDeclareOp declaration) {
+    if (!wanted || (declaration->getParentOfType<mlir::omp::TargetOp>() &&
+                    !described.insert(declaration.getAddr()).second))
+      declaration.erase();
+  });
+}
+
 }  // namespace
 
 void loadDialects(mlir::MLIRContext& context) {
@@ -62,6 +73,7 @@ std::unique_ptr<llvm::Module> translateToLlvm(mlir::ModuleOp module,
   (void)mlir::applyPassManagerCLOptions(passes);
   mlir::applyDefaultTimingPassManagerCLOptions(passes);
   if (mlir::failed(passes.run(module))) throw FlangFailed();
+  dropNeedlessVariables(module, options.getDebugInfo() > llvm::codegenoptions::DebugLineTablesOnly);
 
   std::unique_ptr<llvm::Module> result = mlir::translateModuleToLLVMIR(module, context, source);
   if (!result) throw FlangFailed();

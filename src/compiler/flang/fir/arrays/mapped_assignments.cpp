@@ -1,9 +1,6 @@
 // In device code, Flang compiles `y = 2 * y` for an allocatable y to a temporary on the heap and a
 // call that may reallocate y. OpenMP forbids reallocating a mapped array, so this leaves Flang a
 // plain assignment, which it turns into a loop.
-//
-// The descriptor of a mapped array of derived type points to the host's description of that type.
-// An assignment gets descriptors that point to the device's.
 #include "compiler/flang/fir/constructs.h"
 #include "compiler/flang/fir/passes.h"
 
@@ -39,22 +36,11 @@ void dropReallocation(hlfir::AssignOp assign, Unit& unit) {
   assign.setKeepLhsLengthIfRealloc(false);
 }
 
-void useOwnTypeDescription(mlir::OpOperand& array) {
-  Type type = array.get().getType();
-  if (isa<fir::BoxType>(type) && isa<fir::RecordType>(elementType(type)))
-    array.set(
-        Builder(array.getOwner())
-            .make<fir::ReboxOp>(fir::BoxType::get(valueType(type)), array.get(), Value(), Value()));
-}
-
 }  // namespace
 
 void simplifyMappedAssignments(Unit& unit) {
-  for (hlfir::AssignOp assign : nested<hlfir::AssignOp>(unit.module)) {
+  for (hlfir::AssignOp assign : nested<hlfir::AssignOp>(unit.module))
     if (assign.getRealloc()) dropReallocation(assign, unit);
-    useOwnTypeDescription(assign.getRhsMutable());
-    if (!assign.getRealloc()) useOwnTypeDescription(assign.getLhsMutable());
-  }
 }
 
 }  // namespace ferry::flang
