@@ -22,17 +22,18 @@ void keepInLibrary(llvm::GlobalValue& symbol) {
   if (!symbol.hasLocalLinkage()) symbol.setVisibility(llvm::GlobalValue::HiddenVisibility);
 }
 
-// The name is __omp_offloading_DEVICE_FILE_FUNCTION_lLINE. The tag takes the place of FILE.
+// The name is __omp_offloading_DEVICE_FILE_FUNCTION_lLINE. The tag is mixed into FILE.
 void nameKernel(OffloadEntry& entry, llvm::Module& host, uint32_t tag, Renames& renames) {
   std::string old_name = entry.name();
   llvm::StringRef rest = old_name;
   if (!rest.consume_front("__omp_offloading_") || !entry.target()) return;
   auto [device, after_device] = rest.split('_');
-  llvm::StringRef place = after_device.split('_').second;
+  auto [file, place] = after_device.split('_');
   const llvm::Function* parent = host.getFunction(place.rsplit("_l").first);
   if (!parent || !parent->hasLocalLinkage()) return;
 
-  std::string name = fmt::format("__omp_offloading_{}_{:x}_{}", device.str(), tag, place.str());
+  uint32_t unique = tag ^ llvm::xxh3_64bits(file);
+  std::string name = fmt::format("__omp_offloading_{}_{:x}_{}", device.str(), unique, place.str());
   entry.rename(name);
   entry.target()->setName("." + name + ".region_id");
   keepInLibrary(*entry.target());

@@ -50,18 +50,27 @@ prints __tgt_target_data_update
 never_prints descriptor_dim
 on_host version_60.c 'int x;' '#pragma omp declare target local(x)'
 prints "unexpected 'local' clause"
+on_host region_names.c '#define T _Pragma("omp target")' 'void f() { if (0) T {} else T {} }'
+prints '@__omp_offloading_.*_l2\('
+never_prints '_l2_1'
 on_host padded_variables.c 'struct { char c; long l; } x = {1};' '#pragma omp declare target(x)'
 prints "the address is invalid"
 
 on_gpu task_globals.c 'int all[2]; void f() {' '#pragma omp target map(all)' '#pragma omp task' \
   'all[0] = 1; }'
 prints '^@all = external'
+on_host clause_variables.cpp 'struct S { int m; void f(); }; void S::f() {' \
+  '#pragma omp target simd lastprivate(m) map(m)' 'for (int i = 0; i < 9; i++) m = i; }'
+prints 'define internal void @__omp_offloading_.*i64 '
+on_host lambda_references.cpp 'void f(int x) { auto g = [&] { x++; };' '#pragma omp target' \
+  '#pragma omp parallel' 'g(); }'
+prints 'offload_maptypes = .*\[2 x i64\]'
+on_host task_members.cpp 'struct S { int m; void f(); }; void S::f() {' \
+  '#pragma omp taskloop reduction(+: m)' 'for (int i = 0; i < 9; i++) m++; }'
+prints '^@_ZZN1S1fEvE1m = '
 on_gpu variable_reductions.c 'void f(int* a, int n) {' \
   '#pragma omp target parallel reduction(+: a[:n])' '{} }'
 prints "requires a variable length array"
-on_gpu copied_references.cpp 'void g(int); void f(int& n) {' '#pragma omp target' '#pragma omp teams' \
-  'g(n); }'
-prints '%n[0-9]* = call .*@__kmpc_alloc_shared\(i64 8\)'
 on_gpu allocator_traits.c 'typedef enum : unsigned long { omp_null_allocator, omp_default_mem_alloc,' \
   'omp_large_cap_mem_alloc, omp_const_mem_alloc, omp_high_bw_mem_alloc, omp_low_lat_mem_alloc,' \
   'omp_cgroup_mem_alloc, omp_pteam_mem_alloc, omp_thread_mem_alloc } omp_allocator_handle_t;' \
@@ -76,6 +85,11 @@ is_wrong slanted_nests 'int main() { int i, k, n = 5;' '#pragma omp parallel for
 is_wrong reduction_items 'int main() { int a[2] = {0};' \
   '#pragma omp parallel num_threads(2) reduction(+: a[0], a[1])' 'a[1]++;' 'return a[1] != 2; }'
 
+on_gpu copied_references.cpp 'void g(int); void f(int& n) {' '#pragma omp target' '#pragma omp teams' \
+  'g(n); }'
+prints '%n[0-9]* = call .*@__kmpc_alloc_shared\(i64 8\)'
+
+# src/driver/clang/device_job.cpp takes this flag out.
 echo 'void f(void) {}' >empty.c
 succeeds "$clang" -### -fopenmp --offload-arch=sm_90 -nogpulib -nogpuinc -c empty.c
 prints '"-fno-threadsafe-statics"'

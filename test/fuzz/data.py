@@ -49,11 +49,15 @@ class DataRegion:
         self.shape = self.random.choice(SHAPES)
         self.is_combined = len(self.shape) == 1
         self.names = 0
+        self.may_be_generic = True  # Clang crashes on a lastprivate member in a generic lambda
         self.reads: list[str] = []  # the statements that work out an iteration's `value`
         self.writes: list[str] = []
         self.headers = self.loops()
+        if self.has("taskloop"):
+            self.clauses.loop.append("default(shared)")
         roles: list[Callable[[], None]] = [self.input] * 3 + [self.output, self.scratch]
         roles += [self.last, self.total, self.histogram, self.counter]
+        roles += [self.closure, self.parts, self.stepped]
         self.output()
         for _ in range(self.random.randint(2, 5)):
             self.random.choice(roles)()
@@ -113,6 +117,35 @@ class DataRegion:
         self.map(variable, "", "", "map(to: ", "map(", "map(always, to: ", *copies)
         self.reads += [f"value = mix(value, (long){cell});" for cell in variable.cells()]
 
+    def closure(self) -> None:
+        """A lambda that the host makes and the loop calls."""
+        variable = self.variable(random_type(self.random), ["local", "reference"])
+        self.fill(variable)
+        name, capture = f"{variable.name}_reader", self.random.choice("=&")
+        self.scope.before.append(f"auto {name} = [{capture}] {{ return {variable.cells()[0]}; }};")
+        self.reads.append(f"value = mix(value, (long){name}());")
+
+    def parts(self) -> None:
+        """A struct of which only some members are mapped."""
+        variable = self.variable(Type("Nested", (".inner.weight", ".rest[1]")), HOMES[:-1])
+        self.fill(variable)
+        items = self.random.choice([".inner.weight .rest[1:2]", ".rest .inner", ".inner .rest[1]"])
+        self.clauses.target += [f"map(to: {variable.name}{item})" for item in items.split()]
+        self.reads += [f"value = mix(value, (long){cell});" for cell in variable.cells()]
+
+    def stepped(self) -> None:
+        is_plain = len(self.headers) == 1 and not self.has("distribute")
+        if not is_plain or not (self.has("for") or self.has("simd")):
+            return
+        variable = self.variable(Type("long"), HOMES[:-1])
+        self.fill(variable)
+        step = self.random.choice(["1", "3", "n"])
+        if not self.is_combined:
+            self.map(variable, "map(")
+        self.clauses.loop.append(f"linear({variable.name}: {step})")
+        self.reads += [f"value = mix(value, {variable.name});", f"{variable.name} += {step};"]
+        self.record(variable.cells())
+
     def output(self) -> None:
         type_ = random_type(self.random)
         if self.chance(0.5):
@@ -150,6 +183,7 @@ class DataRegion:
         if self.has("loop"):
             return
         variable = self.variable(random_type(self.random), HOMES[:-1])
+        self.may_be_generic &= variable.home != "member"
         if not self.is_combined:
             self.map(variable, "map(")
         self.clauses.loop.append(f"lastprivate({variable.name})")
@@ -196,8 +230,11 @@ class DataRegion:
     def region(self) -> list[str]:
         reads = ["u64 value = 1;", *self.reads, "value = mix(value, point);"]
         body = [*reads, *self.writes]
-        if self.chance(0.15) and not self.has("simd") and not self.has("loop"):
+        may_fork = not (self.has("simd") or self.has("loop") or self.clauses.teams)
+        if self.chance(0.3) and may_fork:
             body = [*reads, *self.in_task(self.writes)]
+        elif self.chance(0.15):
+            body = [*reads, *block(self.writes, "[&]"), "();"]
         waits = self.chance(0.15)
         pragmas = []
         for position, directive in enumerate(self.shape):
@@ -218,7 +255,8 @@ class DataRegion:
     def wrapped(self, region: list[str]) -> list[str]:
         body = [*self.scope.before, *region, *self.scope.after]
         if self.chance(0.2):
-            body = [*block(body, f"[&]({self.random.choice(['int', 'auto'])})"), "(0);"]
+            parameter = "auto" if self.chance(0.5) and self.may_be_generic else "int"
+            body = [*block(body, f"[&]({parameter})"), "(0);"]
         members = [*self.scope.members, *block(body, "void run(u64* out, u64* seen)")]
         is_template = self.chance(0.3)
         return [

@@ -5,7 +5,7 @@
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 
-read -ra kinds <<<"${1:-nests phases}"
+read -ra kinds <<<"${1:-nests data phases}"
 first=${2:-1} count=${3:-24} batch=24
 read -ra flags <<<"${FUZZ_FLAGS:--O2}"
 here=$FERRY_SOURCE/test/fuzz

@@ -32,7 +32,7 @@ class AllocatorTraits : public CodeVisitor {
     if (!handle || !item.AllocatorTraits) return;
     if (compiler_.getTarget().getTriple().isGPU())
       return replace(target, handle, *item.AllocatorTraits);
-    auto* outer = const_cast<CapturedStmt*>(target.getCapturedStmt(llvm::omp::OMPD_target));
+    CapturedStmt* outer = &kernelOf(target);
     for (bool is_first = true; auto* inner = dyn_cast<CapturedStmt>(statementOf(*outer));
          is_first = false) {
       if (!inner->capturesVariable(handle))

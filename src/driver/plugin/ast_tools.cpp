@@ -59,6 +59,27 @@ CapturedStmt* withCapture(CapturedStmt& region, VarDecl& variable, NewCapture ho
                               values, region.getCapturedDecl(), record);
 }
 
+CapturedStmt& kernelOf(const OMPExecutableDirective& target) {
+  return const_cast<CapturedStmt&>(*target.getCapturedStmt(llvm::omp::OMPD_target));
+}
+
+void passByReference(VarDecl& variable, CapturedStmt& region) {
+  for (auto [capture, value, field] : llvm::zip(region.captures(), region.capture_inits(),
+                                                region.getCapturedRecordDecl()->fields())) {
+    if (!capture.capturesVariableByCopy() || capture.getCapturedVar() != &variable) continue;
+    capture = {capture.getLocation(), CapturedStmt::VCK_ByRef, &variable};
+    value = value->IgnoreImpCasts();
+    field->setType(variable.getASTContext().getLValueReferenceType(field->getType()));
+  }
+  auto* inner = dyn_cast<CapturedStmt>(statementOf(region));
+  if (!inner) return;
+  if (!inner->capturesVariable(&variable)) {
+    inner = withCapture(*inner, variable, {.from_region = true});
+    region.getCapturedDecl()->setBody(statementOf(region) = inner);
+  }
+  passByReference(variable, *inner);
+}
+
 const VarDecl* variableIn(const Stmt* expression) {
   const auto* name = dyn_cast_or_null<DeclRefExpr>(expression);
   return name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;

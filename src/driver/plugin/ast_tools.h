@@ -26,6 +26,12 @@ struct NewCapture {
 clang::CapturedStmt* withCapture(clang::CapturedStmt& region, clang::VarDecl& variable,
                                  NewCapture how);
 
+// The region of a target construct that becomes its kernel.
+clang::CapturedStmt& kernelOf(const clang::OMPExecutableDirective& target);
+// Has a region that captures the variable do so by reference, and those of the rest of its
+// directive.
+void passByReference(clang::VarDecl& variable, clang::CapturedStmt& region);
+
 // The variable that the expression is the name of; null if it is anything else.
 const clang::VarDecl* variableIn(const clang::Stmt* expression);
 // `a` for a[1][0:n].

@@ -1,9 +1,10 @@
-// A C++ reference to a scalar enters a region by value. If a region inside shares it, Clang 22
-// moves it off a GPU's stack, but stores its address there in place of its value. It does so only
-// for a capture that says which clause it came from, so that note goes.
-// passes/gpu/share_variables.h moves whatever other threads need.
+// Clang 22 moves a variable that a GPU's threads share off the stack, and mishandles a C++
+// reference to one. If the region got it by value, Clang stores the value's address in the value's
+// place; for a team's `lastprivate` copy it makes room for only a pointer. It acts on notes in the
+// tree, so those go for references. passes/gpu/share_variables.h moves whatever other threads need.
 #include <clang/AST/Attr.h>
 
+#include "driver/plugin/ast_tools.h"
 #include "driver/plugin/code_visitor.h"
 #include "driver/plugin/repairs.h"
 
@@ -24,6 +25,14 @@ class CopiedReferences : public CodeVisitor {
       if (capture.capturesVariableByCopy() &&
           capture.getCapturedVar()->getType()->isReferenceType())
         field->dropAttr<OMPCaptureKindAttr>();
+    return true;
+  }
+
+  bool VisitOMPExecutableDirective(OMPExecutableDirective* directive) override {
+    for (const auto* clause : directive->getClausesOfKind<OMPLastprivateClause>())
+      for (auto [item, copy] : llvm::zip(clause->varlist(), clause->private_copies()))
+        if (variableIn(copy) && variableIn(item) && variableIn(item)->getType()->isReferenceType())
+          const_cast<VarDecl*>(variableIn(copy))->dropAttr<OMPReferencedVarAttr>();
     return true;
   }
 };

@@ -142,7 +142,7 @@ class LostValues : public CodeVisitor {
     const VarDecl* variable = variableIn(&item);
     if (!variable || compiler_.getLangOpts().OpenMP < 50 || variable->getType()->isPointerType())
       return;
-    for (const auto& capture : region.getCapturedStmt(llvm::omp::OMPD_target)->captures())
+    for (const auto& capture : kernelOf(region).captures())
       if (capture.capturesVariableByCopy() && capture.getCapturedVar() == variable)
         reject(item.getBeginLoc(),
                "Clang would not bring this variable's last value back from the "

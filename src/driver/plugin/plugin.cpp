@@ -16,8 +16,11 @@ class Plugin : public clang::PluginASTAction {
     allowPaddedVariables(compiler);
     std::vector<Consumer> consumers;
     consumers.push_back(editDirectives(compiler));
+    consumers.push_back(passClauseVariables(compiler));
     consumers.push_back(refuseLostValues(compiler));
     consumers.push_back(measureLinearPointers(compiler));
+    consumers.push_back(declareTaskMembers(compiler));
+    consumers.push_back(mapLambdaReferences(compiler));
     consumers.push_back(passGlobalsToTasks(compiler));
     consumers.push_back(repairSlantedNests(compiler));
     consumers.push_back(passAllocators(compiler));
@@ -28,6 +31,7 @@ class Plugin : public clang::PluginASTAction {
     if (version >= 51) consumers.push_back(restateDefaultPrivates(compiler));
     if (version >= 51) consumers.push_back(compileDispatch(compiler));
     if (version >= 60) consumers.push_back(restateSelfMaps(compiler, marker_file_));
+    consumers.push_back(pairRegionsWithKernels(compiler));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 

@@ -27,10 +27,14 @@ inline void reject(clang::CompilerInstance& compiler, clang::SourceLocation wher
 }
 
 void allowPaddedVariables(clang::CompilerInstance& compiler);
+Consumer declareTaskMembers(clang::CompilerInstance& compiler);
 Consumer editDirectives(clang::CompilerInstance& compiler);
 Consumer keepCopiedReferences(clang::CompilerInstance& compiler);
+Consumer mapLambdaReferences(clang::CompilerInstance& compiler);
 Consumer measureLinearPointers(clang::CompilerInstance& compiler);
 Consumer passAllocators(clang::CompilerInstance& compiler);
+Consumer pairRegionsWithKernels(clang::CompilerInstance& compiler);
+Consumer passClauseVariables(clang::CompilerInstance& compiler);
 Consumer passGlobalsToTasks(clang::CompilerInstance& compiler);
 Consumer reduceVariableArraysInPlace(clang::CompilerInstance& compiler);
 Consumer repairSlantedNests(clang::CompilerInstance& compiler);

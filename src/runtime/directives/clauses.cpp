@@ -1,6 +1,7 @@
 #include "runtime/directives/clauses.h"
 
 #include <algorithm>
+#include <optional>
 #include <ranges>
 #include <span>
 
@@ -17,9 +18,31 @@ using namespace abi::map;
 using mapping::Address;
 using mapping::Clause;
 
+// Some members of a struct are mapped inside one item that only allocates them. Clang 22 sizes that
+// by the outermost members alone, so of `s.in.a, s.in.b` it leaves the second outside.
+class MemberSpans {
+ public:
+  void coverLast(std::vector<Clause>& clauses) {
+    const Clause& last = clauses.back();
+    if (!last.mapsStorage() || last.has(kPointerAndObject) || last.bytes == 0) return;
+    if (span_ && last.has(kMemberOf) && clauses[*span_].base == last.base) {
+      Clause& span = clauses[*span_];
+      Address end = std::max(span.begin + span.bytes, last.begin + last.bytes);
+      span.begin = std::min(span.begin, last.begin);
+      span.bytes = end - span.begin;
+    } else if (!last.has(kTo | kFrom)) {
+      span_ = clauses.size() - 1;
+    }
+  }
+
+ private:
+  std::optional<size_t> span_;
+};
+
 struct MapperRun {
   std::vector<Clause>& clauses;
   uint64_t item_type;
+  MemberSpans spans = {};
 };
 
 // Flang's own form of a Fortran array, which mappers and version 1 objects have, is several items.
@@ -83,6 +106,7 @@ void expandItems(const abi::Items& items, events::DirectiveKind kind,
                  std::vector<Clause>& clauses) {
   clauses.clear();
   FortranItems fortran(clauses, kind);
+  MemberSpans spans;
   for (uint32_t index = 0; index < items.count; index++) {
     if (isFortranStep(items.types[index])) {
       fortran.add(items, index);
@@ -102,6 +126,7 @@ void expandItems(const abi::Items& items, events::DirectiveKind kind,
       continue;
     }
     requireLength(clause);
+    spans.coverLast(clauses);
     if (items.mappers && items.mappers[index] && clause.mapsStorage()) [[unlikely]] {
       size_t first = clauses.size();
       runMapper(items.mappers[index], clauses);
@@ -124,6 +149,7 @@ void addMapperComponent(void* handle, const Clause& component) {
   // An uninitialised length is no fault while its pointer is null.
   if (clause.begin == 0) clause.bytes = 0;
   run.clauses.push_back(clause);
+  run.spans.coverLast(run.clauses);
   adaptFortranArray(run.clauses);
 }
 

@@ -69,6 +69,11 @@ static void inside_a_region(int many) {
   threads++;
   CHECK(threads == 3);
 
+#pragma omp target map(threads) thread_limit(limit)
+#pragma omp metadirective when(device = {kind(nohost)} : nothing) default(teams thread_limit(9))
+  threads = omp_get_thread_limit();
+  CHECK(threads == 3);
+
   for (int i = 0; i < 3; i++)
 #pragma omp metadirective when(user = {condition(0)} : parallel)
     rounds++;

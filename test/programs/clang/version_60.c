@@ -39,7 +39,21 @@ static void data_waits_for_its_tasks(void) {
   CHECK(value == 5 && own == 0);
 }
 
+static void inductions(int step) {
+  int powers[8], power = 3;
+  double position = 1, seen[2][3];
+#pragma omp target parallel for induction(step(step), * : power) map(from : powers)
+  for (int i = 0; i < 8; i++) powers[i] = power, power *= step;
+  CHECK(powers[0] == 3 && powers[7] == 384 && power == 768);
+#pragma omp target parallel for collapse(2) induction(step(0.5), + : position) map(from : seen)
+  for (int i = 0; i < 2; i++) {
+    for (int k = 0; k < 3; k++) seen[i][k] = position, position += 0.5;
+  }
+  CHECK(seen[1][1] == 3 && position == 4);
+}
+
 int main(void) {
+  inductions(2);
   conditional_nowait(0);
   conditional_nowait(1);
   data_waits_for_its_tasks();

@@ -80,6 +80,8 @@ class DeviceVariables : public ASTConsumer, ASTMutationListener {
 
 void editClauses(Construct& construct) {
   acceptVersion60(construct);
+  computeInductions(construct);
+  boundVariantThreads(construct);
   joinReductionItems(construct);
   nameMappedLvalues(construct);
   expandIterators(construct);

@@ -11,6 +11,8 @@ void editClauses(Construct& construct);
 void nameBindings(Construct& construct, TokenSpan bindings);
 void resolveMetadirective(Construct& construct);
 void acceptVersion60(Construct& construct);
+void computeInductions(Construct& construct);
+void boundVariantThreads(Construct& construct);
 void joinReductionItems(Construct& construct);
 void nameMappedLvalues(Construct& construct);
 void expandIterators(Construct& construct);
