@@ -114,7 +114,9 @@ def argument(v: Variable, random: Random, _seed: int) -> None:
                             "contiguous", "allocatable dummy", "pointer dummy"])
     optional = random.choice(["", "", ", optional"])
     v.actual, v.dummy, v.outer = "w", "v", [v.fixed("w")]
-    name = v.element.name.replace("(2)", random.choice(["(2)", "(*)"]) if "char" in v.element.name else "(2)")
+    name = v.element.name
+    if "character" in name and not optional:  # Flang has no associate name for an optional one
+        name = random.choice([name, "character(*)"])
     if v.form == "explicit" or (v.form == "assumed size" and not v.rank):
         v.inner = [f"{name}{optional} :: v{v.dims('{low}:{high}')}"]
     elif v.form == "assumed size":

@@ -172,7 +172,7 @@ void Directive::addData(omp::MapInfoOp map, Value variable, Value argument, Step
   bool is_whole = useOf(map) == Use::Data || useOf(map) == Use::OwnCopy;
   uint64_t components = componentsOf(variable.getType());
   std::optional<UsedComponents> used;
-  if (argument && hasFlag(map, MapFlags::implicit) && !traits.mapper &&
+  if (argument && !argument.use_empty() && hasFlag(map, MapFlags::implicit) && !traits.mapper &&
       useOf(map) != Use::OwnCopy && mappers_.within(variable.getType()).empty())
     used = usedComponentsOf(argument, target_);
   if (used) {

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# What version 1 of each format stored still links, runs and loads. The files in 1/ were made from
+# the sources beside them by commit 1816354, with -O2 --offload-arch=cpu,sim-nvidia.
+# shellcheck source=test/common.sh
+source "$(dirname "$0")/../common.sh"
+
+stored=$FERRY_SOURCE/test/stored/1
+ferry-cc -c --offload-arch=cpu,sim-nvidia "$stored/main.c"
+ferry-fc --offload-arch=cpu,sim-nvidia main.o "$stored/scale.o" "$stored/fields.o" \
+  -L"$stored" -ltotal -Wl,-rpath,"$stored"
+for device in cpu sim; do
+  FERRY_DEVICES=$device OMP_TARGET_OFFLOAD=mandatory succeeds ./a.out
+  prints "first is 24"
+done
+succeeds ferry kernels "$stored/libtotal.so"
+prints "total.c:3"
+succeeds ferry profile --load "$stored/recording"
+prints "^scale +scale.c:6 +1 " "^total +total.c:3 +1 "
