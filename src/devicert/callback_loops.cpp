@@ -1,6 +1,8 @@
 // Loops as Flang emits them: the runtime runs the loop and calls the body with each iteration's
-// number. Flang passes no schedule, so neighbouring threads get neighbouring iterations.
+// number. They have no schedule, so neighbouring threads get neighbouring iterations.
 // passes/gpu/inline_team_code.h writes out the loops that only distribute.
+#include "abi/callback_loops.h"
+
 #include "devicert/barrier.h"
 #include "devicert/schedule.h"
 
@@ -23,14 +25,14 @@ FERRY_INLINE void runStrided(Body<Count> body, void* captures, Count trips, uint
   }
 }
 
-// Flang leaves the closing barrier out, with or without nowait.
+// Flang leaves the closing barrier to the runtime.
 template <typename Count>
-FERRY_INLINE void runOnThreads(Body<Count> body, void* captures, Count trips) {
+FERRY_INLINE void runOnThreads(Body<Count> body, void* captures, Count trips, uint8_t flags) {
   Participant who = thisThread();
   bool serial = currentRegion().serial_loop;
   uint64_t first = serial && who.index != 0 ? trips : who.index;
   runStrided(body, captures, trips, first, serial ? 1 : who.count);
-  teamBarrier();
+  if (flags != abi::kLoopHasNowait) teamBarrier();
 }
 
 template <typename Count>
@@ -46,8 +48,8 @@ FERRY_INLINE void runOnGrid(Body<Count> body, void* captures, Count trips) {
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define FERRY_CALLBACK_LOOP(suffix, Count)                                                     \
   void __kmpc_for_static_loop_##suffix(void*, Body<Count> body, void* captures, Count trips,   \
-                                       Count, Count, uint8_t) {                                \
-    runOnThreads(body, captures, trips);                                                       \
+                                       Count, Count, uint8_t flags) {                          \
+    runOnThreads(body, captures, trips, flags);                                                \
   }                                                                                            \
   void __kmpc_distribute_for_static_loop_##suffix(void*, Body<Count> body, void* captures,     \
                                                   Count trips, Count, Count, Count, uint8_t) { \

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # On the host, Flang repeats the iterations of a combined loop that has a schedule
-# (fir/combined_schedules).
+# (fir/loops/schedules).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

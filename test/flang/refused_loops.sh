@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang refuses `parallel loop`, and `order` on `loop` and `distribute` (tree/loop_spellings).
+# Flang refuses `parallel loop`, and `order` on `loop` and `distribute` (tree/loops/spellings).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang cannot reduce an array in a `loop` that is bound to teams (tree/loop_spellings).
+# Flang cannot reduce an array in a `loop` that is bound to teams (tree/loops/spellings).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash

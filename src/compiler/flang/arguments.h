@@ -8,8 +8,8 @@ namespace ferry::flang {
 // Followed by ARCH=FILE, for each device. No such file is written for a source that can have
 // nothing to do with devices.
 inline constexpr std::string_view kDeviceFlag = "-ferry-device=";
-// Write them all the same.
-inline constexpr std::string_view kAlwaysFlag = "-ferry-always-devices";
+// For -fsanitize=offload, which needs those files all the same.
+inline constexpr std::string_view kCheckedFlag = "-ferry-checked";
 
 // A flag of the host's module: the source says `requires self_maps`.
 inline constexpr std::string_view kSelfMapsFlag = "ferry.self_maps";

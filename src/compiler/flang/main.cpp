@@ -38,7 +38,7 @@ struct Request {
   fs::path host_output;
   Folders module_folders = {"."};
   std::vector<DeviceOutput> devices;
-  bool always_devices = false;
+  bool is_checked = false;
 };
 
 Request parseArguments(std::span<char*> words) {
@@ -49,8 +49,8 @@ Request parseArguments(std::span<char*> words) {
       word.remove_prefix(kDeviceFlag.size());
       size_t equals = word.find('=');
       request.devices.push_back({abi::parseArch(word.substr(0, equals)), word.substr(equals + 1)});
-    } else if (word == kAlwaysFlag) {
-      request.always_devices = true;
+    } else if (word == kCheckedFlag) {
+      request.is_checked = true;
     } else if (word != "-fc1") {
       std::string_view before = words[i - 1];
       if (before == "-o") request.host_output = word;
@@ -64,7 +64,7 @@ Request parseArguments(std::span<char*> words) {
 // The cpu device gets one module, and every GPU's is derived from another. Returns whether they may
 // print or stop.
 bool compileDevices(FrontEnd& flang, Facts& facts, const Request& request) {
-  LoweredSource device(flang, facts, Side::Device, request.host_output);
+  LoweredSource device(flang, facts, Side::Device, request.is_checked, request.host_output);
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> for_cpu, for_gpus;
   bool calls_runtime = false;
@@ -85,9 +85,9 @@ void compile(FrontEnd& flang, const Request& request) {
   if (flang.options().only_checks) return;
 
   llvm::LLVMContext context;
-  LoweredSource lowered(flang, facts, Side::Host);
+  LoweredSource lowered(flang, facts, Side::Host, request.is_checked);
   // A module with no directive still has constants and types that another file's kernels may use.
-  bool needs_devices = request.always_devices || facts.has_device_directive || facts.has_module ||
+  bool needs_devices = request.is_checked || facts.has_device_directive || facts.has_module ||
                        lowered.hasTargetRegion();
   std::unique_ptr<llvm::Module> host = lowered.translate(context, /*for_gpu=*/false);
   repairHost(*host, facts);

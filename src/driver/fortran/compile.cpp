@@ -49,7 +49,7 @@ Job sourceToBitcode(Job job, const Embedding& outputs, const Session& session) {
     job.add({fmt::format("{}{}={}", flang::kDeviceFlag, arch.name(), file.string())});
   }
   job.add({fmt::format("--offload-targets={}", fmt::join(triples, ","))});
-  if (session.command_line.sanitize) job.add({std::string(flang::kAlwaysFlag)});
+  if (session.command_line.sanitize) job.add({std::string(flang::kCheckedFlag)});
   return withOurFrontEnd(std::move(job), session);
 }
 

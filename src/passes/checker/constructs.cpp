@@ -4,6 +4,7 @@
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include "passes/common/callback_loops.h"
 
 namespace ferry::passes::checker {
 namespace {
@@ -187,8 +188,8 @@ class Announcer {
     return llvm::ConstantInt::get(hooks_.module().getContext(), llvm::APInt(64, ++loops_));
   }
 
-  // Flang's loop bodies are functions of the iteration's number, and Ferry ends each `do` with a
-  // barrier.
+  // Flang's loop bodies are functions of the iteration's number, and Ferry adds the barrier that
+  // ends a `do`.
   void visitCallbackLoop(llvm::CallBase& call, bool teams, bool threads) {
     llvm::Function* body = functionAt(call, kCallbackBody);
     if (body && done_.insert(body))
@@ -199,7 +200,7 @@ class Announcer {
                   body->getArg(0), numberOfLoop());
     llvm::Instruction* next = after(call);
     hooks_.step(next, threads ? Step::ThreadLoopEnds : Step::TeamLoopEnds);
-    if (!teams) hooks_.step(next, Step::Barrier);
+    if (!teams && !hasNowait(call)) hooks_.step(next, Step::Barrier);
   }
 
   void visitSynchronization(llvm::CallBase& call) {

@@ -6,6 +6,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/cpu_runtime.h"
+#include "passes/common/callback_loops.h"
 #include "passes/common/runtime_calls.h"
 #include "passes/cpu/constructs.h"
 #include "passes/cpu/region_effects.h"
@@ -136,7 +137,7 @@ class CallbackLoop {
 
   void expand(bool among_teams, bool among_threads) {
     markDoVariables(*body_.getArg(0));
-    bool needs_barrier = !among_teams && !reductionFollows(call_);
+    bool needs_barrier = !among_teams && !hasNowait(call_) && !reductionFollows(call_);
     llvm::BasicBlock* before = call_.getParent();
     llvm::BasicBlock* after = before->splitBasicBlock(&call_, "loop.after");
     llvm::BasicBlock* start = newBlock("loop.start");

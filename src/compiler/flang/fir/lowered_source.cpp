@@ -36,11 +36,13 @@ std::function<void(Unit&)> flangs(std::unique_ptr<mlir::Pass> (*create)()) {
   return [=](Unit& unit) { runFlangs(unit, create()); };
 }
 
-std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent) {
+std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent, bool is_checked) {
   auto offloadConcurrent = [=](Unit& unit) {
-    if (concurrent != FrontEnd::Concurrent::Serial)
-      runFlangs(unit, flangomp::createDoConcurrentConversionPass(concurrent ==
-                                                                 FrontEnd::Concurrent::OnDevice));
+    if (concurrent == FrontEnd::Concurrent::Serial) return;
+    assignInitialisedLocals(unit);
+    copyConcurrentTemporaries(unit);
+    runFlangs(unit, flangomp::createDoConcurrentConversionPass(concurrent ==
+                                                               FrontEnd::Concurrent::OnDevice));
   };
   // Those are the only maps that lowerMaps leaves in Flang's form.
   auto finishMappers = [](Unit& unit) {
@@ -54,6 +56,8 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent) {
       {"map-concurrent-scalars", mapConcurrentScalars},
       {"flang-generic-loops", flangs(flangomp::createGenericLoopConversionPass)},
       {"hoist-teams-operands", hoistTeamsOperands},
+      {"copy-last-values", copyLastValues},
+      {"lower-linear-variables", lowerLinearVariables},
       {"flang-automap", flangs(flangomp::createAutomapToTargetDataPass), Side::Host},
       // These decide what the host and a kernel must agree on, so both sides get them.
       {"settle-region-variables", settleRegionVariables},
@@ -62,7 +66,7 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent) {
       {"warn-of-lost-reductions", warnOfLostReductions, Side::Host},
       {"lower-workdistribute", lowerWorkdistribute},
       {"pass-array-counts", passArrayCounts},
-      {"drop-combined-schedules", dropCombinedSchedules, Side::Host},
+      {"widen-collapsed-loops", widenCollapsedLoops},
       // The host's maps become the runtime's list items.
       {"lower-device-addresses", lowerDeviceAddresses, Side::Host},
       {"lower-data-dependences", lowerDataDependences, Side::Host},
@@ -71,6 +75,8 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent) {
       {"name-maps", nameMaps, Side::Host},
       {"flang-mark-declare-target", flangs(flangomp::createMarkDeclareTargetPass)},
       {"mark-implied-procedures", markImpliedProcedures, Side::Device},
+      {"copy-loop-temporaries", [=](Unit& unit) { copyLoopTemporaries(unit, is_checked); }},
+      {"mark-schedules", markSchedules},
       // Device code gets leaner, and then loses the host's code around it.
       {"simplify-mapped-assignments", simplifyMappedAssignments, Side::Device},
       {"simplify-private-arrays", simplifyPrivateArrays, Side::Device},
@@ -138,7 +144,7 @@ mlir::MLIRContext& newContext(bool warns) {
 
 }  // namespace
 
-LoweredSource::LoweredSource(FrontEnd& flang, Facts& facts, Side side,
+LoweredSource::LoweredSource(FrontEnd& flang, Facts& facts, Side side, bool is_checked,
                              const std::filesystem::path& host_bitcode)
     : flang_(flang), facts_(facts), side_(side) {
   FrontEnd::Options options = flang.options();
@@ -155,7 +161,7 @@ LoweredSource::LoweredSource(FrontEnd& flang, Facts& facts, Side side,
 
   Unit unit{module, side, facts, warns};
   if (const char* folder = std::getenv("FERRY_DUMP_IR")) dump(unit, "input", folder);
-  run(stepsFor(options.concurrent), unit);
+  run(stepsFor(options.concurrent, is_checked), unit);
 }
 
 bool LoweredSource::hasTargetRegion() const { return !nested<omp::TargetOp>(module_).empty(); }

@@ -16,7 +16,7 @@ namespace ferry::flang {
 class LoweredSource {
  public:
   // The devices need the host's bitcode, to number their kernels as it does.
-  LoweredSource(FrontEnd& flang, Facts& facts, Side side,
+  LoweredSource(FrontEnd& flang, Facts& facts, Side side, bool is_checked,
                 const std::filesystem::path& host_bitcode = {});
 
   bool hasTargetRegion() const;

@@ -7,8 +7,12 @@
 namespace ferry::flang {
 
 void nameConcurrentReductions(Unit& unit);
+void assignInitialisedLocals(Unit& unit);
+void copyConcurrentTemporaries(Unit& unit);
 void mapConcurrentScalars(Unit& unit);
 void hoistTeamsOperands(Unit& unit);
+void copyLastValues(Unit& unit);
+void lowerLinearVariables(Unit& unit);
 
 void settleRegionVariables(Unit& unit);
 void settleRegionPrivates(Unit& unit);
@@ -16,7 +20,9 @@ void translatePolymorphicValues(Unit& unit);
 void warnOfLostReductions(Unit& unit);
 void lowerWorkdistribute(Unit& unit);
 void passArrayCounts(Unit& unit);
-void dropCombinedSchedules(Unit& unit);
+void widenCollapsedLoops(Unit& unit);
+void copyLoopTemporaries(Unit& unit, bool is_checked);
+void markSchedules(Unit& unit);
 
 void simplifyMappedAssignments(Unit& unit);
 void useOwnTypeDescriptions(Unit& unit);

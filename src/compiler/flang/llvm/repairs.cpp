@@ -11,8 +11,10 @@
 #include "compiler/flang/llvm/launch_places.h"
 #include "compiler/flang/llvm/line_tables.h"
 #include "compiler/flang/llvm/mapper_stacks.h"
+#include "compiler/flang/llvm/schedules.h"
 #include "compiler/flang/llvm/serial_teams.h"
 #include "compiler/flang/llvm/shared_variables.h"
+#include "compiler/flang/llvm/taskloop_copies.h"
 #include "compiler/flang/llvm/teams_reductions.h"
 #include "passes/fortran/undeclared_variables.h"
 
@@ -41,17 +43,20 @@ void repairHost(llvm::Module& host, const Facts& facts) {
   repairMapperStacks(host);
   repairSerialTeams(host);
   repairTeamsReductions(host);
+  applyHostSchedules(host);
   repairComplexAtomics(host);
 }
 
 void repairDevice(llvm::Module& device, const abi::Arch& arch, const Facts& facts) {
   repairLineTables(device);
+  applyDeviceSchedules(device, arch.isGpu());
   labelFixedDescriptors(device);
   for (llvm::GlobalVariable& variable : device.globals())
     if (variable.hasCommonLinkage() && !variable.getName().starts_with("."))
       variable.addAttribute(passes::kCommonBlock);
   guardLargeBlocks(device);
   repairSharedVariables(device);
+  repairTaskloopCopies(device);
   repairComplexAtomics(device);
   if (arch.isGpu()) repairComplexCalls(device, arch.isa);
   if (arch.isa == abi::Isa::Amdgcn) {

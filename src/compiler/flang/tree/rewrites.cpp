@@ -12,6 +12,11 @@ Facts parseAndRewrite(FrontEnd& flang, const Folders& module_folders) {
   disguises.remove(tree);
   refuseForeignModules(tree, module_folders);
 
+  respellMinusReductions(tree);
+  splitCombinedTargets(tree);
+  markLastValues(tree);
+  markLinearVariables(tree);
+  fitCollapses(tree);
   respellLoops(tree);
   // From here on, every directive is one that Flang can lower.
   noteFacts(tree);

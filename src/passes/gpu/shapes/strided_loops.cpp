@@ -16,6 +16,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "passes/common/callback_loops.h"
 #include "passes/gpu/shapes/flatten.h"
 #include "passes/gpu/shapes/reduction_call.h"
 #include "passes/gpu/shapes/static_init.h"
@@ -247,7 +248,7 @@ void strideThreadLoops(llvm::Function& kernel) {
   std::vector<llvm::CallInst*> callbacks = inside(kThreadCallbackLoop), inits = inside(kThreadInit);
   for (llvm::CallInst* call : callbacks) {
     llvm::IRBuilder<> builder(call->getNextNode());
-    if (needsClosingBarrier(*call)) blockBarrier(builder);
+    if (!hasNowait(*call) && needsClosingBarrier(*call)) blockBarrier(builder);
     writeCallbackLoop(*call, {Sharing::Threads});
   }
   for (llvm::CallInst* init : inits) {

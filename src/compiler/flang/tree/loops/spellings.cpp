@@ -1,0 +1,60 @@
+// Loop directives that Flang refuses or runs badly become others that mean the same.
+//
+// It has no `parallel loop`, and refuses `order` on `loop` and `distribute`, whose schedules are
+// the same with or without it. It also spreads a `teams loop` over all threads, which leaves none
+// for a parallel region inside; that one becomes `teams distribute`. A `taskloop simd` loses its
+// `simd`, which only allows what the optimiser finds by itself.
+#include "compiler/flang/tree/loops/nests.h"
+#include "compiler/flang/tree/rewrites.h"
+
+namespace ferry::flang {
+namespace {
+
+void respell(LoopConstruct& loop, Directive name) {
+  rename(loop, name);
+  removeClauses<Clause::Bind>(directiveOf(loop));
+}
+
+bool holdsParallelRegion(LoopConstruct& loop) {
+  bool found = false;
+  visit(std::get<Block>(loop.t), {.directive = [&](Specification& inner) {
+          found |= hasLeaf(inner, Directive::OMPD_parallel);
+        }});
+  return found;
+}
+
+bool isForSimdAlone(const Clause& clause) {
+  using enum llvm::omp::Clause;
+  if (const auto* condition = std::get_if<Clause::If>(&clause.u)) {
+    const auto* leaf = findModifier<parser::OmpDirectiveNameModifier>(std::get<0>(condition->v.t));
+    return leaf && leaf->v == Directive::OMPD_simd;
+  }
+  return llvm::is_contained(
+      {OMPC_simdlen, OMPC_safelen, OMPC_aligned, OMPC_nontemporal, OMPC_order}, clause.Id());
+}
+
+void dropSimd(LoopConstruct& loop) {
+  Specification& begin = directiveOf(loop);
+  rename(loop,
+         llvm::omp::getCompoundConstruct(llvm::omp::getLeafConstructs(begin.DirId()).drop_back()));
+  clausesOf(begin).remove_if(isForSimdAlone);
+}
+
+void respellLoop(LoopConstruct& loop) {
+  Specification& begin = directiveOf(loop);
+  if (hasLeaf(begin, Directive::OMPD_loop) || hasLeaf(begin, Directive::OMPD_distribute))
+    removeClauses<Clause::Order>(begin);
+  if (begin.DirId() == Directive::OMPD_parallel_loop) respell(loop, Directive::OMPD_parallel_do);
+  if (begin.DirId() == Directive::OMPD_teams_loop && holdsParallelRegion(loop))
+    respell(loop, Directive::OMPD_teams_distribute);
+  if (begin.DirId() == Directive::OMPD_target_teams_loop && holdsParallelRegion(loop))
+    respell(loop, Directive::OMPD_target_teams_distribute);
+  if (hasLeaf(begin, Directive::OMPD_taskloop) && hasLeaf(begin, Directive::OMPD_simd))
+    dropSimd(loop);
+}
+
+}  // namespace
+
+void respellLoops(Tree& tree) { forEachLoopConstruct(tree, respellLoop); }
+
+}  // namespace ferry::flang

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Flang refuses or loses each of these clauses (tree/loops, fir/loops, llvm/taskloop_copies).
+# shellcheck source=test/common.sh
+source "$(dirname "$0")/../common.sh"
+# shellcheck source=test/flang/stock.bash
+source "$FERRY_SOURCE/test/flang/stock.bash"
+
+loop() {
+  printf '%s\n' 'subroutine s(a, n, k)' 'real :: a(n, n)' "!\$omp $1" 'do j = 1, n' \
+    "do i = 1, ${2:-n}" 'a(i, j) = k' 'end do' 'end do' 'end' >a.f90
+}
+refuses() {
+  loop "$1" "${3:-n}"
+  goes_wrong "${host[@]}" -fopenmp-version=51 -mmlir --enable-delayed-privatization-staging \
+    -emit-llvm a.f90
+  prints "$2"
+}
+
+refuses 'target teams distribute lastprivate(k)' 'not yet implemented: lastprivate'
+refuses 'target teams loop lastprivate(j)' 'LASTPRIVATE in LOOP'
+refuses 'target simd linear(j)' 'not yet implemented: lastprivate'
+refuses 'parallel do collapse(2)' 'computable and invariant' j
+refuses 'target parallel do thread_limit(4)' 'THREAD_LIMIT clause is not allowed'
+refuses 'parallel do reduction(-: k)' 'minus reduction'
+refuses 'taskloop simd' 'not yet implemented'
+
+loop 'target teams distribute parallel do collapse(2)'
+succeeds "${nvidia[@]}" -emit-llvm a.f90
+prints 'static_loop_4u'
+
+loop 'target parallel do schedule(dynamic)'
+succeeds "${nvidia[@]}" -emit-llvm a.f90
+prints '__kmpc_for_static_loop'
+
+loop 'taskloop firstprivate(k)'
+succeeds "${host[@]}" -emit-llvm a.f90
+prints 'ptr %dest_task, i32 0, i32 1'
+
+printf '%s\n' 'real :: a(9)' 't = 1' 'do concurrent (i = 1:9) local_init(t)' 'a(i) = t' 'end do' end >a.f90
+goes_wrong "${host[@]}" -fdo-concurrent-to-openmp=device -emit-llvm a.f90
+prints local_init
