@@ -125,6 +125,7 @@ FERRY_HOOK void __ferry_check_device(Address address, size_t bytes, Address base
 
 // For src/checkrt. Each stays the same for a host thread.
 FERRY_HOOK Position* __ferry_check_position() { return &threadAt(0); }
+FERRY_HOOK size_t __ferry_check_position_bytes() { return sizeof(Thread); }
 FERRY_HOOK Window* __ferry_check_windows() { return windows().data(); }
 
 FERRY_HOOK void __ferry_check_copied_scalar(Address stand_in, const Site* site, uint32_t lane) {

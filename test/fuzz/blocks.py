@@ -51,9 +51,11 @@ class Kernel:
     def condition(self) -> str:
         pick = self.dice.choice
         test = pick(["<", "<=", "==", ">", ">=", "!="])
-        left = pick(["t", "t", "g", "t - 2", "(unsigned)t", "(size_t)g", "(long)t + n", "a % 4"])
+        left = pick(["t", "t", "g", "t - 2", "(unsigned)t", "(size_t)g", "(long)t + n",
+                     "a % 4", "t / 8 + team", "t % 8 + n", "(t & 7) - 2", "(size_t)t >> 4"])
         simple = pick([f"{left} {test} {self.uniform()}", f"{self.uniform()} {test} {left}"])
-        return pick([simple, simple, f"{simple} && b & 2", f"c & 1 || {simple}", "d & 4"])
+        return pick([simple, simple, f"{simple} && b & 2", f"c & 1 || {simple}", "d & 4",
+                     f"t / 8 < {self.uniform()} && {simple}"])
 
     def own_statement(self, depth: int) -> str:
         pick, value = self.dice.choice, self.value()
@@ -94,7 +96,13 @@ class Kernel:
             return self.own_statement(2)
         if kind == 3:
             return pick([f"{pick(VARIABLES)} = exchange(shared, {self.value(1)}, d);",
-                         "BARRIER; c += tile[size - 1 - t] + tile[0]; BARRIER;"])
+                         "BARRIER; c += tile[size - 1 - t] + tile[0]; BARRIER;",
+                         'BARRIER; _Pragma("omp atomic") tile[a % 4] += b; BARRIER;'])
+        if kind == 4 and self.dice.random() < 0.6:
+            counter = pick(["int", "unsigned", "size_t", "long"])
+            start, test = pick(["t", "g", "t - 3", "t + n"]), pick(["<", "<="])
+            return (f"for ({counter} s = {start}; s {test} {pick(['n', '9 * n', '64'])}; "
+                    f"s += {pick(['size', '3 * size', '20'])}) {{ {self.own_statement(1)} d += s; }}")
         if kind == 4:
             schedule = pick(["", " schedule(static, 3)"])
             return pick([f'_Pragma("omp for{schedule}") for (int j = 0; j < n + 20; j++) d += j;',

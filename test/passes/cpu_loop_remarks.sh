@@ -105,6 +105,15 @@ subroutine any_size(x, counts, sums, m)
     sums(int(x(i))) = sums(int(x(i))) + x(i)
   end do
 end subroutine
+subroutine deposit(x, sums)
+  real(8) :: x(:), sums(:)
+  !$omp target teams distribute parallel do private(k)
+  do i = 1, size(x)
+    k = int(exp(x(i)) + log(x(i)))
+    !$omp atomic
+    sums(k) = sums(k) + x(i)
+  end do
+end subroutine
 EOF
 flags=(-O2 -fPIC -shared --offload-arch=cpu -Rpass=ferry -Rpass-missed=ferry -o loops.so)
 
@@ -128,4 +137,4 @@ prints 'loops.f90:3:.*one private reduction each' 'loops.f90:3:.*run on vector l
   'loops.f90:10:.*one private reduction each' 'loops.f90:18:.*subscripts worked out on vector lanes' \
   'loops.f90:28:.*one private reduction each' 'loops.f90:28:.*subscripts worked out on vector lanes' \
   'loops.f90:32:.*one private reduction each' 'loops.f90:37:.*one private reduction each' \
-  'loops.f90:42:.*one private reduction each'
+  'loops.f90:42:.*one private reduction each' 'loops.f90:49:.*calls and atomics'

@@ -6,7 +6,9 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <span>
 #include <utility>
 
 #include "backends/common/fiber.h"
@@ -48,6 +50,7 @@ struct Ring {
   Member* running = nullptr;
   Exceptions* exceptions = nullptr;
   int* error_number = nullptr;
+  std::span<std::byte> kept;
   uint32_t size = 1;
   uint32_t polls = 0;
   uint32_t idle_turns = 0;
@@ -59,12 +62,18 @@ constinit thread_local Ring ring;
 // What belongs to a fiber and is kept by the system thread. Puts it back when the fiber goes on.
 class Suspension {
  public:
-  explicit Suspension(Ring& own)
+  // `room` is for the ring's kept variable.
+  Suspension(Ring& own, std::byte* room)
       : ring_(own),
         thread_(currentThread()),
         exceptions_(std::exchange(*own.exceptions, {})),
-        error_number_(*own.error_number) {}
+        error_number_(*own.error_number),
+        kept_(room, own.kept.size()) {
+    std::ranges::copy(own.kept, room);
+    std::ranges::fill(own.kept, std::byte{});
+  }
   ~Suspension() {
+    std::ranges::copy(kept_, ring_.kept.begin());
     makeCurrent(thread_);
     *ring_.exceptions = exceptions_;
     *ring_.error_number = error_number_;
@@ -75,6 +84,7 @@ class Suspension {
   Thread& thread_;
   Exceptions exceptions_;
   int error_number_;
+  std::span<std::byte> kept_;
 };
 
 void runUnstarted(Crew& crew) {
@@ -115,7 +125,7 @@ void yield(Ring& own) {
   Member& self = *own.running;
   Crew* crew = crewWithUnstarted(self);
   if (!crew && self.next == &self) return;
-  Suspension suspension(own);
+  Suspension suspension(own, static_cast<std::byte*>(__builtin_alloca(own.kept.size())));
   if (crew) {
     Start start{crew, &takeFiberStack()};
     startFiber(&self.suspended, topOf(*start.stack), runFiber, &start);
@@ -156,6 +166,10 @@ void runAsFibers(Range indices, Work work) {
 bool sharesSystemThread() {
   const Ring& own = ring;
   return own.running && (own.size > 1 || crewWithUnstarted(*own.running));
+}
+
+void keepWithFiber(void* variable, size_t bytes) {
+  ring.kept = {static_cast<std::byte*>(variable), bytes};
 }
 
 bool isOnFiberStack() { return ring.running && ring.running->has_fiber_stack; }

@@ -12,6 +12,9 @@ void runAsFibers(Range indices, Work work);
 // Whether the caller has to wait by `yieldWhileWaiting`: to block would stop other fibers too.
 bool sharesSystemThread();
 
+// Makes a variable of the system thread's one of which each fiber has its own, at first zero.
+void keepWithFiber(void* variable, size_t bytes);
+
 // Whether the caller runs on a stack other than its system thread's.
 bool isOnFiberStack();
 

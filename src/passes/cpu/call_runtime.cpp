@@ -16,11 +16,16 @@ llvm::FunctionType* takesOnePointer(llvm::LLVMContext& context) {
 }
 
 // An abi::CpuRegion.
-llvm::Function* createEntry(const Fork& fork) {
+llvm::Function* createEntry(const Fork& fork, bool checked_fibers) {
   llvm::Function& region = fork.region();
   llvm::Function* entry =
       createSibling(region, takesOnePointer(region.getContext()), region.getName() + ".entry");
   llvm::IRBuilder<> builder(&entry->getEntryBlock());
+  // The checker keeps what it knows of a thread in a variable of the system thread's.
+  if (checked_fibers)
+    callRuntime(builder, "__ferry_keep_with_fiber", builder.getVoidTy(),
+                {callRuntime(builder, "__ferry_check_position", builder.getPtrTy()),
+                 callRuntime(builder, "__ferry_check_position_bytes", builder.getInt64Ty())});
   fork.callWithPacked(builder, region, entry->getArg(0));
   builder.CreateRetVoid();
   return entry;
@@ -35,15 +40,13 @@ bool mayBlock(const llvm::Function* function) {
          });
 }
 
-// Threads that never wait for each other need not all exist at once. The checker keeps what it
-// knows of a thread with the system thread.
-abi::CpuWaiting waitingIn(const Fork& fork, const Options& options) {
+// Threads that never wait for each other need not all exist at once.
+abi::CpuWaiting waitingIn(const Fork& fork) {
   if (fork.level() == Level::Teams) return abi::CpuWaiting::Never;
   llvm::Function& region = fork.region();
   if (effectsOf(region, isFinalBarrier).may_wait)
-    return options.sanitize || llvm::any_of(reachedFrom(region), mayBlock)
-               ? abi::CpuWaiting::Anyhow
-               : abi::CpuWaiting::InRuntime;
+    return llvm::any_of(reachedFrom(region), mayBlock) ? abi::CpuWaiting::Anyhow
+                                                       : abi::CpuWaiting::InRuntime;
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(region)))
     if (isFinalBarrier(instruction)) instruction.eraseFromParent();
   return abi::CpuWaiting::Never;
@@ -58,8 +61,9 @@ void addPolls(llvm::Function& function) {
   }
 }
 
-void lowerFork(const Fork& fork, abi::CpuWaiting waiting) {
-  llvm::Value *entry = createEntry(fork), *captures = fork.packCaptures();
+void lowerFork(const Fork& fork, abi::CpuWaiting waiting, const Options& options) {
+  llvm::Value* entry = createEntry(fork, options.sanitize && waiting == abi::CpuWaiting::InRuntime);
+  llvm::Value* captures = fork.packCaptures();
   llvm::IRBuilder<> builder(&fork.call());
   if (fork.level() == Level::Teams)
     callRuntime(builder, "__ferry_fork_teams", builder.getVoidTy(),
@@ -111,12 +115,12 @@ void callTheRuntime(llvm::Module& module, Context& context) {
   std::vector<std::pair<Fork, abi::CpuWaiting>> forks;
   llvm::SetVector<llvm::Function*> on_fibers;
   for (const Fork& fork : Fork::in(module)) {
-    forks.emplace_back(fork, waitingIn(fork, context.options()));
+    forks.emplace_back(fork, waitingIn(fork));
     if (forks.back().second == abi::CpuWaiting::InRuntime)
       on_fibers.set_union(reachedFrom(fork.region()));
   }
   for (llvm::Function* function : on_fibers) addPolls(*function);
-  for (const auto& [fork, waiting] : forks) lowerFork(fork, waiting);
+  for (const auto& [fork, waiting] : forks) lowerFork(fork, waiting, context.options());
   for (llvm::StringRef prefix : {kStaticInit, kDispatchNext})
     for (llvm::CallInst* call : runtimeCallsStartingWith(module, prefix)) passCopiesOfBounds(*call);
   for (llvm::Function& function : module) forgetPrivateCopies(function);

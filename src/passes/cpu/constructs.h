@@ -28,6 +28,9 @@ class Fork {
   // num_teams or num_threads. This and the next are 0 where there is no clause.
   llvm::Value* count() const { return call_->getArgOperand(1); }
   llvm::Value* threadLimit() const { return call_->getArgOperand(2); }
+  void dropCount() const {
+    call_->setArgOperand(1, llvm::Constant::getNullValue(count()->getType()));
+  }
   llvm::SmallVector<llvm::Value*> captures() const;
   // The region's parameter that a captured value, an operand of the call, arrives in.
   llvm::Argument& parameterFor(const llvm::Use& capture) const;

@@ -1,6 +1,9 @@
+#include <llvm/IR/InstIterator.h>
+
 #include "passes/checker/split_by_races.h"
 #include "passes/common/blocks_to_stack.h"
 #include "passes/common/optimize.h"
+#include "passes/common/retry_loops.h"
 #include "passes/common/simd_promises.h"
 #include "passes/cpu/bind_imports.h"
 #include "passes/cpu/blocks/block_kernels.h"
@@ -31,6 +34,18 @@ void simplifyFully(llvm::Module& module, Context& context) {
   runLlvmPasses(module, context, pipeline);
   auto moves = [](llvm::Function& function) { return moveBlocksToStack(function); };
   if (llvm::count_if(module, moves) != 0) runLlvmPasses(module, context, pipeline);
+}
+
+// An update is then one instruction, which lanes can run in turn.
+void replaceRetryLoops(llvm::Module& module, Context& context) {
+  for (llvm::Function& function : module) {
+    bool replaced = false;
+    std::vector<llvm::AtomicCmpXchgInst*> swaps;
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) swaps.push_back(swap);
+    for (llvm::AtomicCmpXchgInst* swap : swaps) replaced |= replaceRetryLoop(*swap);
+    if (replaced) runLlvmPasses(function, context, "instsimplify,simplifycfg,adce");
+  }
 }
 
 // These two are the other half, without the unrolling that only makes code longer, and without
@@ -94,6 +109,7 @@ Passes cpuPartPasses(const Options& options) {
       {{
            {"uncollapse", cpu::uncollapseLoops},
            {"simplify", simplifyFully},
+           {"retry-loops", replaceRetryLoops},
            {"simd-promises", withdrawFalseSimdPromises},
            {"vector-variants", cpu::addVectorVariants},
            // Nothing is inlined from here on, so each variant stays with its own instructions.

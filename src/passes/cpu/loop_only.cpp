@@ -38,6 +38,7 @@ class Region {
     if (chunks && !chunks->isLoopExiting(chunks->getHeader())) loop_ = nullptr;
   }
 
+  bool hasLoop() const { return loop_ != nullptr; }
   bool runsLoopOnce() const { return loop_ && !loops_.getLoopFor(construct_.start().getParent()); }
 
   const llvm::Instruction* effectOutsideLoop(
@@ -52,7 +53,6 @@ class Region {
     return nullptr;
   }
 
-  // As a firstprivate counter does, whose values show how many threads there were.
   bool carriesPrivateState() const {
     const llvm::Loop* iterations = construct_.iterationLoop(loops_);
     auto read_in_loop = [&](const llvm::PHINode& phi) {
@@ -142,6 +142,11 @@ std::string obstacleToSpreading(const Fork& fork, llvm::Function& region) {
     return "it has num_threads, and its threads may wait for each other";
   if (shape.carriesPrivateState()) return "a private variable carries a value between iterations";
   return {};
+}
+
+bool mayCarryPrivateState(llvm::Function& region, const Worksharing& loop) {
+  Region shape(region, loop);
+  return !shape.hasLoop() || shape.carriesPrivateState();
 }
 
 bool isPrivate(const llvm::Instruction& instruction) {

@@ -5,13 +5,16 @@
 
 #include <string>
 
-#include "passes/cpu/constructs.h"
+#include "passes/cpu/worksharing.h"
 
 namespace ferry::passes::cpu {
 
 // What stands in the way; empty when nothing does. `region` stands for the fork's own: for teams
 // it is a copy with the inner parallel regions inlined.
 std::string obstacleToSpreading(const Fork& fork, llvm::Function& region);
+
+// As a firstprivate counter does, whose values show how the iterations were shared out.
+bool mayCarryPrivateState(llvm::Function& region, const Worksharing& loop);
 
 // Whether it writes nothing but its function's own variables.
 bool isPrivate(const llvm::Instruction& instruction);

@@ -10,7 +10,7 @@ namespace ferry::passes::cpu {
 inline constexpr char kIterationsTag[] = "ferry.iterations";
 // No iteration depends on another, except through the function's own variables.
 inline constexpr char kIndependentTag[] = "ferry.independent";
-// A loop over the threads of a team. Until the vectorisers run it has the next tag too.
+// A loop over the threads of a team. It starts with the next tag too.
 inline constexpr char kThreadsTag[] = "ferry.threads";
 inline constexpr char kNoUnrollingTag[] = "llvm.loop.unroll.disable";
 

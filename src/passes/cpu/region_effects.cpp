@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "abi/checker.h"
 #include "passes/common/runtime_calls.h"
 #include "passes/cpu/constructs.h"
 
@@ -59,6 +60,11 @@ bool doesNothing(const llvm::Instruction& instruction) {
          externalCallee(instruction).starts_with("llvm.stackrestore");
 }
 
+// The checker's own atomics wait for nothing.
+bool isCheckerHook(const llvm::Function& function) {
+  return function.getName().starts_with(abi::check::kHookPrefix);
+}
+
 // A kernel's address goes only to the host, and a region's only to the runtime.
 bool mayBeCalledThroughPointer(const llvm::Function& function) {
   if (function.getName().starts_with("__omp_offloading_") && !function.hasLocalLinkage())
@@ -81,7 +87,7 @@ llvm::SetVector<llvm::Function*> reachedFrom(llvm::Function& function) {
       if (!call) continue;
       for (llvm::Value* operand : call->operand_values())
         if (auto* callee = llvm::dyn_cast<llvm::Function>(operand->stripPointerCastsAndAliases()))
-          reached.insert(callee);
+          if (!isCheckerHook(*callee)) reached.insert(callee);
       if (!call->isIndirectCall() || std::exchange(follows_pointers, true)) continue;
       for (llvm::Function& other : *function.getParent())
         if (mayBeCalledThroughPointer(other)) reached.insert(&other);
@@ -114,7 +120,8 @@ Effects effectsOf(const llvm::Function& function,
       effects.may_wait |= unknown || waits(name);
       effects.ordered |= name == "__kmpc_ordered";
       for (const llvm::Value* operand : call->operand_values())
-        if (const auto* callee = llvm::dyn_cast<llvm::Function>(operand)) reached.insert(callee);
+        if (const auto* callee = llvm::dyn_cast<llvm::Function>(operand))
+          if (!isCheckerHook(*callee)) reached.insert(callee);
     }
   }
   return effects;

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <algorithm>
 #include <bit>
@@ -217,14 +218,21 @@ std::string widenIndependentLoop(const LanePlan& plan, unsigned vector_bytes) {
   return innermost && !plan.repeatsAny() ? widenInnermostLoop(plan, vector_bytes) : "";
 }
 
+// A row of threads may be unrolled from here on. A whole team would make the code far longer.
+void allowUnrolling(llvm::Loop& loop, LoopAnalyses& analyses) {
+  constexpr unsigned kLongestRow = 32;
+  if (analyses.evolution.getSmallConstantTripCount(&loop) > kLongestRow)
+    return llvm::addStringMetadataToLoop(&loop, "llvm.loop.interleave.count", 2);
+  loop.setLoopID(llvm::makePostTransformationMetadata(loop.getHeader()->getContext(),
+                                                      loop.getLoopID(), {kNoUnrollingTag}, {}));
+}
+
 void useLanes(llvm::BasicBlock& header, Context& context) {
   llvm::Function& function = *header.getParent();
   LoopAnalyses analyses(function);
   llvm::Loop& loop = *analyses.loops.getLoopFor(&header);
   if (!loop.getLoopLatch()) return;
-  if (hasTag(loop, kThreadsTag))
-    loop.setLoopID(llvm::makePostTransformationMetadata(header.getContext(), loop.getLoopID(),
-                                                        {kNoUnrollingTag}, {}));
+  if (hasTag(loop, kThreadsTag)) allowUnrolling(loop, analyses);
   SourceLocation where = placeOf(loop);
   bool innermost = loop.isInnermost();
   std::string obstacle = declareIndependent(loop), done;

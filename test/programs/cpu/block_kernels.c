@@ -142,6 +142,32 @@ static void barriers_in_loops_that_only_seem_to_differ(int n) {
   for (int team = 0; team < kTeams; team++) CHECK(rounds[team] == n / kWidth + team + 1);
 }
 
+static void threads_stride_through_an_array(int n) {
+  int odd[kTeams];
+#pragma omp target teams num_teams(kTeams) thread_limit(16) map(to : in) map(from : out, odd)
+  {
+    int counts[2] = {0, 0};
+#pragma omp parallel
+    {
+      int first = omp_get_team_num() * 16 + omp_get_thread_num(), sum = 0;
+      for (size_t i = first; i < n; i += kTeams * 16) {
+        sum = 2 * sum + in[i];
+#pragma omp atomic
+        counts[in[i] % 2]++;
+      }
+      out[first] = sum;
+    }
+    odd[omp_get_team_num()] = counts[1];
+  }
+  for (int first = 0; first < kTeams * 16; first++) {
+    int sum = 0;
+    for (int i = first; i < n; i += kTeams * 16)
+      sum = 2 * sum + in[i], odd[first / 16] -= in[i] % 2;
+    CHECK(out[first] == sum);
+  }
+  for (int team = 0; team < kTeams; team++) CHECK(odd[team] == 0);
+}
+
 static void constructs_among_the_barriers(int n) {
   int total = 0, tickets = 0, last[kTeams], owners[kTeams][150];
 #pragma omp target teams num_teams(kTeams) thread_limit(kWidth) reduction(+ : total) \
@@ -184,5 +210,6 @@ int main(void) {
   a_product_of_tiles();
   threads_keep_their_own_values(0), threads_keep_their_own_values(9);
   barriers_in_loops_that_only_seem_to_differ(3 * kWidth);
+  threads_stride_through_an_array(kAll - 27), threads_stride_through_an_array(5);
   constructs_among_the_barriers(150), constructs_among_the_barriers(3);
 }

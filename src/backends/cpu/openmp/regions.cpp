@@ -35,14 +35,19 @@ void forkTeams(abi::CpuRegion region, void* captures, int32_t num_teams, int32_t
   const Group& outer = thread.team.group;
   uint32_t teams = teamsAskedFor(outer, num_teams), busy = teamsWithWork(outer, teams);
   uint32_t limit = firstSet(thread_limit, settings().teams_thread_limit, outer.thread_limit);
-  shareOut(teams, outer.cores, [&](uint32_t number) {
-    InitialThread initial({.team_number = number,
-                           .team_count = teams,
-                           .thread_limit = std::min(limit, machine().max_threads),
-                           .cores = std::max(outer.cores / busy, 1U),
-                           .like_gpu = outer.like_gpu},
-                          thread.task->settings);
-    region(captures);
+  GroupShape shape{.team_count = teams,
+                   .thread_limit = std::min(limit, machine().max_threads),
+                   .cores = std::max(outer.cores / busy, 1U),
+                   .like_gpu = outer.like_gpu};
+  // A team of a block kernel may take less time than handing it out does.
+  constexpr uint64_t kMostBatchesACore = 64;
+  uint32_t batches = std::min<uint64_t>(teams, kMostBatchesACore * outer.cores);
+  shareOut(batches, outer.cores, [&](uint32_t batch) {
+    InitialThread initial(shape, thread.task->settings);
+    for (Range numbers = evenShare(teams, batches, batch); numbers.begin < numbers.end;) {
+      initial.becomeTeam(numbers.begin++, thread.task->settings);
+      region(captures);
+    }
   });
 }
 
@@ -110,6 +115,7 @@ EntryPoints regionEntryPoints() {
   return {{"__ferry_fork_teams", forkTeams},
           {"__ferry_fork_parallel", forkParallel},
           {"__ferry_teams_fill_cores", teamsFillCores},
+          {"__ferry_keep_with_fiber", keepWithFiber},
           {"__ferry_poll", yieldNowAndThen},
           {"__kmpc_set_thread_limit", setThreadLimit}};
 }

@@ -122,6 +122,13 @@ class InitialThread {
     if (team_.unfinished_tasks != 0) finishTasks(thread_);
   }
 
+  // Ends the team that it was, if any, and starts another of the same league.
+  void becomeTeam(uint32_t number, const TaskSettings& initial) {
+    if (team_.unfinished_tasks != 0) finishTasks(thread_);
+    group_.team_number = number;
+    thread_.implicit_task.settings = initial;
+  }
+
  private:
   Group group_;
   Team team_;

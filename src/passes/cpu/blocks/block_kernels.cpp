@@ -6,9 +6,13 @@
 // the loops were built for, and those with too few teams for the cores.
 #include "passes/cpu/blocks/block_kernels.h"
 
+#include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "abi/cpu_runtime.h"
 #include "passes/common/optimize.h"
@@ -17,7 +21,9 @@
 #include "passes/cpu/blocks/thread_loops.h"
 #include "passes/cpu/independent_loops.h"
 #include "passes/cpu/loop_only.h"
+#include "passes/cpu/loop_tags.h"
 #include "passes/cpu/region_effects.h"
+#include "passes/cpu/worksharing.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -38,6 +44,45 @@ bool changesTeamSize(const llvm::Function* function) {
   return llvm::is_contained(kRoutines, function->getName());
 }
 
+// No other core sees a variable of this team's. Its threads' updates then do depend on each other.
+void lowerTeamAtomics(llvm::Function& function) {
+  llvm::DominatorTree dominators(function);
+  llvm::LoopInfo loops(dominators);
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
+    const llvm::Value* object =
+        update ? llvm::getUnderlyingObject(update->getPointerOperand()) : nullptr;
+    if (!llvm::isa_and_nonnull<llvm::AllocaInst>(object) ||
+        llvm::PointerMayBeCaptured(object, true) ||
+        update->getOrdering() != llvm::AtomicOrdering::Monotonic)
+      continue;
+    for (llvm::Loop* loop = loops.getLoopFor(update->getParent()); loop;
+         loop = loop->getParentLoop())
+      if (hasTag(*loop, kIndependentTag) || hasTag(*loop, "llvm.loop.parallel_accesses"))
+        loop->setLoopID(llvm::makePostTransformationMetadata(
+            function.getContext(), loop->getLoopID(),
+            {kIndependentTag, "llvm.loop.parallel_accesses"}, {}));
+    llvm::lowerAtomicRMWInst(update);
+  }
+}
+
+// A num_threads that is meant for a GPU only cuts the loops of such a region into crumbs.
+bool onlySharesLoops(llvm::Function& region) {
+  std::vector<Worksharing> loops = Worksharing::in(region);
+  auto is_barrier = [](const llvm::Instruction& one) { return externalCallee(one) == kBarrier; };
+  return !loops.empty() && !effectsOf(region, is_barrier).may_wait &&
+         llvm::none_of(loops,
+                       [&](const Worksharing& loop) { return mayCarryPrivateState(region, loop); });
+}
+
+void dropThreadCounts(llvm::Function& function) {
+  for (const Fork& fork : Fork::in(function))
+    if (fork.level() == Level::Teams)
+      dropThreadCounts(fork.region());
+    else if (constantClause(fork.count()) > 1 && onlySharesLoops(fork.region()))
+      fork.dropCount();
+}
+
 // The parallel regions of one teams region, or of a kernel that has none.
 class Team {
  public:
@@ -55,6 +100,7 @@ class Team {
     if (!any) return false;
     runLlvmPasses(function_, context_, "sroa,early-cse,simplifycfg");
     unlockPrivateCombines(function_);
+    lowerTeamAtomics(function_);
     return true;
   }
 
@@ -152,6 +198,7 @@ void loopBlockKernels(llvm::Module& module, Context& context) {
         llvm::any_of(reachedFrom(*kernel), changesTeamSize))
       continue;
     bool like_gpu = context.info(*kernel).max_threads != 0;
+    if (!like_gpu) dropThreadCounts(*kernel);
     if (forks[0].level() == Level::Parallel)
       Team(*kernel, 0, like_gpu, context).convert(true);
     else if (!forks[0].region().hasOptNone())

@@ -2,14 +2,17 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "abi/cpu_runtime.h"
 #include "passes/common/optimize.h"
 #include "passes/common/runtime_calls.h"
 #include "passes/cpu/blocks/static_shares.h"
@@ -62,6 +65,10 @@ void dropTerminateHandlers(llvm::Function& function) {
         llvm::changeToCall(invoke);
 }
 
+llvm::ConstantRange rangeUpTo(uint32_t most) {
+  return {llvm::APInt(32, 0), llvm::APInt(32, most) + 1};
+}
+
 bool isSameAroundRegion(llvm::StringRef query) {
   return query == "omp_get_team_num" || query == "omp_get_num_teams" ||
          query == "omp_get_thread_limit" || query == "omp_get_max_threads";
@@ -72,6 +79,7 @@ void answerQueries(llvm::Function& function, llvm::Value* thread, llvm::Value* s
   auto ask = [&](llvm::StringRef name) {
     llvm::IRBuilder<> start(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     llvm::CallInst* call = callRuntime(start, name, start.getInt32Ty());
+    call->addRangeRetAttr(rangeUpTo(INT32_MAX));
     call->setDoesNotAccessMemory();
     call->setDoesNotThrow();
     call->addFnAttr(llvm::Attribute::WillReturn);
@@ -100,6 +108,40 @@ void answerQueries(llvm::Function& function, llvm::Value* thread, llvm::Value* s
   }
 }
 
+// A Fortran integer may not overflow, but Flang does not say so. For the sums that lead from the
+// thread's number to a subscript or a test, saying it shows that neighbours stay neighbours.
+bool markSubscripts(llvm::Value& value, unsigned depth = 0) {
+  constexpr unsigned kLongestSum = 6;
+  if (depth > kLongestSum) return false;
+  bool leads_there = false;
+  for (llvm::User* user : value.users()) {
+    if (llvm::isa<llvm::SExtInst, llvm::ICmpInst>(user)) leads_there = true;
+    auto* step = llvm::dyn_cast<llvm::BinaryOperator>(user);
+    if (!step) continue;
+    bool is_sum =
+        step->getOpcode() == llvm::Instruction::Add || step->getOpcode() == llvm::Instruction::Sub;
+    if (!(is_sum || step->isIntDivRem()) || !markSubscripts(*step, depth + 1)) continue;
+    if (is_sum) step->setHasNoSignedWrap();
+    leads_there = true;
+  }
+  return leads_there;
+}
+
+// In team * size + thread, the sum carries into no bit of the product, whatever its type.
+void markBlockIndices(llvm::Value& thread, uint32_t size) {
+  for (llvm::User* user : thread.users()) {
+    if (llvm::isa<llvm::SExtInst, llvm::ZExtInst>(user)) markBlockIndices(*user, size);
+    llvm::Value* first = nullptr;
+    if (size == 0 || !match(user, m_c_Add(m_Specific(&thread), m_Value(first)))) continue;
+    auto& sum = *llvm::cast<llvm::Instruction>(user);
+    if (llvm::computeKnownBits(first, sum.getDataLayout()).countMinTrailingZeros() <
+        llvm::Log2_32_Ceil(size))
+      continue;
+    sum.setHasNoSignedWrap();
+    sum.setHasNoUnsignedWrap();
+  }
+}
+
 // A promise about the pointers of one call says nothing of the calls that other threads make.
 void forgetRestrict(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
@@ -121,8 +163,7 @@ void breakUpArrays(llvm::Function& function, Context& context) {
   llvm::LoopInfo loops(dominators);
   for (llvm::Loop* loop : loops.getLoopsInPreorder())
     if (hasBarrier(*loop)) llvm::addStringMetadataToLoop(loop, kNoUnrollingTag, 1);
-  runLlvmPasses(function, context,
-                "loop(loop-rotate,loop-unroll-full),sroa,early-cse,simplifycfg,sroa");
+  runLlvmPasses(function, context, "loop(loop-unroll-full),sroa,early-cse,simplifycfg,sroa");
 }
 
 // The code after `abort` or a failed `assert` is taken to go on where the other threads do, so that
@@ -211,6 +252,7 @@ std::string_view describeMisfit(const llvm::Instruction& instruction) {
 
 llvm::Function& createOneThread(const Fork& fork, uint32_t size, Context& context) {
   llvm::Function& region = fork.region();
+  bool is_fortran = region.getName().contains("..omp_par");
   llvm::IRBuilder<> builder(region.getContext());
   llvm::SmallVector<llvm::Type*> types(region.getFunctionType()->params().drop_front(2));
   types.append(2, builder.getInt32Ty());
@@ -220,6 +262,9 @@ llvm::Function& createOneThread(const Fork& fork, uint32_t size, Context& contex
   builder.SetInsertPoint(&function.getEntryBlock());
   llvm::SmallVector<llvm::Value*> captures(llvm::make_pointer_range(function.args()));
   llvm::Value *any_size = captures.pop_back_val(), *thread = captures.pop_back_val();
+  for (llvm::Value* number : {thread, any_size})
+    llvm::cast<llvm::Argument>(number)->addAttr(llvm::Attribute::get(
+        region.getContext(), llvm::Attribute::Range, rangeUpTo(abi::kCpuLargestTeam)));
   llvm::CallInst* call = callRegion(builder, region, captures);
   builder.CreateRetVoid();
   inlineCall(*call);
@@ -230,6 +275,8 @@ llvm::Function& createOneThread(const Fork& fork, uint32_t size, Context& contex
   forgetPrivateCopies(function);
   forgetRestrict(function);
   runLlvmPasses(function, context, "sroa,early-cse,instsimplify,simplifycfg,sroa,early-cse");
+  if (is_fortran) markSubscripts(*thread);
+  markBlockIndices(*thread, size);
   breakUpArrays(function, context);
   runLlvmPasses(function, context, "mergereturn");
   continueDeadEnds(function);

@@ -48,6 +48,14 @@ bool isMeetingPoint(const llvm::Instruction& instruction) {
   return name == kBarrier || name == kBeginCombine || name == kEndCombine;
 }
 
+bool Stretch::canBeCut() const {
+  return !combines && llvm::none_of(blocks, [](const llvm::BasicBlock* block) {
+    return llvm::any_of(*block, [](const llvm::Instruction& instruction) {
+      return externalCallee(instruction).starts_with("__kmpc_critical");
+    });
+  });
+}
+
 Stretches::Stretches(llvm::Function& function, llvm::Argument& thread, llvm::Value& size)
     : function_(function), thread_(thread), size_(size) {
   llvm::BasicBlock& entry = function.getEntryBlock();
@@ -59,13 +67,28 @@ Stretches::Stretches(llvm::Function& function, llvm::Argument& thread, llvm::Val
        llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function))))
     if (llvm::isa<llvm::ReturnInst>(instruction) || isMeetingPoint(*instruction))
       claimFrom(*instruction);
-  // A branch that becomes the team's makes new places where paths meet, and the other way round.
+  settle();
+}
+
+void Stretches::claimLoop(llvm::BasicBlock& header) {
+  claimHead(header);
+  settle();
+}
+
+// A branch that becomes the team's makes new places where paths meet, and the other way round.
+void Stretches::settle() {
   for (bool changed = true; changed;) {
     changed = claimBranches();
     startStretches();
     changed |= claimMerges();
   }
   collect();
+}
+
+bool Stretches::hasAllThreads(const Stretch& stretch) const {
+  auto [begin, end] = stretch.threads.along;
+  return stretch.threads.row_length == 0 && end == &size_ &&
+         begin == llvm::ConstantInt::get(size_.getType(), 0);
 }
 
 bool Stretches::isTeamValue(const llvm::Value* value) const {
@@ -125,8 +148,8 @@ void Stretches::startStretches() {
     for (unsigned index = 0; index < branch.getNumSuccessors(); index++) {
       llvm::BasicBlock* next = branch.getSuccessor(index);
       if (starts_.contains(next) || starts_.contains(next->getSingleSuccessor())) continue;
-      starts_[insertOnEdge(branch, index, "stretch")] = {llvm::ConstantInt::get(size_.getType(), 0),
-                                                         &size_};
+      starts_[insertOnEdge(branch, index, "stretch")] = {
+          .along = {llvm::ConstantInt::get(size_.getType(), 0), &size_}};
       team_blocks_.insert(insertOnEdge(branch, index, "team"));
     }
   }
@@ -179,17 +202,20 @@ bool Stretches::collect(Stretch& stretch, llvm::BasicBlock& start) {
 }
 
 void Stretches::separate(llvm::BasicBlock& block, llvm::BasicBlock& join,
-                         llvm::function_ref<ThreadRange(llvm::Instruction* at)> threads) {
-  ThreadRange outer = of(&block)->threads;
+                         llvm::function_ref<Threads(llvm::Instruction* at)> threads) {
+  Threads outer = of(&block)->threads;
   // The branch may test more than the thread's number, so it goes into the new stretch.
   llvm::BasicBlock* inner = block.splitBasicBlock(block.getTerminator());
   llvm::ConstantFoldTerminator(inner);
   llvm::BasicBlock* choice = insertOnEdge(*block.getTerminator(), 0, "team");
   team_blocks_.insert(choice);
   claimHead(join);
-  ThreadRange some = threads(choice->getTerminator());
+  Threads some = threads(choice->getTerminator());
   llvm::IRBuilder<> builder(choice->getTerminator());
-  builder.CreateCondBr(builder.CreateICmpSLT(some.begin, some.end), inner, &join);
+  llvm::Value* any = builder.CreateICmpSLT(some.along.begin, some.along.end);
+  if (some.row_length != 0)
+    any = builder.CreateAnd(any, builder.CreateICmpSLT(some.rows.begin, some.rows.end));
+  builder.CreateCondBr(any, inner, &join);
   choice->getTerminator()->eraseFromParent();
   startStretches();
   starts_[choice->getTerminator()->getSuccessor(0)->getSingleSuccessor()] = some;

@@ -26,14 +26,23 @@ struct ThreadRange {
   llvm::Value* end;
 };
 
+// A range of threads, or a range of columns in a range of rows.
+struct Threads {
+  uint32_t row_length = 0;  // 0 if they are not taken as rows
+  ThreadRange along;        // their numbers, or their columns
+  ThreadRange rows = {};
+};
+
 struct Stretch {
   llvm::BasicBlock* before;               // the team's, with no other successor
   std::vector<llvm::BasicBlock*> blocks;  // each after those that dominate it; the last leaves
-  ThreadRange threads;                    // those that run it
+  Threads threads;                        // those that run it
   bool combines = false;                  // it adds each thread's part to a reduction
 
   llvm::BasicBlock& first() const { return *blocks.front(); }
   llvm::BasicBlock& last() const { return *blocks.back(); }
+  // Not if it takes a lock: all threads would enter a critical section before any left it.
+  bool canBeCut() const;
 };
 
 // A barrier, or either end of the step that combines a reduction.
@@ -54,13 +63,17 @@ class Stretches {
   const std::vector<Stretch>& all() const { return stretches_; }
   // Null for a block of the team's.
   const Stretch* of(const llvm::BasicBlock* block) const { return owners_.lookup(block); }
+  bool hasAllThreads(const Stretch& stretch) const;
   // Whether it is computed once for the whole team.
   bool isTeamValue(const llvm::Value* value) const;
 
   // The block's branch goes straight to `join` for all but some threads. Makes the rest of the way
-  // there a stretch of its own, for those threads alone. `threads` emits their range before `at`.
+  // there a stretch of its own, for those threads alone. `threads` emits their ranges before `at`.
   void separate(llvm::BasicBlock& block, llvm::BasicBlock& join,
-                llvm::function_ref<ThreadRange(llvm::Instruction* at)> threads);
+                llvm::function_ref<Threads(llvm::Instruction* at)> threads);
+
+  // Makes a loop the team's. It lies on every path through a stretch that all threads run.
+  void claimLoop(llvm::BasicBlock& header);
 
  private:
   llvm::BasicBlock* claimFrom(llvm::Instruction& instruction);
@@ -68,6 +81,7 @@ class Stretches {
   bool claimBranches();
   bool claimMerges();
   void startStretches();
+  void settle();
   void collect();
   bool collect(Stretch& stretch, llvm::BasicBlock& start);
 
@@ -75,7 +89,7 @@ class Stretches {
   llvm::Argument& thread_;
   llvm::Value& size_;
   llvm::SetVector<llvm::BasicBlock*> team_blocks_;
-  llvm::MapVector<llvm::BasicBlock*, ThreadRange> starts_;
+  llvm::MapVector<llvm::BasicBlock*, Threads> starts_;
   std::vector<Stretch> stretches_;
   llvm::DenseMap<const llvm::BasicBlock*, const Stretch*> owners_;
   bool complete_ = true;

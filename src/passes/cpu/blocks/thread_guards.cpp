@@ -10,7 +10,8 @@
 
 #include <optional>
 
-#include "passes/common/runtime_calls.h"
+#include "passes/cpu/blocks/thread_index.h"
+#include "passes/cpu/constructs.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -18,58 +19,28 @@ namespace {
 using namespace llvm::PatternMatch;
 using llvm::ICmpInst;
 
-// thread + the sum of `added` - the sum of `subtracted` `test` bound, with nothing wrapping around.
+// Of the guarded code. Each costs a pass through an array.
+constexpr size_t kMostResults = 4;
+
+// index `test` bound
 struct Guard {
+  ThreadIndex index;
   ICmpInst::Predicate test;
   llvm::Value* bound;
-  bool is_signed;
-  llvm::SmallVector<llvm::Value*, 2> added, subtracted;
 };
 
-class GuardFinder {
- public:
-  GuardFinder(const Stretches& stretches, const PhiSet& varying)
-      : stretches_(stretches), varying_(varying) {}
-
-  // `passes` is the outcome of the condition for the threads that go on.
-  std::optional<Guard> find(llvm::Value* condition, bool passes) const {
-    auto* comparison = llvm::dyn_cast<ICmpInst>(condition);
-    if (!comparison) return std::nullopt;
-    ICmpInst::Predicate test =
-        passes ? comparison->getPredicate() : comparison->getInversePredicate();
-    llvm::Value *left = comparison->getOperand(0), *right = comparison->getOperand(1);
-    if (isTeamValue(left)) std::swap(left, right), test = ICmpInst::getSwappedPredicate(test);
-    Guard guard{.test = test, .bound = right, .is_signed = !ICmpInst::isUnsigned(test)};
-    if (test == ICmpInst::ICMP_NE || !isTeamValue(right) || !takeApart(left, guard))
-      return std::nullopt;
-    return guard;
-  }
-
- private:
-  bool isTeamValue(llvm::Value* value) const {
-    return stretches_.isTeamValue(value) &&
-           !varying_.contains(llvm::dyn_cast<llvm::PHINode>(value));
-  }
-
-  bool takeApart(llvm::Value* value, Guard& guard) const {
-    if (match(value, m_ZExtOrSExtOrSelf(m_Specific(&stretches_.thread())))) return true;
-    auto* step = llvm::dyn_cast<llvm::Instruction>(value);
-    if (!step) return false;
-    if (step->getOpcode() == (guard.is_signed ? llvm::Instruction::SExt : llvm::Instruction::ZExt))
-      return takeApart(step->getOperand(0), guard);
-    bool adds = step->getOpcode() == llvm::Instruction::Add;
-    if (!(adds || step->getOpcode() == llvm::Instruction::Sub) ||
-        !(guard.is_signed ? step->hasNoSignedWrap() : step->hasNoUnsignedWrap()))
-      return false;
-    llvm::Value *rest = step->getOperand(0), *term = step->getOperand(1);
-    if (adds && isTeamValue(rest)) std::swap(rest, term);
-    (adds ? guard.added : guard.subtracted).push_back(term);
-    return isTeamValue(term) && takeApart(rest, guard);
-  }
-
-  const Stretches& stretches_;
-  const PhiSet& varying_;
-};
+// `passes` is the outcome of the condition for the threads that go on.
+std::optional<Guard> asGuard(llvm::Value* condition, bool passes, const TeamValues& team) {
+  auto* comparison = llvm::dyn_cast<ICmpInst>(condition);
+  if (!comparison) return std::nullopt;
+  ICmpInst::Predicate test =
+      passes ? comparison->getPredicate() : comparison->getInversePredicate();
+  llvm::Value *left = comparison->getOperand(0), *right = comparison->getOperand(1);
+  if (team.contains(left)) std::swap(left, right), test = ICmpInst::getSwappedPredicate(test);
+  std::optional<ThreadIndex> index = team.asThreadIndex(left, !ICmpInst::isUnsigned(test));
+  if (test == ICmpInst::ICMP_NE || !team.contains(right) || !index) return std::nullopt;
+  return Guard{*index, test, right};
+}
 
 llvm::Value* frozen(llvm::IRBuilder<>& builder, llvm::Value* value) {
   return llvm::isGuaranteedNotToBePoison(value) ? value : builder.CreateFreeze(value);
@@ -81,11 +52,11 @@ ThreadRange emitRange(llvm::IRBuilder<>& builder, const Guard& guard, ThreadRang
       builder.getIntNTy(2 * std::max(guard.bound->getType()->getIntegerBitWidth(), 32U));
   auto widen = [&](llvm::Value* value) {
     // It may be poison where an earlier term of the condition fails.
-    return builder.CreateIntCast(frozen(builder, value), wide, guard.is_signed);
+    return builder.CreateIntCast(frozen(builder, value), wide, guard.index.is_signed);
   };
   llvm::Value* equal = widen(guard.bound);  // the thread for which both sides are
-  for (llvm::Value* term : guard.added) equal = builder.CreateSub(equal, widen(term));
-  for (llvm::Value* term : guard.subtracted) equal = builder.CreateAdd(equal, widen(term));
+  for (llvm::Value* term : guard.index.added) equal = builder.CreateSub(equal, widen(term));
+  for (llvm::Value* term : guard.index.subtracted) equal = builder.CreateAdd(equal, widen(term));
   auto clamped = [&](unsigned offset) {
     llvm::Value* number = builder.CreateAdd(equal, llvm::ConstantInt::get(wide, offset));
     number = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, number, widen(outer.begin));
@@ -109,32 +80,43 @@ void addTerms(llvm::Use& condition, bool passes, llvm::SmallVectorImpl<llvm::Use
            terms);
 }
 
-// All threads would enter a critical section before any left it.
-bool takesLock(const Stretch& stretch) {
-  return stretch.combines || llvm::any_of(stretch.blocks, [](const llvm::BasicBlock* block) {
-           return llvm::any_of(*block, [](const llvm::Instruction& instruction) {
-             return externalCallee(instruction).starts_with("__kmpc_critical");
-           });
-         });
+// All threads store what they have if they skip the code, and those that run it then store anew.
+void keepInVariables(llvm::BasicBlock& join) {
+  for (llvm::PHINode& phi : llvm::make_early_inc_range(join.phis())) {
+    llvm::Value* variable = createLocal(*join.getParent(), phi.getType(), "guarded");
+    for (auto [value, from] : llvm::zip(phi.incoming_values(), phi.blocks()))
+      llvm::IRBuilder<>(from->getTerminator()).CreateStore(value, variable);
+    phi.replaceAllUsesWith(
+        llvm::IRBuilder<>(&*join.getFirstNonPHIIt()).CreateLoad(phi.getType(), variable));
+    phi.eraseFromParent();
+  }
 }
 
-bool separateIfGuard(Stretches& stretches, const GuardFinder& finder, llvm::BasicBlock& block,
+bool separateIfGuard(Stretches& stretches, const TeamValues& team, llvm::BasicBlock& block,
                      llvm::BasicBlock& join) {
   auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
-  if (!branch || branch->isUnconditional() || !join.phis().empty() ||
+  if (!branch || branch->isUnconditional() || llvm::range_size(join.phis()) > kMostResults ||
       !llvm::is_contained(branch->successors(), &join))
     return false;
   bool passes = branch->getSuccessor(1) == &join;
   llvm::SmallVector<llvm::Use*> terms;
   addTerms(branch->getOperandUse(0), passes, terms);
   for (llvm::Use* term : terms) {
-    std::optional<Guard> guard = finder.find(term->get(), passes);
+    std::optional<Guard> guard = asGuard(term->get(), passes, team);
     if (!guard) continue;
+    const Stretch& stretch = *stretches.of(&block);
+    std::optional<RowUse> row_use = guard->index.row_use;
+    Threads threads = row_use && stretches.hasAllThreads(stretch)
+                          ? allInRows(stretches, row_use->length)
+                          : stretch.threads;
+    if (threads.row_length != (row_use ? row_use->length : 0)) continue;
+    keepInVariables(join);
     term->set(llvm::ConstantInt::getBool(block.getContext(), passes));
-    ThreadRange outer = stretches.of(&block)->threads;
     stretches.separate(block, join, [&](llvm::Instruction* at) {
       llvm::IRBuilder<> builder(at);
-      return emitRange(builder, *guard, outer);
+      ThreadRange& range = row_use && !row_use->is_column ? threads.rows : threads.along;
+      range = emitRange(builder, *guard, range);
+      return threads;
     });
     return true;
   }
@@ -147,15 +129,15 @@ bool separateGuardedCode(Stretches& stretches, const PhiSet& varying) {
   llvm::DominatorTree dominators(stretches.function());
   llvm::PostDominatorTree later(stretches.function());
   llvm::LoopInfo loops(dominators);
-  GuardFinder finder(stretches, varying);
+  TeamValues team{stretches, varying};
   for (const Stretch& stretch : stretches.all()) {
-    if (takesLock(stretch)) continue;
+    if (!stretch.canBeCut()) continue;
     const llvm::Loop* around = loops.getLoopFor(&stretch.first());
     for (llvm::BasicBlock *block = &stretch.first(), *join = nullptr; block != &stretch.last();
          block = join) {
       join = later.getNode(block)->getIDom()->getBlock();
       if (loops.getLoopFor(block) == around && loops.getLoopFor(join) == around &&
-          separateIfGuard(stretches, finder, *block, *join))
+          separateIfGuard(stretches, team, *block, *join))
         return true;
     }
   }

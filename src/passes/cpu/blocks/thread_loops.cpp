@@ -8,12 +8,13 @@
 #include "passes/cpu/blocks/thread_loops.h"
 
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "passes/common/runtime_calls.h"
 #include "passes/context.h"
+#include "passes/cpu/blocks/strided_loops.h"
 #include "passes/cpu/blocks/thread_guards.h"
+#include "passes/cpu/blocks/thread_index.h"
 #include "passes/cpu/blocks/thread_storage.h"
 #include "passes/cpu/blocks/votes.h"
 #include "passes/cpu/constructs.h"
@@ -22,12 +23,9 @@
 namespace ferry::passes::cpu {
 namespace {
 
-using namespace llvm::PatternMatch;
-
 // The launching thread works too, on a stack that is usually 8 MiB.
 constexpr uint64_t kMostTeamBytes = 2 << 20;
-constexpr unsigned kMostGuards = 64;  // each costs time in proportion to the whole function
-constexpr uint64_t kShortestRow = 4;
+constexpr unsigned kMostCuts = 32;  // each costs time in proportion to the whole function
 constexpr unsigned kShortLoop = 256;
 
 bool isUnbounded(const Stretches& stretches) {
@@ -41,48 +39,15 @@ bool isUnbounded(const Stretches& stretches) {
   });
 }
 
-// thread / length or thread % length, in any of the ways to write them.
-struct RowUse {
-  llvm::Instruction* instruction;
-  uint64_t length;
-  bool is_column;
-};
-
-std::optional<RowUse> asRowUse(llvm::Instruction& instruction, const llvm::Value& thread) {
-  uint64_t constant = 0;
-  if (!match(&instruction,
-             m_BinOp(m_ZExtOrSExtOrSelf(m_Specific(&thread)), m_ConstantInt(constant))))
-    return std::nullopt;
-  using Op = llvm::Instruction;
-  switch (instruction.getOpcode()) {
-    case Op::SDiv:
-    case Op::UDiv: return RowUse{&instruction, constant, false};
-    case Op::SRem:
-    case Op::URem: return RowUse{&instruction, constant, true};
-    case Op::AShr:
-    case Op::LShr: return RowUse{&instruction, uint64_t{1} << (constant % 64), false};
-    case Op::And:
-      if (llvm::isMask_64(constant)) return RowUse{&instruction, constant + 1, true};
-      [[fallthrough]];
-    default: return std::nullopt;
-  }
-}
-
-// The uses of the shortest row that a team of known size is a whole number of.
-std::vector<RowUse> rowUses(const Stretch& stretch, const llvm::Value& thread) {
-  std::vector<RowUse> uses;
-  uint64_t size = 0;
-  if (!match(stretch.threads.begin, m_Zero()) || !match(stretch.threads.end, m_ConstantInt(size)))
-    return uses;
-  for (llvm::BasicBlock* block : stretch.blocks) {
-    for (llvm::Instruction& instruction : *block) {
-      std::optional<RowUse> use = asRowUse(instruction, thread);
-      if (!use || use->length < kShortestRow || size % use->length != 0) continue;
-      if (!uses.empty() && use->length < uses[0].length) uses.clear();
-      if (uses.empty() || use->length == uses[0].length) uses.push_back(*use);
-    }
-  }
-  return uses;
+// The stretch's threads, as the shortest rows that its code takes them for, if it does.
+Threads asRows(const Stretch& stretch, const Stretches& stretches) {
+  if (!stretches.hasAllThreads(stretch)) return stretch.threads;
+  uint32_t shortest = UINT32_MAX;
+  for (llvm::BasicBlock* block : stretch.blocks)
+    for (llvm::Instruction& instruction : *block)
+      if (std::optional<RowUse> use = asRowUse(instruction, stretches))
+        shortest = std::min(shortest, use->length);
+  return shortest == UINT32_MAX ? stretch.threads : allInRows(stretches, shortest);
 }
 
 llvm::DebugLoc placeOf(const Stretch& stretch) {
@@ -143,24 +108,25 @@ void wrap(const Stretch& stretch, const Stretches& stretches) {
       }))
     return;
   llvm::DebugLoc place = placeOf(stretch);
-  std::vector<RowUse> uses = rowUses(stretch, stretches.thread());
-  llvm::IRBuilder<> builder(&stretch.first().front());
-  ThreadRange range = stretch.threads;
-  if (!uses.empty()) range.end = builder.getInt32(uses[0].length);
-  CountedLoop inner = addLoop(*stretch.before, stretch.last(), range, place);
+  Threads threads = asRows(stretch, stretches);
+  CountedLoop inner = addLoop(*stretch.before, stretch.last(), threads.along, place);
   tag(*inner.back, !stretch.combines);
   llvm::Value* thread = inner.counter;
-  builder.SetInsertPoint(&stretch.first().front());
-  if (!uses.empty()) {
-    llvm::BasicBlock* row = stretch.before->splitBasicBlock(stretch.before->getTerminator(), "row");
-    llvm::Value* rows = builder.CreateUDiv(stretch.threads.end, range.end);
-    CountedLoop outer = addLoop(*stretch.before, *inner.after, {range.begin, rows}, place);
-    llvm::IRBuilder<> in_row(row->getTerminator());
-    thread = builder.CreateAdd(in_row.CreateMul(outer.counter, range.end, "", true, true), thread,
-                               "", true, true);
-    for (const RowUse& use : uses)
-      use.instruction->replaceAllUsesWith(builder.CreateZExt(
-          use.is_column ? inner.counter : outer.counter, use.instruction->getType(), "", true));
+  if (threads.row_length != 0) {
+    stretch.before->splitBasicBlock(stretch.before->getTerminator(), "row");
+    CountedLoop outer = addLoop(*stretch.before, *inner.after, threads.rows, place);
+    llvm::IRBuilder<> builder(&stretch.first().front());
+    llvm::Value* length = builder.getInt32(threads.row_length);
+    thread = builder.CreateAdd(builder.CreateMul(outer.counter, length, "", true, true), thread, "",
+                               true, true);
+    for (llvm::BasicBlock* block : stretch.blocks) {
+      for (llvm::Instruction& instruction : *block) {
+        std::optional<RowUse> use = asRowUse(instruction, stretches);
+        if (!use || use->length != threads.row_length) continue;
+        instruction.replaceAllUsesWith(builder.CreateZExt(
+            use->is_column ? inner.counter : outer.counter, instruction.getType(), "", true));
+      }
+    }
   }
   for (llvm::BasicBlock* block : stretch.blocks)
     for (llvm::Instruction& instruction : *block)
@@ -175,7 +141,9 @@ ThreadLoops loopOverThreads(llvm::Argument& thread, llvm::Value& size, uint32_t 
   if (!stretches.complete()) return {"a thread may never come to the end of the region"};
   bool unbounded = isUnbounded(stretches);
   PhiSet varying = hoistTeamValues(stretches);
-  for (unsigned count = 0; count < kMostGuards && separateGuardedCode(stretches, varying); count++)
+  for (unsigned cuts = 0; cuts < kMostCuts && claimStridedLoop(stretches, varying); cuts++)
+    varying = hoistTeamValues(stretches);
+  for (unsigned cuts = 0; cuts < 2 * kMostCuts && separateGuardedCode(stretches, varying); cuts++)
     varying = hoistTeamValues(stretches);
   if (const llvm::Instruction* branch = voteOnBranches(stretches, varying))
     return {
