@@ -70,6 +70,19 @@ def kernels(rounds: int) -> None:
     against_stock("kernels.c on cpu, microseconds", "kernels.c", rounds)
 
 
+def applications(rounds: int) -> None:
+    """The peer is the host's best: no offload, fast math, and block kernels written as loops."""
+    source, output = BENCH / "applications.c", OUT / "applications.host"
+    flags = ["-O3", "-march=native", "-ffast-math", "-fveclib=libmvec", "-fopenmp", "-DHOST_TWIN"]
+    run([stock_compiler(source), *flags, *STOCK_LINK_FLAGS, source, "-lm", "-o", output])
+    programs = [
+        with_ferry("Ferry C", "cpu", "cpu", source),
+        with_ferry("Ferry Fortran", "cpu", "cpu", source.with_suffix(".f90")),
+    ]
+    host = Program("host build", [output], {"OMP_TARGET_OFFLOAD": "disabled"})
+    compare("applications' kernels on cpu, microseconds", host, programs, rounds)
+
+
 def startup(rounds: int) -> None:
     ferry = with_ferry("Ferry", "cpu", "cpu", BENCH / "empty.c")
     peer = with_stock_clang(BENCH / "empty.c")
@@ -176,7 +189,7 @@ def twins(rounds: int) -> None:
 BENCHMARKS: dict[str, Callable[[int], None]] = {
     each.__name__: each
     for group in (
-        (overheads, kernels, startup, suite, table, alignment),
+        (overheads, kernels, applications, startup, suite, table, alignment),
         (simulator, profiler, checker, checker_growth, twins, cuda_calls),
     )
     for each in group
