@@ -35,5 +35,7 @@ inline constexpr uint64_t kOwnCopy = 0x80;   // firstprivate: the table is left 
 inline constexpr uint64_t kSelf = 0x100;
 // No step: the base is Flang's description of a type, and the item's mapper that type's default.
 inline constexpr uint64_t kMapperOfType = 0x200;
+// The piece of a pointer component that no clause names. It may hold a device's address.
+inline constexpr uint64_t kIfOnHost = 0x400;
 
 }  // namespace ferry::abi::fortran

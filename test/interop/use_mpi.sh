@@ -22,3 +22,4 @@ EOF
 ferry-fc --offload-arch=cpu -c world.f90
 OMPI_FC=ferry-fc mpif90.openmpi --offload-arch=cpu main.f90 world.o -o main
 succeeds ./main
+succeeds ferry-fc --offload-arch=cpu -c main.f90

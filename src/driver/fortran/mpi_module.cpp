@@ -92,9 +92,8 @@ Files sourcesFor(const fs::path& mpi) {
   return files;
 }
 
-fs::path cachedFolder(const Files& files, const std::string& compiler) {
-  std::string everything = compiler;
-  for (const auto& [name, contents] : files) everything += contents;
+fs::path cachedFolder(const fs::path& mpi, const std::string& compiler) {
+  std::string everything = compiler + readFile(mpi / "mpi.h") + readFile(mpi / "mpif.h");
   const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME");
   fs::path root = cache && *cache ? fs::path(cache) : fs::path(home ? home : ".") / ".cache";
   return root / "ferry" / fmt::format("mpi-{:016x}", llvm::xxh3_64bits(everything));
@@ -124,12 +123,17 @@ fs::path buildModule(const Files& files, const std::string& compiler, const fs::
 void provideMpiModule(Job& job, const Session& session) {
   std::vector<fs::path> folders = searchedFolders(job);
   if (std::ranges::any_of(folders, hasFlangsModule)) return;
-  if (mentionsMpi(job.input())) folders.emplace_back(kSystemMpi);
-  auto mpi = std::ranges::find_if(folders, hasMpiHeaders);
-  if (mpi == folders.end()) return;
-  Files files = sourcesFor(*mpi);
-  fs::path folder = cachedFolder(files, job.words[0]);
-  if (!exists(folder / "mpi.mod")) folder = buildModule(files, job.words[0], folder, session);
+  auto named = std::ranges::find_if(folders, hasMpiHeaders);
+  fs::path mpi = named != folders.end() ? *named : kSystemMpi;
+  if (!hasMpiHeaders(mpi)) return;
+  fs::path folder = cachedFolder(mpi, job.words[0]);
+  bool is_built = exists(folder / "mpi.mod");
+  if (named == folders.end() && !mentionsMpi(job.input())) {
+    // A module that the source uses may have used it.
+    if (is_built) job.add({"-I", folder});
+    return;
+  }
+  if (!is_built) folder = buildModule(sourcesFor(mpi), job.words[0], folder, session);
   job.words.insert(job.words.begin() + 2, {"-I", folder});
 }
 

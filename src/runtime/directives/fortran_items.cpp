@@ -1,6 +1,11 @@
 #include "runtime/directives/fortran_items.h"
 
+#include <sys/uio.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
+#include <cerrno>
 #include <ranges>
 
 #include "mapping/fortran_array.h"
@@ -56,6 +61,22 @@ struct FortranItems::Lookup {
   size_t clause;
   size_t block;
 };
+
+namespace {
+
+// Asking costs a system call, so the answer for each page is kept.
+bool hostCanRead(Address address) {
+  static thread_local std::array<Address, 64> readable{};
+  Address page = address >> 12;
+  Address& known = readable[page % readable.size()];
+  char byte = 0;
+  iovec here{&byte, 1}, there{mapping::pointer(address), 1};
+  if (known != page && (process_vm_readv(getpid(), &here, 1, &there, 1, 0) == 1 || errno != EFAULT))
+    known = page;
+  return known == page;
+}
+
+}  // namespace
 
 Clause clauseForData(const FortranArray& array, Address base, uint64_t type, const char* name) {
   Clause clause{.base = base,
@@ -158,7 +179,7 @@ void FortranItems::addDescriptor(const Step& step) {
 void FortranItems::addPiece(const Step& step) {
   Block& block = (*blocks_)[current_];
   Clause piece = clauseForData(step.array(), block.base, step.type, step.name);
-  if (piece.bytes == 0) return;
+  if (piece.bytes == 0 || (step.is(role::kIfOnHost) && !hostCanRead(piece.begin))) return;
   if (step.is(role::kComponents) && !step.mapper) piece.type |= mapping::kHasComponents;
   if (step.is(role::kOwnCopy)) {
     piece.type = kPrivate | kTo | (piece.type & mapping::kHasComponents);

@@ -76,6 +76,25 @@ contains
     if (any(mesh(7)%v /= [0, 7]) .or. is_mapped(mesh(7)%v)) error stop 'not released'
   end subroutine
 
+  subroutine pointers()
+    type view
+      real(8), pointer :: on_host(:), on_device(:)
+    end type
+    type(view) :: w
+    real(8), target :: a(4)
+    a = 1
+    w%on_host => a(1:4:2)
+    call c_f_pointer(omp_target_alloc(16_c_size_t, omp_get_default_device()), w%on_device, [2])
+    !$omp target
+    w%on_device = 5
+    !$omp end target
+    !$omp target
+    w%on_host = w%on_host + w%on_device
+    !$omp end target
+    call omp_target_free(c_loc(w%on_device), omp_get_default_device())
+    if (any(a /= [6, 1, 6, 1])) error stop 'pointer components'
+  end subroutine
+
   subroutine list()
     type(node) :: head
     head = node(1, node(2, node(3)))
@@ -131,6 +150,7 @@ allocate(fine%v(2), fine%extra(3), source=0d0)
 call updates()
 call entered_one_by_one()
 call arrays()
+call pointers()
 call list()
 call of_any_type(fine)
 call inspected(fine)

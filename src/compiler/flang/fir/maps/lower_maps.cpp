@@ -18,6 +18,11 @@ uint64_t componentsOf(Type type) { return holdsDescriptors(type) ? role::kCompon
 
 bool hasDescriptor(Type type) { return isDescriptor(fir::unwrapRefType(type)); }
 
+// Then it has a target, if anything.
+bool isOnlyFollowed(Value pointer) {
+  return llvm::all_of(pointer.getUsers(), llvm::IsaPred<fir::LoadOp>);
+}
+
 // Flang's size for a derived type leaves out the padding at its end.
 bool isPlainBytes(Value storage) {
   Type element = elementType(storage.getType());
@@ -145,7 +150,10 @@ void Directive::addComponents(const Step& root, Value record, const UsedComponen
         llvm::ArrayRef<fir::IntOrValue>(builder.getI32IntegerAttr(type.getFieldIndex(name))));
     ItemTraits own = {traits.flags, fmt::format("{}%{}", traits.name, name.str()), traits.role, {}};
     std::optional<UsedComponents> inner = with_bytes ? std::nullopt : usedComponentsOf(uses);
-    if (fir::isPointerType(field))
+    if (fir::isPointerType(field) && llvm::all_of(uses, isOnlyFollowed))
+      add({root, {address, role::kThrough | role::kPiece | role::kIfOnHost | componentsOf(field)}},
+          own);
+    else if (fir::isPointerType(field))
       add({root, {address, role::kThrough}}, own);
     else if (isDescriptor(field))
       add({root, {address, role::kThrough | role::kPiece | componentsOf(field)}}, own);
