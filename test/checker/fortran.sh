@@ -6,3 +6,23 @@ source "$(dirname "$0")/../common.sh"
 source "$FERRY_SOURCE/test/checker/faults.bash"
 
 check_cases arrays.F90
+
+# In `do concurrent` a temporary is no race, though a sum with no `reduce` is.
+cat >a.f90 <<'EOF'
+real :: x(50), t = 0, total = 0
+do concurrent (i = 1:50)
+  x(i) = i
+  if (i > 1) t = i
+  if (i > 1) x(i) = t
+end do
+if (command_argument_count() == 0) stop
+do concurrent (i = 1:50)
+  total = total + x(i)
+end do
+print *, total
+end
+EOF
+build_checked a.f90 -O2 -fdo-concurrent-to-openmp=device
+succeeds ./checked
+fails ./checked sum
+prints 'data-race: .* of total'

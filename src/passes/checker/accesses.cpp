@@ -8,6 +8,7 @@
 
 #include <llvm/IR/DebugInfo.h>
 #include "abi/kernel_name.h"
+#include "abi/variable_names.h"
 #include "passes/common/runtime_calls.h"
 #include "passes/fortran/array_sums.h"
 
@@ -163,6 +164,8 @@ const llvm::Value* standsFor(const llvm::Value& local) {
 }
 
 std::string pathOf(const llvm::Value& pointer) {
+  if (llvm::StringRef name = pointer.getName(); name.consume_front(abi::kNamedAddress))
+    return plainName(name).str();
   if (llvm::isa<llvm::GlobalValue>(pointer))
     return abi::sourceName(pointer.getName().substr(pointer.getName().rfind('.') + 1));
   if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&pointer)) {

@@ -115,9 +115,10 @@ Naming nameAccess(const Access& access) {
   if (std::optional<KernelVariable> local = kernelVariableAt(access.range.begin)) {
     bool is_whole = local->range.bytes == access.range.bytes;
     auto offset = static_cast<int64_t>(access.range.begin - local->range.begin);
-    return {local->name,
-            is_whole ? local->name : partText(local->name, offset, access.range.bytes, site),
-            std::nullopt, local->name, is_whole};
+    std::string name = local->name;
+    if (name.empty()) name = site.variable;
+    return {name, is_whole ? name : partText(name, offset, access.range.bytes, site), std::nullopt,
+            name, is_whole};
   }
 
   std::string name = site.variable;

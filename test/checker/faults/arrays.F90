@@ -118,7 +118,7 @@ contains
     t = 0
     !$omp target teams distribute parallel do map(from: x) EITHER(, private(t))
     do i = 1, n
-      t = i  ! FAULT data-race temporary_not_private
+      t = i  ! FAULT data-race temporary_not_private private.t.
       x(i) = t * t
     end do
   end subroutine
@@ -141,8 +141,8 @@ contains
     do i = 1, 8
       !$omp parallel do EITHER(, private(t))
       do j = 1, 8
-        t = j  ! FAULT data-race private_to_the_team_only private
-        a(j, i) = t  ! ALSO private_to_the_team_only
+        t = j  ! FAULT data-race private_to_the_team_only private.t.
+        a(j, i) = t
       end do
     end do
   end subroutine

@@ -93,5 +93,13 @@ contains
     end do
     !$omp end target parallel
     if (most /= 2 .or. sum(a) /= 78 .or. total /= 24) error stop 'taskloop simd'
+
+    !$omp target teams num_teams(1) map(total)
+    !$omp loop bind(thread) reduction(+: total)
+    do i = 1, n
+      total = total + i
+    end do
+    !$omp end target teams
+    if (total /= 102) error stop 'a loop in teams that is bound to its thread'
   end subroutine
 end program

@@ -11,6 +11,7 @@
 #include "compiler/flang/llvm/launch_places.h"
 #include "compiler/flang/llvm/line_tables.h"
 #include "compiler/flang/llvm/mapper_stacks.h"
+#include "compiler/flang/llvm/named_addresses.h"
 #include "compiler/flang/llvm/schedules.h"
 #include "compiler/flang/llvm/serial_teams.h"
 #include "compiler/flang/llvm/shared_variables.h"
@@ -56,6 +57,7 @@ void repairDevice(llvm::Module& device, const abi::Arch& arch, const Facts& fact
       variable.addAttribute(passes::kCommonBlock);
   guardLargeBlocks(device);
   repairSharedVariables(device);
+  nameAddresses(device);
   repairTaskloopCopies(device);
   repairComplexAtomics(device);
   if (arch.isGpu()) repairComplexCalls(device, arch.isa);

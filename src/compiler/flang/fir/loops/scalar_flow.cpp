@@ -5,6 +5,10 @@
 namespace ferry::flang {
 namespace {
 
+bool hasAttribute(hlfir::DeclareOp variable, fir::FortranVariableFlagsEnum flags) {
+  return variable.getFortranAttrs() && fir::bitEnumContainsAny(*variable.getFortranAttrs(), flags);
+}
+
 class AccessFinder {
  public:
   explicit AccessFinder(Unit& unit, int depth = 0) : unit_(unit), depth_(depth) {}
@@ -54,6 +58,7 @@ class AccessFinder {
     if (calleeName(call).starts_with("_FortranAioOutput")) return Access::Read;
     if (!dummy) return callee || callsUnknownCode(call, unit_) ? Access::Unknown : Access::Update;
     if (attributesOf(dummy).isIntentIn()) return Access::Read;
+    if (hasAttribute(dummy, fir::FortranVariableFlagsEnum::intent_out)) return Access::Write;
     if (depth_ == kDeepestCall) return Access::Unknown;
     std::vector<Access> inside = AccessFinder(unit_, depth_ + 1).find(dummy);
     if (llvm::none_of(inside, [](const Access& access) { return access.mayWrite(); }))
@@ -68,10 +73,6 @@ class AccessFinder {
   int depth_;
   std::vector<Access> found_;
 };
-
-bool hasAttribute(hlfir::DeclareOp variable, fir::FortranVariableFlagsEnum flags) {
-  return variable.getFortranAttrs() && fir::bitEnumContainsAny(*variable.getFortranAttrs(), flags);
-}
 
 bool runsOnce(Operation* construct) {
   return isa<fir::IfOp, omp::TargetOp, omp::TargetDataOp, omp::TeamsOp, omp::ParallelOp,

@@ -9,6 +9,7 @@
 // starts from the original, and one whose value may be read after the loop passes each write on. So
 // only a program that uses the variable to talk between threads could tell, and such a loop is left
 // alone.
+#include "abi/variable_names.h"
 #include "compiler/flang/fir/loops/nests.h"
 #include "compiler/flang/fir/loops/scalar_flow.h"
 #include "compiler/flang/fir/passes.h"
@@ -72,9 +73,22 @@ bool callsUsersCode(Operation* loop, Unit& unit) {
   });
 }
 
-Value sameIn(hlfir::DeclareOp original, Value address, hlfir::DeclareOp copy, Builder& builder) {
+// What the checker makes of an access to the original. It skips one that has no line.
+enum class Checked { No, Yes, ByName };
+
+Value addressOf(hlfir::DeclareOp variable, Checked checked, Builder& builder, Unit& unit) {
+  if (checked == Checked::No) builder.loc = builder.getUnknownLoc();
+  if (checked != Checked::ByName || unit.onHost()) return variable.getBase();
+  fir::CallOp named = builder.call(unit, std::string(abi::kNamedAddress) + nameOf(variable),
+                                   {builder.convert(variable.getBase(), builder.bytePointer())},
+                                   builder.bytePointer());
+  return builder.convert(named.getResult(0), variable.getBase().getType());
+}
+
+// The part of the original that `address` is of the copy.
+Value sameIn(Value original, Value address, hlfir::DeclareOp copy, Builder& builder) {
   auto step = cast<mlir::OpResult>(address);
-  if (step.getOwner() == copy) return original->getResult(step.getResultNumber());
+  if (step.getOwner() == copy) return original;
   Value outer = sameIn(original, step.getOwner()->getOperand(0), copy, builder);
   Operation* same = builder.clone(*step.getOwner());
   same->setOperand(0, outer);
@@ -101,20 +115,26 @@ bool canPassOn(const Accesses& accesses, hlfir::DeclareOp variable) {
          (!has(accesses, Access::Update) && !has(accesses, Access::Unknown));
 }
 
-// A call that leaves the copy alone must not undo what another iteration wrote.
-void passWritesOn(hlfir::DeclareOp copy, hlfir::DeclareOp original, Unit& unit) {
+void passWritesOn(hlfir::DeclareOp copy, hlfir::DeclareOp original, Checked checked, Unit& unit) {
   for (const Access& access : accessesOf(copy, unit)) {
     if (!access.mayWrite()) continue;
     Builder before(access.op), after(access.op);
     after.setInsertionPointAfter(access.op);
-    if (access.kind == Access::Write || access.kind == Access::WritePart) {
+    Value shared = addressOf(original, checked, after, unit);
+    if (access.kind == Access::WritePart) {
       Value value = hlfir::loadTrivialScalar(after.loc, after, hlfir::Entity(access.address));
-      after.make<hlfir::AssignOp>(value, sameIn(original, access.address, copy, after));
+      after.make<hlfir::AssignOp>(value, sameIn(shared, access.address, copy, after));
       continue;
     }
+    auto pass_on = [&] { after.store(after.load(copy.getBase()), shared); };
+    if (access.kind == Access::Write) {
+      pass_on();
+      continue;
+    }
+    // A call that leaves the copy alone must not undo what another iteration wrote.
     Value old_bits = bitsOf(before, copy.getBase()), new_bits = bitsOf(after, copy.getBase());
     buildIf(after, after.make<arith::CmpIOp>(arith::CmpIPredicate::ne, old_bits, new_bits),
-            [&] { after.store(after.load(copy.getBase()), original.getBase()); });
+            pass_on);
   }
 }
 
@@ -126,9 +146,10 @@ hlfir::DeclareOp useCopy(hlfir::DeclareOp variable, mlir::Region& body, Operatio
   return copy;
 }
 
-void initialise(hlfir::DeclareOp copy, hlfir::DeclareOp original) {
+void initialise(hlfir::DeclareOp copy, hlfir::DeclareOp original, Checked checked, Unit& unit) {
   Builder builder(copy->getNextNode());
-  builder.store(builder.load(original.getBase()), copy.getBase());
+  Value shared = addressOf(original, checked, builder, unit);
+  builder.store(builder.load(shared), copy.getBase());
 }
 
 void copyInConcurrent(fir::DoConcurrentLoopOp loop, hlfir::DeclareOp variable, Unit& unit) {
@@ -142,6 +163,8 @@ void copyInConcurrent(fir::DoConcurrentLoopOp loop, hlfir::DeclareOp variable, U
   bool last_will_do = flow.alwaysSets(body) && !is_seen && body.hasOneBlock();
   if (is_kept && !last_will_do && !canPassOn(accesses, variable)) return;
 
+  // The language allows a temporary, but not a sum with no `reduce`.
+  Checked checked = startsWithRead(loop, accesses) ? Checked::Yes : Checked::No;
   hlfir::DeclareOp copy = useCopy(variable, body, &body.front().front());
   if (is_kept && last_will_do) {
     // The bounds themselves are for the host alone.
@@ -156,9 +179,9 @@ void copyInConcurrent(fir::DoConcurrentLoopOp loop, hlfir::DeclareOp variable, U
     buildIf(builder, isLastIteration(builder, counters),
             [&] { builder.store(builder.load(copy.getBase()), variable.getBase()); });
   } else if (is_kept) {
-    passWritesOn(copy, variable, unit);
+    passWritesOn(copy, variable, checked, unit);
   }
-  if (reads_first) initialise(copy, variable);
+  if (reads_first) initialise(copy, variable, checked, unit);
 }
 
 // Whether its iterations may wait for each other, or run on more threads.
@@ -213,9 +236,10 @@ class OpenMpLoop {
     hlfir::DeclareOp copy =
         useCopy(variable, body, reads_first ? outermostWrapper() : &body.front().front());
     // The checker is to report the race, since other compilers may keep it.
+    Checked checked = is_checked ? Checked::ByName : Checked::Yes;
     if (is_kept || (is_checked && canPassOn(accesses, variable)))
-      passWritesOn(copy, variable, unit_);
-    if (reads_first) initialise(copy, variable);
+      passWritesOn(copy, variable, checked, unit_);
+    if (reads_first) initialise(copy, variable, checked, unit_);
   }
 
  private:

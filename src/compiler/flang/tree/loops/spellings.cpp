@@ -3,7 +3,8 @@
 // It has no `parallel loop`, and refuses `order` on `loop` and `distribute`, whose schedules are
 // the same with or without it. It also spreads a `teams loop` over all threads, which leaves none
 // for a parallel region inside; that one becomes `teams distribute`. A `taskloop simd` loses its
-// `simd`, which only allows what the optimiser finds by itself.
+// `simd`, which only allows what the optimiser finds by itself. Directly in `teams` it refuses a
+// `loop` that is bound to anything else, which is then a `parallel do` of one thread.
 #include "compiler/flang/tree/loops/nests.h"
 #include "compiler/flang/tree/rewrites.h"
 
@@ -53,8 +54,43 @@ void respellLoop(LoopConstruct& loop) {
     dropSimd(loop);
 }
 
+bool isBoundWithinTeam(LoopConstruct& loop) {
+  return llvm::any_of(directiveOf(loop).Clauses().v, [](const Clause& clause) {
+    const auto* bind = std::get_if<Clause::Bind>(&clause.u);
+    return bind && bind->v.v != parser::OmpBindClause::Binding::Teams;
+  });
+}
+
+void respellLoopsOfTeams(Statement& statement) {
+  auto* teams = constructIn<parser::OmpBlockConstruct>(statement);
+  if (!teams || !hasLeaf(teams->BeginDir(), Directive::OMPD_teams)) return;
+  std::set<LoopConstruct*> loops;
+  visit(std::get<Block>(teams->t), {.block = [&](Block& block) {
+          for (Statement& inner : block) {
+            if (!directiveOf(inner)) continue;
+            visit(inner, {.block = [&](Block& deeper) {
+                    for (Statement& held : deeper) loops.erase(constructIn<LoopConstruct>(held));
+                  }});
+            auto* loop = constructIn<LoopConstruct>(inner);
+            if (loop && directiveOf(*loop).DirId() == Directive::OMPD_loop &&
+                isBoundWithinTeam(*loop))
+              loops.insert(loop);
+          }
+        }});
+  for (LoopConstruct* loop : loops) {
+    respell(*loop, Directive::OMPD_parallel_do);
+    Specification& directive = directiveOf(*loop);
+    parser::OmpIfClause never(std::optional<std::list<parser::OmpIfClause::Modifier>>(),
+                              wrap<parser::ScalarLogicalExpr>(make::logical(false)));
+    clausesOf(directive).emplace_back(Clause::If(std::move(never))).source = directive.source;
+  }
+}
+
 }  // namespace
 
-void respellLoops(Tree& tree) { forEachLoopConstruct(tree, respellLoop); }
+void respellLoops(Tree& tree) {
+  forEachLoopConstruct(tree, respellLoop);
+  visit(tree.program, {.block = [](Block& block) { llvm::for_each(block, respellLoopsOfTeams); }});
+}
 
 }  // namespace ferry::flang
