@@ -50,11 +50,9 @@ bool startsLife(const llvm::Instruction* user) {
   return marker && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start;
 }
 
-const llvm::Loop* outermostTagged(const llvm::Loop* loop) {
-  const llvm::Loop* found = nullptr;
-  for (; loop; loop = loop->getParentLoop())
-    if (hasTag(*loop, kIterationsTag)) found = loop;
-  return found;
+bool isInIterations(const llvm::Loop* loop) {
+  while (loop && !hasTag(*loop, kIterationsTag)) loop = loop->getParentLoop();
+  return loop != nullptr;
 }
 
 // An array of a private clause lives as long as the piece. If only the versions of the piece's loop
@@ -63,11 +61,12 @@ bool belongsToIteration(const llvm::SetVector<llvm::Instruction*>& users, const 
   if (llvm::any_of(users, [&](auto* user) { return startsLife(user) && loop.contains(user); }))
     return true;
   llvm::Function& function = *loop.getHeader()->getParent();
-  if (!function.hasFnAttribute(kPieceAttribute) || outermostTagged(&loop) != &loop) return false;
+  if (!function.hasFnAttribute(kPieceAttribute) || function.hasFnAttribute(kNestedPieceAttribute))
+    return false;
   llvm::DominatorTree dominators(function);
   llvm::LoopInfo loops(dominators);
   return llvm::all_of(users, [&](llvm::Instruction* user) {
-    return user->isLifetimeStartOrEnd() || outermostTagged(loops.getLoopFor(user->getParent()));
+    return user->isLifetimeStartOrEnd() || isInIterations(loops.getLoopFor(user->getParent()));
   });
 }
 

@@ -115,15 +115,17 @@ llvm::Value* LaneBody::emitRepeated(llvm::Instruction& instruction, llvm::Value*
   llvm::Function& function = *instruction.getFunction();
   llvm::Instruction* copy = instruction.clone();
   forgetAliasScopes(*copy);
+  // A vector of bits has no address for each lane.
+  auto in_memory = [&](llvm::Type* type) {
+    return type->isIntegerTy(1) ? builder_.getInt8Ty() : type;
+  };
   llvm::SmallVector<std::pair<llvm::Use*, llvm::Value*>> spilled;
   for (llvm::Use& operand : copy->operands()) {
     if (!plan_.isVarying(operand)) {
       operand.set(scalar(operand));
       continue;
     }
-    llvm::Value* all = vector(operand);
-    if (all->getType()->isIntOrIntVectorTy(1))
-      all = builder_.CreateZExt(all, widen(builder_.getInt8Ty()));
+    llvm::Value* all = builder_.CreateZExt(vector(operand), widen(in_memory(operand->getType())));
     spilled.emplace_back(&operand, createLocal(function, all->getType(), "lanes.operand"));
     builder_.CreateStore(all, spilled.back().second);
   }
@@ -138,14 +140,17 @@ llvm::Value* LaneBody::emitRepeated(llvm::Instruction& instruction, llvm::Value*
       builder_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, left, builder_.getTrue()),
       builder_.getInt64Ty());
   for (auto [operand, place] : spilled) {
-    llvm::Type* type = operand->get()->getType();
-    operand->set(builder_.CreateLoad(type, builder_.CreateInBoundsGEP(type, place, lane)));
+    llvm::Type *type = operand->get()->getType(), *stored = in_memory(type);
+    operand->set(builder_.CreateTrunc(
+        builder_.CreateLoad(stored, builder_.CreateInBoundsGEP(stored, place, lane)), type));
   }
   builder_.Insert(copy);
+  llvm::Type* result = in_memory(copy->getType());
   llvm::Value* results = nullptr;
   if (!instruction.use_empty()) {
-    results = createLocal(function, widen(copy->getType()), "lanes.result");
-    builder_.CreateStore(copy, builder_.CreateInBoundsGEP(copy->getType(), results, lane));
+    results = createLocal(function, widen(result), "lanes.result");
+    builder_.CreateStore(builder_.CreateZExt(copy, result),
+                         builder_.CreateInBoundsGEP(result, results, lane));
   }
   llvm::Value* rest =
       builder_.CreateAnd(left, builder_.CreateSub(left, llvm::ConstantInt::get(bits, 1)));
@@ -154,7 +159,8 @@ llvm::Value* LaneBody::emitRepeated(llvm::Instruction& instruction, llvm::Value*
   llvm::BasicBlock* after = newBlock(plan_, "lanes.turned");
   markWidened(*builder_.CreateCondBr(builder_.CreateIsNotNull(rest), turn, after));
   builder_.SetInsertPoint(after);
-  return results ? builder_.CreateLoad(widen(copy->getType()), results) : nullptr;
+  if (!results) return nullptr;
+  return builder_.CreateTrunc(builder_.CreateLoad(widen(result), results), widen(copy->getType()));
 }
 
 void LaneBody::emitLoad(llvm::LoadInst& load, llvm::Value* mask) {

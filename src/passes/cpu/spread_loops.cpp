@@ -151,6 +151,7 @@ class Spreader {
     llvm::Function& piece =
         wrap(llvm::FunctionType::get(types.getVoidTy(), {pointer, pointer}, false), ".piece");
     piece.addFnAttr(kPieceAttribute);
+    if (flags_ & abi::kCpuLoopHasParallel) piece.addFnAttr(kNestedPieceAttribute);
     llvm::IRBuilder<> builder(&*piece.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     auto field = [&](size_t offset) {
       return builder.CreateLoad(

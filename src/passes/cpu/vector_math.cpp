@@ -139,7 +139,7 @@ bool multiplyOutPower(llvm::CallInst& power) {
 
 void offer(llvm::CallInst& call, const MathFunction& function) {
   if (function.name == "pow" && multiplyOutPower(call)) return;
-  call.getCalledFunction()->setSpeculatable();
+  calleeOf(call)->setSpeculatable();
   llvm::SmallVector<std::string> variants;
   for (unsigned lanes : {2, 4, 8, 16})
     variants.push_back(fmt::format("_ZGV_LLVM_N{}{}_{}({})", lanes,

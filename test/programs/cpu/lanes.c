@@ -33,6 +33,8 @@ __attribute__((noinline)) static double record(double* place, double value, _Boo
   return value + 1;
 }
 
+__attribute__((noinline)) static _Bool is_large(double value) { return value > 2; }
+
 static void an_array_with_a_subscript_for_each_lane(void) {
   EACH(, {
     double d[6];
@@ -84,12 +86,31 @@ static void an_array_that_remembers(int n) {
   });
 }
 
+// The outer loop's lanes get their own tile, which the threads of the inner loops must still share.
+static void an_array_that_inner_loops_share(int n) {
+  double tile[24];
+#pragma omp target teams distribute private(tile) map(to : x) map(got)
+  for (int i = 0; i < N; i++) {
+#pragma omp parallel for
+    for (int k = 0; k < n; k++) tile[k] = exp(-x[i] * k);
+    double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (int k = 0; k < n; k++) sum += tile[n - 1 - k] / (k + 1);
+    got[i] = sum;
+  }
+  for (int i = 0; i < N; i++) {
+    want[i] = 0;
+    for (int k = 0; k < n; k++) want[i] += exp(-x[i] * (n - 1 - k)) / (k + 1);
+  }
+  compare();
+}
+
 static void a_call_in_some_lanes(void) {
   EACH(, {
     double value = exp(-x[i]) / log(2 + x[i + 1]);
     out[i] = 0;
     if (i % 3 != 0) value = record(&out[i], value, i % 5 == 0);
-    out[i] += cos(value) + tan(value / 4);
+    out[i] += cos(value) + tan(value / 4) + is_large(x[i + 2]);
   });
 }
 
@@ -120,6 +141,7 @@ int main(void) {
   an_array_that_only_some_lanes_write(7);
   an_array_in_a_private_clause(6);
   an_array_that_remembers(5);
+  an_array_that_inner_loops_share(21);
   a_call_in_some_lanes();
   atomics_that_meet();
 }

@@ -11,29 +11,30 @@ namespace ferry::passes::cpu {
 namespace {
 
 constexpr unsigned kUnusedParameters = 2;  // see Fork
-constexpr unsigned kMostRounds = 6;
+constexpr unsigned kMostRounds = 6, kDeepestRegion = 3;
 
 enum class Usage { Read, Written, Unknown };
 
-Usage usageOf(const llvm::Value& address);
+// `depth` counts the regions entered, of which a recursive function has no end.
+Usage usageOf(const llvm::Value& address, unsigned depth = 0);
 
-Usage usageOf(const llvm::Use& use) {
+Usage usageOf(const llvm::Use& use, unsigned depth = 0) {
   auto* user = llvm::cast<llvm::Instruction>(use.getUser());
   if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(user))
     return load->isSimple() ? Usage::Read : Usage::Written;
   if (llvm::isa<llvm::StoreInst>(user))
     return use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex() ? Usage::Written
                                                                            : Usage::Unknown;
-  if (llvm::isa<llvm::GetElementPtrInst>(user)) return usageOf(*user);
+  if (llvm::isa<llvm::GetElementPtrInst>(user)) return usageOf(*user, depth);
   if (user->isLifetimeStartOrEnd()) return Usage::Written;
   std::optional<Fork> fork = Fork::of(*user);
-  if (!fork || &fork->region() == user->getFunction()) return Usage::Unknown;
-  return usageOf(fork->parameterFor(use));
+  if (!fork || depth == kDeepestRegion) return Usage::Unknown;
+  return usageOf(fork->parameterFor(use), depth + 1);
 }
 
-Usage usageOf(const llvm::Value& address) {
+Usage usageOf(const llvm::Value& address, unsigned depth) {
   Usage most = Usage::Read;
-  for (const llvm::Use& use : address.uses()) most = std::max(most, usageOf(use));
+  for (const llvm::Use& use : address.uses()) most = std::max(most, usageOf(use, depth));
   return most;
 }
 
