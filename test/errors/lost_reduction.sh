@@ -49,3 +49,20 @@ succeeds ferry-cc -c --offload-arch=cpu -DAFTER= parallel.c
 prints "parallel.c:5:[0-9]+: warning: .*is lost.*add 'map\(tofrom: sum\)'"
 succeeds ferry-cc -c --offload-arch=cpu -DAFTER=result=sum parallel.c
 never_prints "is lost"
+
+cat >parallel.F90 <<'END'
+!$omp target
+!$omp parallel
+!$omp do reduction(+: mass)
+do i = 1, 9
+  mass = mass + i
+end do
+!$omp end parallel
+AFTER
+!$omp end target
+end
+END
+succeeds ferry-fc -c --offload-arch=cpu -DAFTER= parallel.F90
+prints "parallel.F90:3:.*warning: the result of this reduction is lost.*map\(tofrom: mass\)"
+succeeds ferry-fc -c --offload-arch=cpu '-DAFTER=print *, mass' parallel.F90
+never_prints warning
