@@ -51,4 +51,17 @@ FERRY_EXPORT void __tgt_interop_destroy(const abi::Ident* where, int32_t thread,
   *object = nullptr;
 }
 
+// For Fortran, whose code has waited for the dependences already.
+FERRY_EXPORT void __ferry_interop_init(Object** object, int64_t device) {
+  __tgt_interop_init(nullptr, 0, object, 0, static_cast<int32_t>(device), 0, nullptr, 0);
+}
+
+FERRY_EXPORT void __ferry_interop_use(Object** object) {
+  __tgt_interop_use(nullptr, 0, object, 0, 0, nullptr, 0);
+}
+
+FERRY_EXPORT void __ferry_interop_destroy(Object** object) {
+  __tgt_interop_destroy(nullptr, 0, object, 0, 0, nullptr, 0);
+}
+
 }  // namespace ferry::runtime::interop

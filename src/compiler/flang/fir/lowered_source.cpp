@@ -13,6 +13,7 @@
 
 #include "abi/arch.h"
 #include "compiler/flang/fir/ir.h"
+#include "compiler/flang/fir/missing_clauses.h"
 #include "compiler/flang/fir/passes.h"
 
 namespace ferry::flang {
@@ -50,6 +51,10 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent, bool is_checked) {
       runFlangs(unit, flangomp::createMapInfoFinalizationPass());
   };
   return {
+      {"lower-atomic-comparisons", lowerAtomicComparisons},
+      {"lower-task-reductions", lowerTaskReductions},
+      {"align-allocations", alignAllocations},
+      {"copy-default-privates", copyDefaultPrivates},
       {"rebase-shifted-arrays", rebaseShiftedArrays},
       {"name-concurrent-reductions", nameConcurrentReductions},
       {"flang-do-concurrent", offloadConcurrent},
@@ -84,6 +89,7 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent, bool is_checked) {
       {"drop-unread-simd-indices", dropUnreadSimdIndices, Side::Device},
       {"keep-device-code", keepDeviceCode, Side::Device},
       {"use-own-type-descriptions", useOwnTypeDescriptions, Side::Device},
+      {"tell-kernels-apart", tellKernelsApart},
   };
 }
 

@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/flang/arguments.h"
+#include "compiler/flang/llvm/allocator_routines.h"
 #include "compiler/flang/llvm/amd_address_spaces.h"
 #include "compiler/flang/llvm/complex_atomics.h"
 #include "compiler/flang/llvm/complex_calls.h"
@@ -17,6 +18,7 @@
 #include "compiler/flang/llvm/shared_variables.h"
 #include "compiler/flang/llvm/taskloop_copies.h"
 #include "compiler/flang/llvm/teams_reductions.h"
+#include "compiler/flang/llvm/traits.h"
 #include "passes/fortran/undeclared_variables.h"
 
 namespace ferry::flang {
@@ -38,6 +40,8 @@ void keepDirectivesOutOfLine(llvm::Module& host) {
 
 void repairHost(llvm::Module& host, const Facts& facts) {
   if (facts.requires_self_maps) host.addModuleFlag(llvm::Module::Max, kSelfMapsFlag, 1);
+  resolveTraits(host, nullptr);
+  defineAlignedMove(host);
   repairLineTables(host);
   keepDirectivesOutOfLine(host);
   repairLaunchPlaces(host);
@@ -49,6 +53,9 @@ void repairHost(llvm::Module& host, const Facts& facts) {
 }
 
 void repairDevice(llvm::Module& device, const abi::Arch& arch, const Facts& facts) {
+  resolveTraits(device, &arch);
+  callAllocatorRoutinesOfC(device);
+  defineAlignedMove(device);
   repairLineTables(device);
   applyDeviceSchedules(device, arch.isGpu());
   labelFixedDescriptors(device);

@@ -1,7 +1,9 @@
 #include "compiler/flang/tree/rewrites.h"
 
+#include "compiler/flang/tree/directives/directives.h"
 #include "compiler/flang/tree/disguises.h"
 #include "compiler/flang/tree/tree.h"
+#include "compiler/flang/tree/variants/variants.h"
 
 namespace ferry::flang {
 
@@ -11,6 +13,17 @@ Facts parseAndRewrite(FrontEnd& flang, const Folders& module_folders) {
   Tree tree{flang.parse(), flang.sources(), facts};
   disguises.remove(tree);
   refuseForeignModules(tree, module_folders);
+
+  // These come first, since what they choose may need any of the rest.
+  expandMetadirectives(tree);
+  substituteVariants(tree);
+
+  moveProcedureDeclarations(tree);
+  lowerAllocators(tree);
+  respellDataClauses(tree, flang.options().openmp_version);
+  expandIterators(tree);
+  lowerTasks(tree);
+  markAtomicComparisons(tree);
 
   respellMinusReductions(tree);
   splitCombinedTargets(tree);
