@@ -42,3 +42,9 @@ succeeds ferry-cc -O2 --offload-arch=sim-nvidia program.c
 program omp.h '{ int a[4] = {0}; _Pragma("omp parallel reduction(+ : a[ : count])") x = a[0]++; }'
 fails ferry-cc -O2 --offload-arch=sim-nvidia program.c
 prints "^program.c:5:[0-9]+: error: on a GPU, an array of a reduction .* can only be updated"
+
+program stdio.h '{ int count = printf("text"); x = count; }'
+fails ferry-cc --offload-arch=sim-nvidia program.c
+prints "^program.c:5:[0-9]+: error: on a GPU, printf cannot count what it prints"
+program stdio.h '{ int count = printf("text"); if (count < 0) x = 0; }'
+succeeds ferry-cc --offload-arch=sim-nvidia program.c

@@ -49,7 +49,7 @@ class DataRegion:
         self.shape = self.random.choice(SHAPES)
         self.is_combined = len(self.shape) == 1
         self.names = 0
-        self.may_be_generic = True  # Clang crashes on a lastprivate member in a generic lambda
+        self.may_be_generic = True  # docs/compiling.md lists what Clang cannot parse in lambdas
         self.reads: list[str] = []  # the statements that work out an iteration's `value`
         self.writes: list[str] = []
         self.headers = self.loops()
@@ -233,7 +233,8 @@ class DataRegion:
         may_fork = not (self.has("simd") or self.has("loop") or self.clauses.teams)
         if self.chance(0.3) and may_fork:
             body = [*reads, *self.in_task(self.writes)]
-        elif self.chance(0.15):
+        elif self.chance(0.15) and not any("#pragma" in line for line in self.writes):
+            self.may_be_generic = False
             body = [*reads, *block(self.writes, "[&]"), "();"]
         waits = self.chance(0.15)
         pragmas = []

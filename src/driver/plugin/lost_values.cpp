@@ -2,6 +2,7 @@
 // them back, and warns of a result that OpenMP itself throws away. The edits do not reach a
 // directive that is written as an attribute, and cannot add code to a metadirective's variant.
 #include <clang/AST/StmtCXX.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include "driver/plugin/ast_tools.h"
 #include "driver/plugin/code_visitor.h"
@@ -90,11 +91,10 @@ class LostValues : public CodeVisitor {
         ReductionResult result{variableIn(item)};
         if (result.variable) result.follow(target.getAssociatedStmt());
         if (!result.reduction) continue;
-        std::string name = result.variable->getNameAsString();
         warn(compiler_, result.reduction->getBeginLoc(),
-             "the result of this reduction is lost, since '" + name +
-                 "' is firstprivate on the target construct; add 'map(tofrom: " + name +
-                 ")' there");
+             llvm::formatv("the result of this reduction is lost, since '{0}' is firstprivate on "
+                           "the target construct; add 'map(tofrom: {0})' there",
+                           result.variable->getName()));
       }
     }
   }

@@ -86,7 +86,9 @@ class VariableReductions : public CodeVisitor {
       are_private.push_back(is_private);
     }
     if (items.size() == clause.varlist_size()) return &clause;
-    if (items.empty()) return OMPSharedClause::CreateEmpty(ast_, 0);
+    // This does nothing but declare the names that stand for class members.
+    if (items.empty())
+      return OMPFirstprivateClause::Create(ast_, {}, {}, {}, {}, {}, {}, clause.getPreInitStmt());
     return OMPReductionClause::Create(
         ast_, clause.getBeginLoc(), clause.getLParenLoc(), clause.getModifierLoc(),
         clause.getColonLoc(), clause.getEndLoc(), clause.getModifier(), items,

@@ -29,6 +29,48 @@ llvm::Value* packArguments(llvm::CallInst& call, unsigned first, llvm::IRBuilder
   return packed;
 }
 
+bool testsForFailure(const llvm::User& user) {
+  const auto* test = llvm::dyn_cast<llvm::ICmpInst>(&user);
+  const auto* bound = test ? llvm::dyn_cast<llvm::ConstantInt>(test->getOperand(1)) : nullptr;
+  if (!bound) return false;
+  return bound->isNegative() ||
+         (bound->isZero() && (test->getPredicate() == llvm::ICmpInst::ICMP_SLT ||
+                              test->getPredicate() == llvm::ICmpInst::ICMP_SGE));
+}
+
+// Follows the result through local variables, and out of a function that returns it.
+bool needsCountOfCharacters(llvm::CallInst& print) {
+  llvm::SetVector<llvm::Value*> results;
+  results.insert(&print);
+  for (size_t next = 0; next < results.size(); next++) {
+    for (llvm::User* user : results[next]->users()) {
+      auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+      llvm::Value* variable = store ? store->getPointerOperand()->stripPointerCasts() : nullptr;
+      auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
+      if (llvm::isa_and_nonnull<llvm::AllocaInst>(variable))
+        results.insert(variable);
+      else if (llvm::isa<llvm::ReturnInst>(user))
+        results.insert(instruction->getFunction());
+      else if (llvm::isa<llvm::LoadInst, llvm::PHINode, llvm::CastInst>(user) ||
+               (instruction && llvm::isa<llvm::Function>(results[next])))
+        results.insert(user);
+      else if (instruction && !testsForFailure(*user) && !instruction->isLifetimeStartOrEnd())
+        return true;
+    }
+  }
+  return false;
+}
+
+// For NVIDIA, Clang has turned printf into vprintf.
+void refuseCounts(llvm::Module& module, Context& context) {
+  for (llvm::StringRef name : {"printf", "fprintf", "vprintf"})
+    for (llvm::CallInst* call : runtimeCalls(module, name))
+      if (needsCountOfCharacters(*call))
+        context.error(locationOf(*call),
+                      "on a GPU, printf cannot count what it prints, since the host formats that "
+                      "later; ignore its result, or only test it with '< 0'");
+}
+
 void lowerPrints(llvm::Module& module, llvm::StringRef name, bool names_stream) {
   for (llvm::CallInst* call : runtimeCalls(module, name)) {
     llvm::IRBuilder<> builder(call);
@@ -89,7 +131,8 @@ bool hasIndirectFunctions(const llvm::Module& module) {
          });
 }
 
-void lowerLibraryCalls(llvm::Module& module, Context& /*context*/) {
+void lowerLibraryCalls(llvm::Module& module, Context& context) {
+  refuseCounts(module, context);
   lowerPrints(module, "printf", false);
   lowerPrints(module, "fprintf", true);
   lowerOutOfRange(module);

@@ -43,6 +43,9 @@ struct Histogram {
   void fill() {
 #pragma omp target parallel num_threads(5) reduction(+ : counts[ : bins]) map(counts[ : bins])
     share_out(counts, bins);
+#pragma omp target map(counts[ : bins])
+#pragma omp parallel for reduction(+ : counts[ : bins])
+    for (int i = 0; i < bins; i++) counts[i] += 10;
   }
 };
 
@@ -70,7 +73,7 @@ int main() {
   each_operator(7);
   long counts[7] = {};
   Histogram{counts, 7}.fill();
-  CHECK(counts[0] == 100 && counts[6] == 100);
+  CHECK(counts[0] == 110 && counts[6] == 110);
   nested(4);
   parts_of_one_array(5);
 }

@@ -85,8 +85,10 @@ bool Source::take(tok::TokenKind kind, Tokens& into) {
 
 void Source::takeBrackets(Tokens& into) {
   if (nesting(peek()) <= 0) return;
-  for (int depth = 0; peek().isNot(tok::eof);)
-    if ((depth += nesting(into.emplace_back(read()))) == 0) return;
+  for (int depth = 0; peek().isNot(tok::eof);) {
+    depth += nesting(into.emplace_back(read()));
+    if (depth == 0) return;
+  }
 }
 
 void Source::takeStatement(Tokens& into) {

@@ -16,8 +16,10 @@ int nesting(const Token& token) {
 
 size_t closingBracket(TokenSpan tokens, size_t open) {
   int depth = 0;
-  for (size_t at = open; at < tokens.size(); at++)
-    if ((depth += nesting(tokens[at])) == 0) return at;
+  for (size_t at = open; at < tokens.size(); at++) {
+    depth += nesting(tokens[at]);
+    if (depth == 0) return at;
+  }
   return tokens.size();
 }
 
