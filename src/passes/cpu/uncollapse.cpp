@@ -228,8 +228,10 @@ class Rows {
   // An int loop variable in a 64-bit nest. The row ends before it would wrap either way.
   void simplifyNarrowing(llvm::Instruction& narrowing, llvm::Value* start) {
     llvm::Value* narrow = setup_.CreateTrunc(start, narrowing.getType());
-    limitLength(setup_.CreateSub(setup_.getInt32(1U << 31), setup_.CreateAnd(narrow, INT32_MAX)));
-    narrowing.replaceAllUsesWith(countFrom(narrow, Range::Both));
+    bool may_wrap = !narrowing.hasNoSignedWrap();
+    if (may_wrap)
+      limitLength(setup_.CreateSub(setup_.getInt32(1U << 31), setup_.CreateAnd(narrow, INT32_MAX)));
+    narrowing.replaceAllUsesWith(countFrom(narrow, may_wrap ? Range::Both : Range::Signed));
     narrowing.eraseFromParent();
   }
 

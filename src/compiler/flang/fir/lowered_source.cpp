@@ -178,6 +178,7 @@ std::unique_ptr<llvm::Module> LoweredSource::translate(llvm::LLVMContext& contex
     Unit unit{module, side_, facts_, flang_.options().warns};
     const Step steps[] = {{"retarget", retarget},
                           {"lower-array-reductions", lowerArrayReductions},
+                          {"keep-indices-narrow", keepIndicesNarrow},
                           {"mark-fixed-descriptors", markFixedDescriptors}};
     run(steps, unit);
   }

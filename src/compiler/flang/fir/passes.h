@@ -39,6 +39,7 @@ void markImpliedProcedures(Unit& unit);
 void keepDeviceCode(Unit& unit);
 
 void lowerArrayReductions(Unit& unit);
+void keepIndicesNarrow(Unit& unit);
 void markFixedDescriptors(Unit& unit);
 
 }  // namespace ferry::flang

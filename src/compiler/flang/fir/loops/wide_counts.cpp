@@ -82,6 +82,19 @@ void widenCounts(omp::LoopNestOp nest, Operation* outermost) {
 
 }  // namespace
 
+// LLVM would redo the arithmetic on a narrowed index in 64 bits, with shifts, and forget that it
+// cannot wrap. A limit that changes no value keeps it in 32.
+void keepIndicesNarrow(Unit& unit) {
+  for (omp::LoopNestOp nest : nested<omp::LoopNestOp>(unit.module))
+    for (Value index : nest.getIVs()) {
+      auto number = index.hasOneUse() ? dyn_cast<arith::TruncIOp>(*index.user_begin()) : nullptr;
+      if (!number) continue;
+      Builder builder(number->getNextNode());
+      auto limited = builder.make<arith::MinUIOp>(number, builder.integer(-2, 32));
+      number.getResult().replaceAllUsesExcept(limited, limited);
+    }
+}
+
 void widenCollapsedLoops(Unit& unit) {
   for (omp::LoopNestOp nest : nested<omp::LoopNestOp>(unit.module)) {
     if (!mayWrap(nest)) continue;
