@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Generated block kernels give the same results as loops (-O2) and as fibers (-O0) on cpu.
+# Generated kernels give the same results on cpu as vectorised loops (-O2) and as written (-O0).
 #
 #   block_kernels.sh [SEED...]
 # shellcheck source=test/common.sh

@@ -1,4 +1,4 @@
-"""Prints a C program of random block kernels, which prints a hash of what each kernel wrote.
+"""Prints a C program of random block kernels and loops, which prints a hash of what each kernel wrote.
 
     blocks.py SEED KERNELS
 
@@ -10,11 +10,12 @@ import random
 import sys
 
 VARIABLES = ["a", "b", "c", "d"]
+QUOTIENTS = "(" + " + ".join(f"{k}e6 / (in[g] % 99 + {k}.0)" for k in range(1, 9)) + ")"
 PRELUDE = """#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #define BARRIER _Pragma("omp barrier")
-static unsigned in[1024], out[1024], total;
+static unsigned in[1024], out[1024], tiles[1024], total;
 __attribute__((noinline)) static unsigned exchange(unsigned* shared, unsigned value, unsigned by) {
   shared[omp_get_thread_num()] = value;
   BARRIER;
@@ -25,6 +26,7 @@ __attribute__((noinline)) static unsigned exchange(unsigned* shared, unsigned va
 __attribute__((noinline)) static unsigned record(unsigned* place, unsigned value) {
   return (*place ^= value) >> 3;
 }
+__attribute__((noinline)) static _Bool is_odd(char value, _Bool flip) { return (value & 1) ^ flip; }
 static void report(int kernel) {
   unsigned hash = total;
   for (int i = 0; i < 1024; i++) hash = hash * 31 + out[i], out[i] = 0;
@@ -71,7 +73,7 @@ class Kernel:
                      f'{{ unsigned x = {value}; _Pragma("omp atomic") total += x; }}',
                      f"{{ unsigned v[{pick([3, 20])}] = {{0}}; for (int j = 0; j < n % 4; j++)"
                      f" v[j] = {value} / 7; v[b % 3]++; a += v[c % 3] / 3 + v[2]; }}",
-                     f"d += record(&out[g], {value});",
+                     f"d += record(&out[g], {value});", f"c += is_odd({value}, a & 1);",
                      "if (n > 1000 + t) abort();"])
 
     def statements(self, depth: int) -> str:
@@ -113,7 +115,33 @@ class Kernel:
         return (f"if ({test}) {{\n{self.statements(depth - 1)} }}"
                 + pick(["", f" else {{\n{self.statements(depth - 1)} }}"]))
 
+    def iteration(self) -> str:
+        """The body of a loop over t. Its divisions make it worth running on lanes."""
+        body = " ".join(self.own_statement(2) for _ in range(self.dice.randint(1, 3)))
+        return f"""int g = team * size + t;
+unsigned a = in[g], b = n, c = t, d = 1, own[5] = {{1, 2, 3}};
+{body}
+out[g] += a + 3 * b + 5 * c + 7 * d + own[t % 5] + tile[t] + (int){QUOTIENTS};"""
+
+    def plain_loops(self, number: int) -> str:
+        """The same statements in loop constructs: one that is combined, or two in each team."""
+        maps = "map(to : in) map(tofrom : out, total, tiles)"
+        inner = '_Pragma("omp parallel for") for (int t = 0; t < size; t++)'
+        combined = f"""#pragma omp target teams distribute parallel for {maps}
+for (int i = 0; i < 9 * size; i++) {{ int t = i % size, team = i / size;
+unsigned* tile = tiles + team * size; {self.iteration()} }}"""
+        nested = f"""#pragma omp target teams distribute {maps}
+for (int team = 0; team < 19; team++) {{ unsigned tile[64];
+{inner} tile[t] = in[t];
+{inner} {{ {self.iteration()} }} }}"""
+        return f"""static void kernel{number}(int n) {{ int size = n + 30;
+{self.dice.choice([combined, combined, nested])}
+report({number});
+}}"""
+
     def text(self, number: int) -> str:
+        if number % 3 == 2:
+            return self.plain_loops(number)
         limit = self.dice.choice(["16", "32", "64", "50", "n + 30"])
         return f"""static void kernel{number}(int n) {{
 #pragma omp target teams num_teams(3) thread_limit({limit}) map(to : in) map(tofrom : out, total)
