@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Flang shifts the wrong elements of a component whose lower bound is not 1 (fir/arrays/shifts).
+# Flang shifts the wrong elements of an array whose lower bound is not 1 (fir/arrays/shifts).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash
@@ -10,6 +10,7 @@ type ring
   integer(8) :: c(0:3, 0:1)
 end type
 type(ring), allocatable :: r
+integer :: cube(1, 4, 0:0)
 allocate(r)
 r%c = reshape([(i, i = 1, 8)], [4, 2])
 !$omp target
@@ -18,6 +19,9 @@ r%c = cshift(r%c, 1)
 if (any(r%c(:, 0) /= [2, 3, 4, 1])) error stop 'device'
 r%c = eoshift(r%c, 1)
 if (any(r%c(:, 0) /= [3, 4, 1, 0])) error stop 'host'
+cube(1, :, 0) = r%c(:, 0)
+cube = cshift(cube, 1)
+if (any(cube(1, :, 0) /= [3, 4, 1, 0])) error stop 'a variable'
 end
 END
 "${flang[0]}" -O2 a.f90
