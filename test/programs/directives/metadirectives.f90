@@ -31,6 +31,12 @@ contains
     count = count + 1
     !$omp end metadirective
     if (count /= merge(3, 1, wanted)) error stop 3
+    !$omp metadirective when(user={condition(wanted)}: target teams distribute num_teams(3)) &
+    !$omp   otherwise(target teams distribute num_teams(2))
+    do i = 1, 8
+      levels(i) = omp_get_num_teams()
+    end do
+    if (any(levels /= merge(3, 2, wanted))) error stop 7
   end subroutine
 
   subroutine by_device(offload)

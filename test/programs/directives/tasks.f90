@@ -86,6 +86,21 @@ contains
     !$omp end single
     !$omp end parallel
     if (total /= 21) error stop 4
+
+    !$omp target parallel map(a, total) num_threads(2)
+    !$omp single
+    !$omp task depend(out: total)
+    total = 2
+    !$omp end task
+    !$omp depobj(object) depend(in: total)
+    !$omp task depend(depobj: object)
+    total = total * 3
+    !$omp end task
+    !$omp taskwait depend(in: total)
+    a = total
+    !$omp end single
+    !$omp end target parallel
+    if (any(a /= 6)) error stop 5
   end subroutine
 
   subroutine dawdle

@@ -89,6 +89,7 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent, bool is_checked) {
       {"drop-unread-simd-indices", dropUnreadSimdIndices, Side::Device},
       {"keep-device-code", keepDeviceCode, Side::Device},
       {"use-own-type-descriptions", useOwnTypeDescriptions, Side::Device},
+      {"compute-dependences-in-regions", computeDependencesInRegions},
       {"tell-kernels-apart", tellKernelsApart},
   };
 }

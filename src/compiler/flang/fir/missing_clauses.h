@@ -9,6 +9,7 @@ void lowerAtomicComparisons(Unit& unit);
 void lowerTaskReductions(Unit& unit);
 void copyDefaultPrivates(Unit& unit);
 void alignAllocations(Unit& unit);
+void computeDependencesInRegions(Unit& unit);
 void tellKernelsApart(Unit& unit);
 
 }  // namespace ferry::flang
