@@ -34,3 +34,15 @@ lacks 'Could not parse' '$target uses_allocators(omp_const_mem_alloc)' '$end tar
 lacks 'another function' '$target map(a)' '$task depend(in: a)' '$end task' '$end target'
 lacks C_PTR '$target is_device_ptr(a)' '$end target'
 lacks 'like a subroutine' '$declare target(t)' 'call t'
+
+cat >shared.f90 <<'EOF'
+subroutine s(x)
+  !$omp target parallel map(x)
+  !$omp task
+  x = 1
+  !$omp end task
+  !$omp end target parallel
+end
+EOF
+succeeds "${host[@]}" -emit-hlfir shared.f90
+prints 'omp.task private.*firstprivate'

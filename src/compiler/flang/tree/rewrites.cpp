@@ -23,6 +23,7 @@ Facts parseAndRewrite(FrontEnd& flang, const Folders& module_folders) {
   respellDataClauses(tree, flang.options().openmp_version);
   expandIterators(tree);
   lowerTasks(tree);
+  shareMappedVariables(tree);
   markAtomicComparisons(tree);
 
   respellMinusReductions(tree);

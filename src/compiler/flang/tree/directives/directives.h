@@ -10,6 +10,7 @@ void lowerAllocators(Tree& tree);
 void respellDataClauses(Tree& tree, unsigned openmp_version);
 void expandIterators(Tree& tree);
 void lowerTasks(Tree& tree);
+void shareMappedVariables(Tree& tree);
 void markAtomicComparisons(Tree& tree);
 
 }  // namespace ferry::flang
