@@ -213,6 +213,8 @@ class DataRegion:
         variable = self.variable(self.random.choice(SCALARS), HOMES[:-1], 9)
         self.fill(variable, "[0]")
         length = self.random.choice(["", "[0:9]", "[0:n + 1]"])
+        if variable.home == "member" and self.shape[-1] == "distribute parallel for":
+            length = ""  # docs/compiling.md lists the section among Clang's limits
         self.reduce(variable, variable.name + length, f"{variable.name}[value % (n + 1)]")
         self.record(variable.cells("[at]"), "for (int at = 0; at < 9; at++)")
 
@@ -233,7 +235,7 @@ class DataRegion:
         may_fork = not (self.has("simd") or self.has("loop") or self.clauses.teams)
         if self.chance(0.3) and may_fork:
             body = [*reads, *self.in_task(self.writes)]
-        elif self.chance(0.15) and not any("#pragma" in line for line in self.writes):
+        elif self.chance(0.15):
             self.may_be_generic = False
             body = [*reads, *block(self.writes, "[&]"), "();"]
         waits = self.chance(0.15)

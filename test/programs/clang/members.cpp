@@ -13,6 +13,12 @@ struct Search {
     for (int i = 0; i < size; i++) last = i, counts[i % 4]++;
   }
 
+  template <typename Count>
+  void in_a_template(Count size) {
+#pragma omp target teams distribute parallel for reduction(+ : sum) private(last)
+    for (int i = 0; i < size; i++) last = i, sum += last;
+  }
+
   void in_tasks(int size) {
 #pragma omp target parallel num_threads(3)
 #pragma omp single
@@ -88,6 +94,8 @@ int main() {
   CHECK(search.last == 7 && counts[3] == 2);
   search.in_tasks(12);
   CHECK(search.last == 11 && search.bins[2] == 4 && search.sum == 36);
+  search.in_a_template(100);
+  CHECK(search.last == 11 && search.sum == 36 + 4950);
   int values[5] = {};
   fill(values, 5);
   CHECK(values[4] == 5);
