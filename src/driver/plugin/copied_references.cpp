@@ -1,6 +1,6 @@
 // Clang 22 moves a variable that a GPU's threads share off the stack, and mishandles a C++
 // reference to one. If the region got it by value, Clang stores the value's address in the value's
-// place; for a team's `lastprivate` copy it makes room for only a pointer. It acts on notes in the
+// place; for a team's private copy it makes room for only a pointer. It acts on notes in the
 // tree, so those go for references. passes/gpu/share_variables.h moves whatever other threads need.
 #include <clang/AST/Attr.h>
 
@@ -29,11 +29,23 @@ class CopiedReferences : public CodeVisitor {
   }
 
   bool VisitOMPExecutableDirective(OMPExecutableDirective* directive) override {
+    for (const auto* clause : directive->getClausesOfKind<OMPPrivateClause>())
+      keepOnStack(clause->varlist(), clause->private_copies());
+    for (const auto* clause : directive->getClausesOfKind<OMPFirstprivateClause>())
+      keepOnStack(clause->varlist(), clause->private_copies());
     for (const auto* clause : directive->getClausesOfKind<OMPLastprivateClause>())
-      for (auto [item, copy] : llvm::zip(clause->varlist(), clause->private_copies()))
-        if (variableIn(copy) && variableIn(item) && variableIn(item)->getType()->isReferenceType())
-          const_cast<VarDecl*>(variableIn(copy))->dropAttr<OMPReferencedVarAttr>();
+      keepOnStack(clause->varlist(), clause->private_copies());
+    for (const auto* clause : directive->getClausesOfKind<OMPReductionClause>())
+      keepOnStack(clause->varlist(), clause->privates());
     return true;
+  }
+
+  template <typename Items, typename Copies>
+  static void keepOnStack(Items items, Copies copies) {
+    for (auto [item, copy] : llvm::zip(items, copies))
+      if (const VarDecl* original = variableIn(arrayOf(item));
+          variableIn(copy) && original && original->getType()->isReferenceType())
+        const_cast<VarDecl*>(variableIn(copy))->dropAttr<OMPReferencedVarAttr>();
   }
 };
 

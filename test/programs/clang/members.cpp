@@ -81,6 +81,14 @@ static void members_of_a_member() {
 static void last_of_an_array(int (&row)[6]) {
 #pragma omp target teams distribute parallel for lastprivate(row)
   for (int i = 0; i < 300; i++) row[0] = row[5] = i;
+  int sum = 0;
+#pragma omp target teams num_teams(2) reduction(+ : sum)
+#pragma omp distribute private(row)
+  for (int i = 0; i < 4; i++) {
+    for (int& cell : row) cell = i;
+    sum += row[5];
+  }
+  CHECK(sum == 6);
 }
 
 int main() {
