@@ -32,6 +32,9 @@ lacks 'not yet implemented' '$target defaultmap(firstprivate)' 'a = 1' '$end tar
 lacks 'not yet implemented' '$allocators allocate(align(64): z)' 'allocate(z(3))'
 lacks 'Could not parse' '$target uses_allocators(omp_const_mem_alloc)' '$end target'
 lacks 'another function' '$target map(a)' '$task depend(in: a)' '$end task' '$end target'
+lacks 'both MAP and PRIVATE' '$parallel private(x)' '$target map(x)' '$end target' '$end parallel'
+lacks 'outside the region' '$target' 'call t' '$end target' contains 'subroutine t' 'end' \
+  'subroutine u' 'x = 1' 'end'
 lacks C_PTR '$target is_device_ptr(a)' '$end target'
 lacks 'like a subroutine' '$declare target(t)' 'call t'
 

@@ -25,3 +25,4 @@ refuses 4 'predefined allocator' '$parallel private(x) allocate(o: x)' '$end par
 refuses 4 'not combined' '$target teams uses_allocators(o(a))' '$end target teams'
 refuses 4 "'detach'" '$task detach(o) depend(iterator(i = 1:4), in: a(i))' '$end task'
 refuses 4 "cannot copy 'a'" '$target defaultmap(firstprivate)' 'a = 1' '$end target'
+refuses 5 'variables of its host' '$target' 'call t' '$end target' contains 'subroutine t' 'x = 1' 'end'

@@ -54,6 +54,7 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent, bool is_checked) {
       {"lower-atomic-comparisons", lowerAtomicComparisons},
       {"lower-task-reductions", lowerTaskReductions},
       {"align-allocations", alignAllocations},
+      {"drop-unused-host-variables", dropUnusedHostVariables},
       {"copy-default-privates", copyDefaultPrivates},
       {"rebase-shifted-arrays", rebaseShiftedArrays},
       {"name-concurrent-reductions", nameConcurrentReductions},

@@ -10,6 +10,7 @@ void lowerTaskReductions(Unit& unit);
 void copyDefaultPrivates(Unit& unit);
 void alignAllocations(Unit& unit);
 void computeDependencesInRegions(Unit& unit);
+void dropUnusedHostVariables(Unit& unit);
 void tellKernelsApart(Unit& unit);
 
 }  // namespace ferry::flang

@@ -2,6 +2,9 @@
 // inside. Flang gives the task a copy instead, unless the construct says so:
 //
 //   !$omp target parallel map(x)     -->     !$omp target parallel map(x) shared(x)
+//
+// It also refuses `target map(x)` if a construct around it has made x private, taking that clause
+// for the region's own. There the region gets `associate (x => x)` around it.
 #include "compiler/flang/tree/directives/clauses.h"
 #include "compiler/flang/tree/directives/directives.h"
 #include "compiler/flang/tree/loops/nests.h"
@@ -40,8 +43,36 @@ void share(Statement& statement) {
               .emplace_back(Clause::Shared(listOf<parser::OmpObject>(make::item(*name))));
 }
 
+void renamePrivates(Statement& statement, Specification& around) {
+  Specification* directive = directiveOf(statement);
+  if (!directive || directive->DirId() != Directive::OMPD_target) return;
+  std::list<parser::Association> names;
+  std::set<CharBlock> seen;
+  for (Clause& clause : clausesOf(*directive))
+    if (auto* map = std::get_if<Clause::Map>(&clause.u))
+      for (parser::OmpObject& item : std::get<parser::OmpObjectList>(map->v.t).v)
+        if (const parser::Name* name = nameOf(item);
+            name && lists<Clause::Private, Clause::Firstprivate>(around, *name) &&
+            seen.insert(name->source).second)
+          names.push_back(make::association(*name, make::variable(*name)));
+  CharBlock at = directive->source;
+  if (!names.empty())
+    statement = make::associate(at, std::move(names), listOf<Statement>(std::move(statement)));
+}
+
+void renamePrivatesInside(Statement& statement) {
+  Specification* around = anyDirectiveOf(statement);
+  if (!around || !hasClause<Clause::Private, Clause::Firstprivate>(*around)) return;
+  visit(statement, {.block = [&](Block& block) {
+          for (Statement& inner : block) renamePrivates(inner, *around);
+        }});
+}
+
 }  // namespace
 
-void shareMappedVariables(Tree& tree) { forEachStatement(tree, share); }
+void shareMappedVariables(Tree& tree) {
+  forEachStatement(tree, share);
+  forEachStatement(tree, renamePrivatesInside);
+}
 
 }  // namespace ferry::flang
