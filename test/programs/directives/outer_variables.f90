@@ -1,8 +1,10 @@
-! A region maps a thread's private variables, and calls procedures whose siblings use the host's.
+! A region maps a thread's private variables, calls procedures whose siblings use the host's, and
+! fills each thread's own array in a loop that is bound to it.
 program outer_variables
   implicit none
   call privates
   call siblings(3)
+  call own_loops
 end program
 
 subroutine privates
@@ -41,4 +43,18 @@ contains
     integer :: x
     inner = x * x
   end function
+end subroutine
+
+subroutine own_loops
+  integer :: own(8), least, i
+  least = 100
+  !$omp target parallel num_threads(4) private(own) reduction(min: least)
+  own = 0
+  !$omp loop bind(thread)
+  do i = 1, 8
+    own(i) = i
+  end do
+  least = sum(own)
+  !$omp end target parallel
+  if (least /= 36) error stop 3
 end subroutine

@@ -4,7 +4,8 @@
 // the same with or without it. It also spreads a `teams loop` over all threads, which leaves none
 // for a parallel region inside; that one becomes `teams distribute`. A `taskloop simd` loses its
 // `simd`, which only allows what the optimiser finds by itself. Directly in `teams` it refuses a
-// `loop` that is bound to anything else, which is then a `parallel do` of one thread.
+// `loop` that is bound to anything else, which is then a `parallel do` of one thread. So is one in
+// `parallel` that is bound to the thread, whose iterations Flang would share out.
 #include "compiler/flang/tree/loops/nests.h"
 #include "compiler/flang/tree/rewrites.h"
 
@@ -54,18 +55,20 @@ void respellLoop(LoopConstruct& loop) {
     dropSimd(loop);
 }
 
-bool isBoundWithinTeam(LoopConstruct& loop) {
-  return llvm::any_of(directiveOf(loop).Clauses().v, [](const Clause& clause) {
+bool isBoundWithin(parser::OmpBindClause::Binding around, LoopConstruct& loop) {
+  return llvm::any_of(directiveOf(loop).Clauses().v, [&](const Clause& clause) {
     const auto* bind = std::get_if<Clause::Bind>(&clause.u);
-    return bind && bind->v.v != parser::OmpBindClause::Binding::Teams;
+    return bind && bind->v.v != around;
   });
 }
 
-void respellLoopsOfTeams(Statement& statement) {
-  auto* teams = constructIn<parser::OmpBlockConstruct>(statement);
-  if (!teams || !hasLeaf(teams->BeginDir(), Directive::OMPD_teams)) return;
+void respellBoundLoops(Statement& statement) {
+  using Binding = parser::OmpBindClause::Binding;
+  auto* region = constructIn<parser::OmpBlockConstruct>(statement);
+  bool is_teams = region && hasLeaf(region->BeginDir(), Directive::OMPD_teams);
+  if (!is_teams && !(region && hasLeaf(region->BeginDir(), Directive::OMPD_parallel))) return;
   std::set<LoopConstruct*> loops;
-  visit(std::get<Block>(teams->t), {.block = [&](Block& block) {
+  visit(std::get<Block>(region->t), {.block = [&](Block& block) {
           for (Statement& inner : block) {
             if (!directiveOf(inner)) continue;
             visit(inner, {.block = [&](Block& deeper) {
@@ -73,7 +76,7 @@ void respellLoopsOfTeams(Statement& statement) {
                   }});
             auto* loop = constructIn<LoopConstruct>(inner);
             if (loop && directiveOf(*loop).DirId() == Directive::OMPD_loop &&
-                isBoundWithinTeam(*loop))
+                isBoundWithin(is_teams ? Binding::Teams : Binding::Parallel, *loop))
               loops.insert(loop);
           }
         }});
@@ -90,7 +93,7 @@ void respellLoopsOfTeams(Statement& statement) {
 
 void respellLoops(Tree& tree) {
   forEachLoopConstruct(tree, respellLoop);
-  visit(tree.program, {.block = [](Block& block) { llvm::for_each(block, respellLoopsOfTeams); }});
+  visit(tree.program, {.block = [](Block& block) { llvm::for_each(block, respellBoundLoops); }});
 }
 
 }  // namespace ferry::flang
