@@ -30,6 +30,13 @@ ferry_share_precompiled(ferry_standard_headers ""
 # The compiler spends its time inside libLLVM, and gains nothing from more than -O1.
 ferry_share_precompiled(ferry_llvm_headers -O1 HEADERS ${llvm_headers} LIBRARIES ferry_llvm
     TARGETS ferry_codegen ferry_driver ferry_flang_llvm ferry_passes)
+ferry_share_precompiled(ferry_tree_headers -O0 HEADERS <flang/Parser/parse-tree.h> <fmt/format.h>
+    LIBRARIES ferry_flang_libraries TARGETS ferry_flang_tree)
+ferry_share_precompiled(ferry_fir_headers -O0
+    HEADERS <flang/Optimizer/Builder/FIRBuilder.h> <flang/Optimizer/Builder/HLFIRTools.h>
+            <flang/Optimizer/HLFIR/HLFIROps.h> <mlir/Dialect/OpenMP/OpenMPDialect.h>
+            <mlir/IR/IRMapping.h> <fmt/format.h> <ranges>
+    LIBRARIES ferry_flang_libraries TARGETS ferry_flang_fir)
 if(FERRY_TESTS)
   find_package(GTest REQUIRED)
   get_property(gtests GLOBAL PROPERTY FERRY_GTESTS)

@@ -29,11 +29,6 @@ target_link_libraries(ferry_flang_llvm PRIVATE ferry_passes)
 
 # The headers of Flang's semantics do not compile as C++20.
 set_target_properties(ferry_flang_step PROPERTIES CXX_STANDARD 17)
-target_precompile_headers(ferry_flang_tree PRIVATE <flang/Parser/parse-tree.h> <fmt/format.h>)
-target_precompile_headers(ferry_flang_fir PRIVATE <flang/Optimizer/Builder/FIRBuilder.h>
-                          <flang/Optimizer/Builder/HLFIRTools.h> <flang/Optimizer/HLFIR/HLFIROps.h>
-                          <mlir/Dialect/OpenMP/OpenMPDialect.h> <mlir/IR/IRMapping.h> <fmt/format.h>
-                          <ranges>)
 
 add_executable(ferry-flang main.cpp)
 target_compile_options(ferry-flang PRIVATE -O0)
