@@ -65,7 +65,7 @@ prints 'define internal void @__omp_offloading_.*i64 '
 on_host lambda_references.cpp 'void f(int x) { auto g = [&] { x++; };' '#pragma omp target' \
   '#pragma omp parallel' 'g(); }'
 prints 'offload_maptypes = .*\[2 x i64\]'
-on_host template_members.cpp 'struct S { int m; template <int> void f() {' \
+on_host private_members.cpp 'struct S { int m; template <int> void f() {' \
   '#pragma omp parallel private(m)' 'm = 7; } }; template void S::f<0>();'
 prints 'getelementptr .*%struct.S'
 on_host task_members.cpp 'struct S { int m; void f(); }; void S::f() {' \

@@ -16,7 +16,7 @@ class Plugin : public clang::PluginASTAction {
     allowPaddedVariables(compiler);
     std::vector<Consumer> consumers;
     consumers.push_back(editDirectives(compiler));
-    consumers.push_back(renameTemplateMembers(compiler));
+    consumers.push_back(renamePrivateMembers(compiler));
     consumers.push_back(passClauseVariables(compiler));
     consumers.push_back(refuseLostValues(compiler));
     consumers.push_back(measureLinearPointers(compiler));

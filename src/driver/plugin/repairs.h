@@ -37,7 +37,7 @@ Consumer pairRegionsWithKernels(clang::CompilerInstance& compiler);
 Consumer passClauseVariables(clang::CompilerInstance& compiler);
 Consumer passGlobalsToTasks(clang::CompilerInstance& compiler);
 Consumer reduceVariableArraysInPlace(clang::CompilerInstance& compiler);
-Consumer renameTemplateMembers(clang::CompilerInstance& compiler);
+Consumer renamePrivateMembers(clang::CompilerInstance& compiler);
 Consumer repairSlantedNests(clang::CompilerInstance& compiler);
 Consumer compileDispatch(clang::CompilerInstance& compiler);
 Consumer refuseLostValues(clang::CompilerInstance& compiler);

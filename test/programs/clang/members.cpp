@@ -19,6 +19,15 @@ struct Search {
     for (int i = 0; i < size; i++) last = i, sum += last;
   }
 
+  // A thread's copy starts from zero, and the original does not.
+  int nonzero_in_copies() {
+    int nonzero = 0;
+#pragma omp target parallel num_threads(2) reduction(+ : bins[0 : 3], nonzero)
+#pragma omp for
+    for (int i = 0; i < 3; i++) nonzero += bins[i] != 0;
+    return nonzero;
+  }
+
   void in_tasks(int size) {
 #pragma omp target parallel num_threads(3)
 #pragma omp single
@@ -102,6 +111,7 @@ int main() {
   CHECK(search.last == 7 && counts[3] == 2);
   search.in_tasks(12);
   CHECK(search.last == 11 && search.bins[2] == 4 && search.sum == 36);
+  CHECK(search.nonzero_in_copies() == 0);
   search.in_a_template(100);
   CHECK(search.last == 11 && search.sum == 36 + 4950);
   int values[5] = {};

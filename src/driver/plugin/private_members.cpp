@@ -1,7 +1,7 @@
 // A class member in a data-sharing clause is named through a reference that Clang declares, and the
 // construct's code must use that name too. In the instance of a member template or of a generic
-// lambda, Clang 22 leaves the code naming the member itself, which all threads then share. It now
-// names the reference.
+// lambda, and for an array section inside another construct, Clang 22 leaves the code naming the
+// member itself, which all threads then share. It now names the reference.
 #include <clang/AST/DeclOpenMP.h>
 
 #include "driver/plugin/ast_tools.h"
@@ -47,25 +47,17 @@ bool standsApart(const Stmt& code) {
          !referencesOf(*directive).empty();
 }
 
-class TemplateMembers : public CodeVisitor {
+class PrivateMembers : public CodeVisitor {
  public:
-  explicit TemplateMembers(CompilerInstance& compiler)
+  explicit PrivateMembers(CompilerInstance& compiler)
       : CodeVisitor(compiler, SystemHeaders::Skip) {}
 
  private:
   bool VisitOMPExecutableDirective(OMPExecutableDirective* directive) override {
     References references = referencesOf(*directive);
-    if (references.empty() || !directive->hasAssociatedStmt()) return true;
-    const auto* region = dyn_cast<CapturedStmt>(directive->getAssociatedStmt());
-    if (region && isInInstance(*region->getCapturedDecl()))
+    if (!references.empty() && directive->hasAssociatedStmt())
       rename(*directive->children().begin(), references, /*is_apart=*/false);
     return true;
-  }
-
-  static bool isInInstance(const DeclContext& context) {
-    const auto* function = dyn_cast<FunctionDecl>(&context);
-    return (function && function->getPrimaryTemplate()) ||
-           (context.getParent() && isInInstance(*context.getParent()));
   }
 
   void rename(Stmt*& slot, const References& references, bool is_apart) {
@@ -73,7 +65,7 @@ class TemplateMembers : public CodeVisitor {
     if (const VarDecl* reference = references.lookup(ownMemberIn(slot))) {
       if (is_apart)
         return reject(slot->getBeginLoc(),
-                      "in a template, Clang would use the class member here and not the copy that "
+                      "Clang would use the class member here and not the copy that "
                       "the construct further out makes; name a local variable in its clause");
       slot = AstBuilder(compiler_.getASTContext(), slot->getBeginLoc())
                  .name(const_cast<VarDecl*>(reference), /*is_captured=*/true);
@@ -89,8 +81,8 @@ class TemplateMembers : public CodeVisitor {
 
 }  // namespace
 
-Consumer renameTemplateMembers(CompilerInstance& compiler) {
-  return std::make_unique<TemplateMembers>(compiler);
+Consumer renamePrivateMembers(CompilerInstance& compiler) {
+  return std::make_unique<PrivateMembers>(compiler);
 }
 
 }  // namespace ferry::driver
