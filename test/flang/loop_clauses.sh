@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Flang refuses or loses each of these clauses (tree/loops, fir/loops, llvm/taskloop_copies).
+# Flang refuses or loses each of these clauses (tree/loops, fir/loops, llvm/taskloop_copies,
+# step/block_variables).
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 # shellcheck source=test/flang/stock.bash
@@ -35,6 +36,19 @@ prints '__kmpc_for_static_loop'
 loop 'taskloop firstprivate(k)'
 succeeds "${host[@]}" -emit-llvm a.f90
 prints 'ptr %dest_task, i32 0, i32 1'
+
+around() {
+  printf '%s\n' 'real :: a(9)' "!\$omp target" "$1" 'k = 1' "!\$omp parallel do" 'do i = 1, 9' \
+    'a(i) = k' 'end do' "$2" "!\$omp end target" end >a.f90
+}
+# The third byte of a kernel's configuration is 2 if all its threads start at once.
+around 'a(1) = a(1) + 1' ''
+succeeds "${nvidia[@]}" -mmlir --enable-delayed-privatization-staging -emit-llvm a.f90
+prints 'ConfigurationEnvironmentTy . i8 ., i8 ., i8 2'
+
+around 'block; integer :: k' 'end block'
+goes_wrong "${host[@]}" -mmlir --enable-delayed-privatization-staging -emit-llvm a.f90
+prints 'Stack dump'
 
 printf '%s\n' 'real :: a(9)' 't = 1' 'do concurrent (i = 1:9) local_init(t)' 'a(i) = t' 'end do' end >a.f90
 goes_wrong "${host[@]}" -fdo-concurrent-to-openmp=device -emit-llvm a.f90

@@ -3,14 +3,15 @@
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 
-cat >local_init.f90 <<'EOF'
+cat >conditional.f90 <<'EOF'
 real :: v(9)
-do concurrent (i = 1:9) local_init(x)
-  v(i) = x
+!$omp target parallel do lastprivate(conditional: x)
+do i = 1, 9
+  if (v(i) > 0) x = i
 end do
 end
 EOF
-fails ferry-fc -c --offload-arch=cpu -fdo-concurrent-to-openmp=device local_init.f90
-prints "local_init.f90.*not yet implemented"
+fails ferry-fc -c --offload-arch=cpu conditional.f90
+prints "conditional.f90.*not yet implemented"
 never_prints "Stack dump"
-[[ ! -e local_init.o ]] || fail "should leave no object"
+[[ ! -e conditional.o ]] || fail "should leave no object"

@@ -62,6 +62,7 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent, bool is_checked) {
       {"map-concurrent-scalars", mapConcurrentScalars},
       {"flang-generic-loops", flangs(flangomp::createGenericLoopConversionPass)},
       {"hoist-teams-operands", hoistTeamsOperands},
+      {"find-sequential-code", findSequentialCode, Side::Device},
       {"copy-last-values", copyLastValues},
       {"lower-linear-variables", lowerLinearVariables},
       {"flang-automap", flangs(flangomp::createAutomapToTargetDataPass), Side::Host},
@@ -83,6 +84,7 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent, bool is_checked) {
       {"mark-implied-procedures", markImpliedProcedures, Side::Device},
       {"copy-loop-temporaries", [=](Unit& unit) { copyLoopTemporaries(unit, is_checked); }},
       {"mark-schedules", markSchedules},
+      {"keep-bounds-in-kernels", keepBoundsInKernels, Side::Host},
       // Device code gets leaner, and then loses the host's code around it.
       {"simplify-mapped-assignments", simplifyMappedAssignments, Side::Device},
       {"simplify-private-arrays", simplifyPrivateArrays, Side::Device},
@@ -180,6 +182,7 @@ std::unique_ptr<llvm::Module> LoweredSource::translate(llvm::LLVMContext& contex
     Unit unit{module, side_, facts_, flang_.options().warns};
     const Step steps[] = {{"retarget", retarget},
                           {"lower-array-reductions", lowerArrayReductions},
+                          {"start-sequential-kernels", startSequentialKernels},
                           {"keep-indices-narrow", keepIndicesNarrow},
                           {"mark-fixed-descriptors", markFixedDescriptors}};
     run(steps, unit);

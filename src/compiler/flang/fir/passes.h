@@ -11,6 +11,7 @@ void assignInitialisedLocals(Unit& unit);
 void copyConcurrentTemporaries(Unit& unit);
 void mapConcurrentScalars(Unit& unit);
 void hoistTeamsOperands(Unit& unit);
+void findSequentialCode(Unit& unit);
 void copyLastValues(Unit& unit);
 void lowerLinearVariables(Unit& unit);
 
@@ -23,6 +24,7 @@ void passArrayCounts(Unit& unit);
 void widenCollapsedLoops(Unit& unit);
 void copyLoopTemporaries(Unit& unit, bool is_checked);
 void markSchedules(Unit& unit);
+void keepBoundsInKernels(Unit& unit);
 
 void simplifyMappedAssignments(Unit& unit);
 void useOwnTypeDescriptions(Unit& unit);
@@ -39,6 +41,7 @@ void markImpliedProcedures(Unit& unit);
 void keepDeviceCode(Unit& unit);
 
 void lowerArrayReductions(Unit& unit);
+void startSequentialKernels(Unit& unit);
 void keepIndicesNarrow(Unit& unit);
 void markFixedDescriptors(Unit& unit);
 

@@ -19,9 +19,20 @@
 #include "compiler/flang/llvm/taskloop_copies.h"
 #include "compiler/flang/llvm/teams_reductions.h"
 #include "compiler/flang/llvm/traits.h"
+#include "passes/common/runtime_calls.h"
 #include "passes/fortran/undeclared_variables.h"
 
 namespace ferry::flang {
+namespace {
+
+// They do nothing on a GPU, and those from fir/loops/sequential_code.cpp would cost a kernel its
+// shape.
+void dropTaskYields(llvm::Module& gpu) {
+  for (llvm::CallInst* call : passes::runtimeCalls(gpu, "__kmpc_omp_taskyield"))
+    call->eraseFromParent();
+}
+
+}  // namespace
 
 namespace {
 
@@ -67,6 +78,7 @@ void repairDevice(llvm::Module& device, const abi::Arch& arch, const Facts& fact
   nameAddresses(device);
   repairTaskloopCopies(device);
   repairComplexAtomics(device);
+  if (arch.isGpu()) dropTaskYields(device);
   if (arch.isGpu()) repairComplexCalls(device, arch.isa);
   if (arch.isa == abi::Isa::Amdgcn) {
     portToAmd(device);

@@ -16,6 +16,7 @@
 #include <exception>
 
 #include "compiler/flang/step/back_half.h"
+#include "compiler/flang/step/block_variables.h"
 
 namespace ferry::flang {
 namespace {
@@ -62,7 +63,10 @@ class Action : public Fortran::frontend::FrontendAction, public FrontEnd {
     return *getInstance().getParsing().parseTree();
   }
 
-  void analyse() override { require(runSemanticChecks() && generateRtTypeTables()); }
+  void analyse() override {
+    require(runSemanticChecks() && generateRtTypeTables());
+    keepBlockVariablesLocal(getInstance().getSemanticsContext().globalScope());
+  }
 
   mlir::ModuleOp lower(mlir::MLIRContext& context, Side side) override {
     CompilerInstance& flang = getInstance();
