@@ -10,7 +10,7 @@ tidy() {
     flags=(-p build)
   else
     case $file in
-      test/programs/clang/*) return ;; # only Ferry's plug-in lets Clang parse these
+      test/programs/clang/*) return 0 ;; # only Ferry's plug-in lets Clang parse these
       *.hip) flags=(-- --offload-arch=gfx942 --offload-device-only -nogpulib -nogpuinc) ;;
       *)
         if grep -q '^#include <cuda' "$file" && [[ ! -d $cuda_include ]]; then

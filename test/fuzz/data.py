@@ -49,6 +49,7 @@ class DataRegion:
         self.shape = self.random.choice(SHAPES)
         self.is_combined = len(self.shape) == 1
         self.names = 0
+        self.reduces_member_section = False
         self.may_be_generic = True  # docs/compiling.md lists what Clang cannot parse in lambdas
         self.reads: list[str] = []  # the statements that work out an iteration's `value`
         self.writes: list[str] = []
@@ -215,6 +216,7 @@ class DataRegion:
         length = self.random.choice(["", "[0:9]", "[0:n + 1]"])
         if variable.home == "member" and self.shape[-1] == "distribute parallel for":
             length = ""  # docs/compiling.md lists the section among Clang's limits
+        self.reduces_member_section |= variable.home == "member" and length != ""
         self.reduce(variable, variable.name + length, f"{variable.name}[value % (n + 1)]")
         self.record(variable.cells("[at]"), "for (int at = 0; at < 9; at++)")
 
@@ -235,7 +237,7 @@ class DataRegion:
         may_fork = not (self.has("simd") or self.has("loop") or self.clauses.teams)
         if self.chance(0.3) and may_fork:
             body = [*reads, *self.in_task(self.writes)]
-        elif self.chance(0.15):
+        elif self.chance(0.15) and not self.reduces_member_section:
             self.may_be_generic = False
             body = [*reads, *block(self.writes, "[&]"), "();"]
         waits = self.chance(0.15)
