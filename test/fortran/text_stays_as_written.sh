@@ -18,7 +18,7 @@ if (any(a /= [7, 0, 7, 0, 7, 0, 7, 0])) error stop 'the update'
 if (len('a\b') /= 3 .or. NX /= 64) error stop 'the text'
 end
 END
-cat >fixed.f <<'END'
+cat >fixed.f <<'EOF'
       INTEGER CLOSE ST(8)
       DATA CLOSEST /8*0/
 C$OMP TARGET DATA MAP(CLOSE
@@ -34,7 +34,7 @@ C$OMP&3))
       IF (SUM(CLOSEST) .NE. 15) ERROR STOP
 C$OMP END TARGET DATA
       END
-END
+EOF
 for source in free.f90 fixed.f; do
   ferry-fc --offload-arch=cpu -DNX=128 "$source"
   succeeds ./a.out

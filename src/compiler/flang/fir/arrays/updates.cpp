@@ -147,6 +147,7 @@ std::vector<ArrayUpdate> updatesOf(Value copy) {
   std::vector<ArrayUpdate> updates;
   std::vector<Operation*> misuses;
   Loads unexplained = accesses.loads;
+  misuses.reserve(accesses.others.size());
   for (mlir::OpOperand* use : accesses.others) misuses.push_back(use->getOwner());
   for (hlfir::AssignOp assign : accesses.assignments) {
     ArrayUpdate& update = updates.emplace_back(assign);
