@@ -119,6 +119,7 @@ class Substitution {
 
   std::vector<Candidate> rank(const std::vector<Variant>& variants, const Context& context) {
     std::vector<const Selector*> selectors;
+    selectors.reserve(variants.size());
     for (const Variant& variant : variants) selectors.push_back(&variant.selector);
     return chooser_.rank(selectors, context);
   }

@@ -206,6 +206,7 @@ class Expander {
     Variants variants = variantsOf(*metadirectiveIn(*place), tree_);
     Block body = takeBody(block, place, variants, tree_);
     std::vector<const Selector*> selectors;
+    selectors.reserve(variants.selectors.size());
     for (const Selector& selector : variants.selectors) selectors.push_back(&selector);
     std::vector<Candidate> candidates = chooser_.rank(selectors, context);
     bool is_first = true;
