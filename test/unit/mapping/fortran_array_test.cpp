@@ -15,7 +15,8 @@ TEST(FortranArray, SpansAndRunsCoverExactlyTheElements) {
     } described{{{.base = reinterpret_cast<char*>(0x10000),
                   .element_bytes = 4,
                   .version = FortranArray::kVersion,
-                  .rank = 3}},
+                  .rank = 3,
+                  .type = abi::fortran::Type::Real4}},
                 {{1, 3, inner_stride}, {1, 2, -100}, {1, 3, 1000}}};
     const FortranArray* array =
         FortranArray::at(reinterpret_cast<Address>(&described), sizeof described);
