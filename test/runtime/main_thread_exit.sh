@@ -13,7 +13,7 @@ static void* work(void* main_thread) {
   usleep(200000);
   int v[4096];
 #pragma omp target teams distribute num_teams(4) map(from : v) nowait
-  for (int i = 0; i < 4096; i++) v[i] = i == 7 ? printf("kernel\n") * 0 : i;
+  for (int i = 0; i < 4096; i++) v[i] = i == 7 ? printf("kernel\n") < 0 : i;
   usleep(1000);
 #pragma omp taskwait
   printf("last %d\n", v[4095]);

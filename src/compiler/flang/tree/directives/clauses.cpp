@@ -89,7 +89,7 @@ Clause mapClause(parser::OmpMapType::Value type, parser::OmpObjectList items, bo
   std::list<parser::OmpMapClause::Modifier> modifiers;
   if (always)
     modifiers.emplace_back(parser::OmpMapTypeModifier(parser::OmpMapTypeModifier::Value::Always));
-  modifiers.emplace_back(parser::OmpMapType(std::move(type)));
+  modifiers.emplace_back(parser::OmpMapType(parser::OmpMapType::Value{type}));
   return {Clause::Map(
       parser::OmpMapClause(std::optional(std::move(modifiers)), std::move(items), true))};
 }

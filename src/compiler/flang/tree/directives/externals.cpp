@@ -52,8 +52,8 @@ parser::InterfaceBody functionBody(CharBlock at, const parser::Name& name, std::
 parser::InterfaceBody subroutineBody(CharBlock at, parser::Name name, std::string_view label,
                                      std::list<parser::Name> dummies, SpecificationPart part) {
   std::list<parser::DummyArg> arguments;
-  for (parser::Name& dummy : dummies) arguments.emplace_back(std::move(dummy));
-  parser::SubroutineStmt first(std::list<parser::PrefixSpec>(), std::move(name),
+  for (parser::Name& dummy : dummies) arguments.emplace_back(parser::Name(dummy));
+  parser::SubroutineStmt first(std::list<parser::PrefixSpec>(), parser::Name(name),
                                std::move(arguments), std::optional(bindingTo(label)));
   return {parser::InterfaceBody::Subroutine(
       make::statement(at, std::move(first)), Indirection(std::move(part)),
@@ -94,7 +94,7 @@ std::list<Expr> Externals::actuals(std::list<Argument>& arguments) {
 }
 
 Statement Externals::marker(std::string_view name, std::list<Expr> variables,
-                            std::vector<int> constants) {
+                            const std::vector<int>& constants) {
   // Flang would compare the arguments of calls that have one name.
   parser::Name unique = make::uniqueName(name);
   declarations_.push_back(make::specification(at_, parser::ExternalStmt({unique})));
@@ -148,7 +148,7 @@ void addUse(SpecificationPart& part, CharBlock at, std::string_view module, std:
 
 parser::Statement<parser::FunctionStmt> pureFunction(CharBlock at, parser::Name name) {
   return statement(at, parser::FunctionStmt(listOf<parser::PrefixSpec>(parser::PrefixSpec::Pure()),
-                                            std::move(name), std::list<parser::Name>(),
+                                            parser::Name(name), std::list<parser::Name>(),
                                             std::optional<parser::Suffix>()));
 }
 

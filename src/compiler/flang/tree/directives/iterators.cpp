@@ -58,7 +58,7 @@ Clause halfOf(Clause& map, MapType way) {
   auto& modifiers = *std::get<0>(mapIn(half).t);
   modifiers.remove_if(
       [](auto& modifier) { return std::holds_alternative<parser::OmpMapType>(modifier.u); });
-  modifiers.emplace_back(parser::OmpMapType(std::move(type)));
+  modifiers.emplace_back(parser::OmpMapType(parser::OmpMapType::Value{type}));
   return half;
 }
 
