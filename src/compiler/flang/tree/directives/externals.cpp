@@ -50,9 +50,10 @@ parser::InterfaceBody functionBody(CharBlock at, const parser::Name& name, std::
 }
 
 parser::InterfaceBody subroutineBody(CharBlock at, parser::Name name, std::string_view label,
-                                     std::list<parser::Name> dummies, SpecificationPart part) {
+                                     const std::list<parser::Name>& dummies,
+                                     SpecificationPart part) {
   std::list<parser::DummyArg> arguments;
-  for (parser::Name& dummy : dummies) arguments.emplace_back(parser::Name(dummy));
+  for (const parser::Name& dummy : dummies) arguments.emplace_back(parser::Name(dummy));
   parser::SubroutineStmt first(std::list<parser::PrefixSpec>(), parser::Name(name),
                                std::move(arguments), std::optional(bindingTo(label)));
   return {parser::InterfaceBody::Subroutine(

@@ -32,7 +32,8 @@ class Externals {
   }
 
   // See ../../markers.h.
-  Statement marker(std::string_view name, std::list<Expr> variables, std::vector<int> constants);
+  Statement marker(std::string_view name, std::list<Expr> variables,
+                   const std::vector<int>& constants);
   // A condition that is a constant by the time that the code is linked.
   Expr hasTrait(std::string_view selector, std::string_view property);
   Expr intrinsic(std::string_view function, Expr argument);
