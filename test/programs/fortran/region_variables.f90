@@ -91,6 +91,19 @@ contains
     if (n /= 0) error stop 'an empty array'
   end subroutine
 
+  subroutine redirected(v)
+    complex(8), allocatable :: v(:, :)
+    allocate(v(-2:-1, 4), source=(1d0, 0d0))
+    !$omp target data map(v)
+    !$omp target data use_device_addr(v)
+    !$omp target has_device_addr(v)
+    v = v + 1
+    !$omp end target
+    !$omp end target data
+    !$omp end target data
+    if (any(v /= 2)) error stop 'use_device_addr of an allocatable argument'
+  end subroutine
+
   subroutine extremes()
     integer :: i, low, high, both, either
     low = huge(low); high = -huge(high); both = -1; either = 0
@@ -106,6 +119,7 @@ end module
 
 use parts
 real(8) :: a(2000) = 0
+complex(8), allocatable :: grid_values(:, :)
 character(3) :: text = 'abc'
 character(2) :: copy = 'de'
 call bound_call_on_host(grid())
@@ -119,5 +133,6 @@ if (any(a /= 20)) error stop 'deferred regions'
 call strings(text, copy)
 call absent_items()
 call addresses()
+call redirected(grid_values)
 call extremes()
 end

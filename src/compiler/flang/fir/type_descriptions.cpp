@@ -6,6 +6,7 @@
 // that this file knows, and finds the device's by comparing.
 #include "abi/fortran_descriptor.h"
 #include "compiler/flang/fir/constructs.h"
+#include "compiler/flang/fir/descriptor_words.h"
 #include "compiler/flang/fir/passes.h"
 
 namespace ferry::flang {
@@ -33,7 +34,7 @@ void useOwnDescription(mlir::OpOperand& use, Unit& unit) {
     return;
   Builder builder(use.getOwner());
   if (isDescriptorReference(value.getType()))
-    builder.store(descriptionOf(builder, record), descriptionIn(builder, value));
+    storeWord(builder, descriptionOf(builder, record), descriptionIn(builder, value));
   else if (isa<hlfir::AssignOp>(use.getOwner()) ||
            value.getType() == fir::BoxType::get(valueType(value.getType())))
     use.set(builder.make<fir::ReboxOp>(fir::BoxType::get(valueType(value.getType())), value,
@@ -55,14 +56,14 @@ class Region {
     Builder builder(use.getOwner());
     Value copy = builder.local(type);
     builder.store(use.get(), copy);
-    Value word = descriptionIn(builder, copy), given = builder.load(word), own = given;
+    Value word = descriptionIn(builder, copy), given = loadWord(builder, word), own = given;
     for (fir::TypeInfoOp candidate : types_) {
       if (!extends(candidate.getRecordType(), elementType(type))) continue;
       Value is_it = builder.make<arith::CmpIOp>(arith::CmpIPredicate::eq, given,
                                                 onHost(candidate.getRecordType()));
       own = builder.select(is_it, descriptionOf(builder, candidate.getRecordType()), own);
     }
-    builder.store(own, word);
+    storeWord(builder, own, word);
     use.set(builder.load(copy));
   }
 

@@ -3,6 +3,7 @@
 //
 // Flang takes the device address of an array's data for that of its descriptor, looks up a c_ptr's
 // own address instead of its value, and skips the body when the `if` clause is false.
+#include "compiler/flang/fir/descriptor_words.h"
 #include "compiler/flang/fir/maps/steps.h"
 #include "compiler/flang/fir/passes.h"
 
@@ -28,10 +29,7 @@ Value onDevice(Builder& builder, Value address, Value device, Unit& unit) {
 Value redirectedCopy(Builder& builder, Value original, Value device, Unit& unit) {
   Value value = builder.loadIfRef(builder.loc, original), copy = builder.local(value.getType());
   builder.store(value, copy);
-  Value field = isDescriptor(value.getType())
-                    ? builder.make<fir::BoxOffsetOp>(copy, fir::BoxFieldAttr::base_addr).getResult()
-                    : builder.convert(copy, builder.getRefType(builder.getI64Type()));
-  builder.store(onDevice(builder, builder.load(field), device, unit), field);
+  storeWord(builder, onDevice(builder, loadWord(builder, copy), device, unit), copy);
   return isDescriptor(original.getType()) ? builder.load(copy) : copy;
 }
 
