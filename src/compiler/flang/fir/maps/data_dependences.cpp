@@ -1,5 +1,6 @@
 // Flang cannot translate `depend` on a data directive. With `nowait`, the directive's task gets its
 // dependences through a call of the runtime just before it. Without, an empty task waits for them.
+#include "compiler/flang/fir/maps/directive_device.h"
 #include "compiler/flang/fir/maps/steps.h"
 #include "compiler/flang/fir/passes.h"
 
@@ -22,12 +23,8 @@ void lower(Directive directive, Unit& unit) {
   Builder builder(directive);
   if (directive.getNowait()) {
     // A directive whose `if` is false makes no task, so the host stands in as its device.
-    if (Value condition = directive.getIfExpr()) {
-      Value device = directive.getDevice()
-                         ? builder.convert(directive.getDevice(), builder.getI64Type())
-                         : builder.integer(abi::kDefaultDevice, 64);
-      directive.getDeviceMutable().assign(
-          builder.select(condition, device, builder.integer(abi::kHostDevice, 64)));
+    if (directive.getIfExpr()) {
+      directive.getDeviceMutable().assign(deviceOf(directive));
       directive.getIfExprMutable().clear();
     }
     for (auto [item, kind] : llvm::zip(directive.getDependVars(), directive.getDependKindsAttr()))

@@ -4,19 +4,12 @@
 // Flang takes the device address of an array's data for that of its descriptor, looks up a c_ptr's
 // own address instead of its value, and skips the body when the `if` clause is false.
 #include "compiler/flang/fir/descriptor_words.h"
+#include "compiler/flang/fir/maps/directive_device.h"
 #include "compiler/flang/fir/maps/steps.h"
 #include "compiler/flang/fir/passes.h"
 
 namespace ferry::flang {
 namespace {
-
-Value deviceOf(omp::TargetDataOp data) {
-  Builder builder(data);
-  Value device = data.getDevice() ? builder.convert(data.getDevice(), builder.getI64Type())
-                                  : builder.integer(abi::kDefaultDevice, 64);
-  if (!data.getIfExpr()) return device;
-  return builder.select(data.getIfExpr(), device, builder.integer(abi::kHostDevice, 64));
-}
 
 Value onDevice(Builder& builder, Value address, Value device, Unit& unit) {
   Type pointer = builder.bytePointer();
