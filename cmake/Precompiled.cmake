@@ -1,4 +1,5 @@
 # Precompiled headers, which spare each file the parsing of the libraries that most of them use.
+# All are declared here, since clang-tidy needs them built.
 add_custom_target(precompiled_headers)
 
 set(standard_headers <fmt/core.h> <algorithm> <array> <atomic> <condition_variable> <filesystem>
@@ -30,6 +31,11 @@ ferry_share_precompiled(ferry_standard_headers ""
 # The compiler spends its time inside libLLVM, and gains nothing from more than -O1.
 ferry_share_precompiled(ferry_llvm_headers -O1 HEADERS ${llvm_headers} LIBRARIES ferry_llvm
     TARGETS ferry_codegen ferry_driver ferry_flang_llvm ferry_passes)
+# The front ends' code is small and their headers are not, so it is built unoptimised.
+ferry_share_precompiled(ferry_clang_headers -O0
+    HEADERS <clang/AST/StmtOpenMP.h> <clang/Frontend/CompilerInstance.h>
+            <clang/Lex/Preprocessor.h> <clang/Sema/Sema.h>
+    LIBRARIES ferry_clang_interface TARGETS ferry_clang_plugin)
 ferry_share_precompiled(ferry_tree_headers -O0 HEADERS <flang/Parser/parse-tree.h> <fmt/format.h>
     LIBRARIES ferry_flang_libraries TARGETS ferry_flang_tree)
 ferry_share_precompiled(ferry_fir_headers -O0

@@ -9,8 +9,13 @@ function(ferry_add_test name)
                                             SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
-ferry_add_subdirectories(.)
-ferry_add_subdirectories(unit)
+file(GLOB_RECURSE lists CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
+list(FILTER lists INCLUDE REGEX "/")
+list(FILTER lists EXCLUDE REGEX "/project/")  # users' projects, which tests build
+list(TRANSFORM lists REPLACE "/CMakeLists.txt$" "")
+foreach(folder IN LISTS lists)
+  add_subdirectory("${folder}")
+endforeach()
 
 # Every script in a folder below this one is a test: see common.sh.
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*.sh)

@@ -38,13 +38,13 @@ mkdir -p "$(dirname "$output")"
 work=$(mktemp -d "$output.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 folder=$work/folder
-mkdir -p "$folder"/{bin,lib,bench,test/backend-contract}
+mkdir -p "$folder"/{bin,lib,bench,test/runtime/backend-contract}
 export PATH=$build/bin:$PATH
 
 pack_contract_suite() {
-  ferry-cc -O2 -fPIC -shared --offload-arch="$archs" "$source_dir/test/backend-contract/kernels.c" \
-    -o "$folder/test/backend-contract/kernels.so"
-  cp "$build/test/backend-contract/backend_contract_test" "$folder/bin"
+  ferry-cc -O2 -fPIC -shared --offload-arch="$archs" "$source_dir/test/runtime/backend-contract/kernels.c" \
+    -o "$folder/test/runtime/backend-contract/kernels.so"
+  cp "$build/test/runtime/backend-contract/backend_contract_test" "$folder/bin"
 }
 
 # Prints which GPUs a program is meant for: any, an APU, or none.

@@ -1,5 +1,6 @@
 // What code built with -fsanitize=offload shares with the checker's library. The calls that it
-// makes are in sanitizer/hooks.cpp. Users keep such code, so a change here needs a new version.
+// makes are in runtime/checker/hooks.cpp. Users keep such code, so a change here needs a new
+// version.
 #pragma once
 
 #include <algorithm>

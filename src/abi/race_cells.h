@@ -8,7 +8,7 @@
 
 namespace ferry::abi::check {
 
-// Who made an access, in the terms of sanitizer/races/threads.h, packed into a word.
+// Who made an access, in the terms of runtime/checker/races/threads.h, packed into a word.
 // Units are hashed. Two that collide look like one, which can hide a race but never invent one.
 using Label = uint64_t;
 

@@ -43,7 +43,7 @@ constexpr bool isMinOrMax(TableOperation operation) {
   return operation >= TableOperation::SignedMin;
 }
 
-// The state of one element of a floating-point array: see devicert/arrays/order_free_sum.h.
+// The state of one element of a floating-point array: see device/openmp/arrays/order_free_sum.h.
 inline constexpr uint32_t kSumBytes = 32;
 // Where threads have copies of such an array, shared memory holds this many elements for each warp.
 inline constexpr uint32_t kSummedAtOnce = 64;

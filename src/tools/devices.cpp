@@ -1,7 +1,7 @@
 // ferry devices
 #include <nlohmann/json.hpp>
 
-#include "backends/device_list.h"
+#include "runtime/backends/device_list.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "tools/commands.h"

@@ -1,12 +1,12 @@
 // `ferry doctor`: checks what Ferry depends on by using it.
 #include <functional>
 
-#include "backends/backends.h"
-#include "driver/toolchain.h"
+#include "runtime/backends/backends.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "toolchain/toolchain.h"
 #include "tools/commands.h"
 
 namespace ferry::tools {

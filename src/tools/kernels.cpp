@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "abi/kernel_name.h"
-#include "hal/grid_shape.h"
+#include "runtime/hal/grid_shape.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "tools/commands.h"

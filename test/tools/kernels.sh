@@ -3,7 +3,7 @@
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 
-cp "$FERRY_SOURCE/test/traces/saxpy.c" .
+cp "$FERRY_SOURCE/test/runtime/traces/saxpy.c" .
 ferry-cc -O2 --offload-arch=cpu,sm_90,gfx942 saxpy.c -o saxpy
 succeeds ferry kernels --extract images saxpy
 prints '^saxpy.c:13 +main +gfx942 '

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "hal/grid_shape.h"
+#include "runtime/hal/grid_shape.h"
 #include "tools/profile/summary.h"
 
 namespace ferry::tools {

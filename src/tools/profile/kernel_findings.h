@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "profile/log_reader.h"
+#include "runtime/profile/log_reader.h"
 #include "tools/profile/findings.h"
 
 namespace ferry::tools {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "profile/chrome_trace.h"
+#include "runtime/profile/chrome_trace.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/launcher.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hal/grid_shape.h"
+#include "runtime/hal/grid_shape.h"
 
 namespace ferry::tools {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "profile/log_reader.h"
+#include "runtime/profile/log_reader.h"
 
 namespace ferry::tools {
 

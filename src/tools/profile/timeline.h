@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "profile/spans.h"
+#include "runtime/profile/spans.h"
 
 namespace ferry::tools {
 

@@ -10,7 +10,7 @@
 
 #include <optional>
 
-#include "profile/log_reader.h"
+#include "runtime/profile/log_reader.h"
 #include "tools/profile/findings.h"
 
 namespace ferry::tools {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "backends/sim/backend.h"
 #include "doubles/common/referee.h"
 #include "doubles/common/timeline.h"
+#include "runtime/backends/sim/backend.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "hal/hal.h"
+#include "runtime/hal/hal.h"
 
 namespace ferry::doubles {
 

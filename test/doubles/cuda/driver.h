@@ -12,10 +12,10 @@
 #include <vector>
 
 #include <unistd.h>
-#include "backends/cuda/api.h"
 #include "doubles/common/machine.h"
 #include "doubles/common/referee.h"
 #include "doubles/common/timeline.h"
+#include "runtime/backends/cuda/api.h"
 
 namespace ferry::backends::cuda {
 

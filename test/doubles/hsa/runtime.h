@@ -19,11 +19,11 @@
 #include <string>
 #include <vector>
 
-#include "backends/hsa/api.h"
-#include "backends/hsa/code_object.h"
 #include "doubles/common/machine.h"
 #include "doubles/common/referee.h"
 #include "doubles/common/timeline.h"
+#include "runtime/backends/hsa/api.h"
+#include "runtime/backends/hsa/code_object.h"
 
 namespace ferry::doubles {
 

@@ -1,5 +1,5 @@
 // The passes on HLFIR, in the order of lowered_source.cpp. Each has a file that says what Flang
-// gets wrong, and a test in test/flang that fails once Flang no longer needs it.
+// gets wrong, and a test in test/compiler/flang that fails once Flang no longer needs it.
 #pragma once
 
 #include "compiler/flang/fir/unit.h"

@@ -3,8 +3,8 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 
-#include "passes/common/runtime_calls.h"
-#include "passes/fortran/descriptor_arguments.h"
+#include "compiler/passes/common/runtime_calls.h"
+#include "compiler/passes/fortran/descriptor_arguments.h"
 
 namespace ferry::flang {
 

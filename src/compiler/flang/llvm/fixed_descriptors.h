@@ -1,5 +1,5 @@
 // A region that only reads an array's descriptor can take it as kernel arguments: see
-// passes/fortran/descriptor_arguments.h. Only FIR can tell which parameters those are, so
+// compiler/passes/fortran/descriptor_arguments.h. Only FIR can tell which parameters those are, so
 // fir/fixed_descriptors.cpp passes each to one of these functions, with its rank.
 #pragma once
 

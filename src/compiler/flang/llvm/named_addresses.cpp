@@ -1,7 +1,7 @@
 #include "compiler/flang/llvm/named_addresses.h"
 
 #include "abi/variable_names.h"
-#include "passes/common/runtime_calls.h"
+#include "compiler/passes/common/runtime_calls.h"
 
 namespace ferry::flang {
 

@@ -19,8 +19,8 @@
 #include "compiler/flang/llvm/taskloop_copies.h"
 #include "compiler/flang/llvm/teams_reductions.h"
 #include "compiler/flang/llvm/traits.h"
-#include "passes/common/runtime_calls.h"
-#include "passes/fortran/undeclared_variables.h"
+#include "compiler/passes/common/runtime_calls.h"
+#include "compiler/passes/fortran/undeclared_variables.h"
 
 namespace ferry::flang {
 namespace {

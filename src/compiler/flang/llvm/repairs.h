@@ -1,5 +1,6 @@
 // What is left to correct in LLVM IR, because Flang gets it wrong in the translation to it. Each
-// repair has a file here, and a test in test/flang that fails once Flang no longer needs it.
+// repair has a file here, and a test in test/compiler/flang that fails once Flang no longer needs
+// it.
 #pragma once
 
 #include "abi/arch.h"

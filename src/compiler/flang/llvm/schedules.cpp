@@ -9,7 +9,7 @@
 #include "abi/callback_loops.h"
 #include "abi/cpu_runtime.h"
 #include "compiler/flang/schedule_mark.h"
-#include "passes/common/runtime_calls.h"
+#include "compiler/passes/common/runtime_calls.h"
 #include "support/error.h"
 
 namespace ferry::flang {

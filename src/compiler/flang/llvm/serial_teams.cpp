@@ -3,7 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "passes/common/runtime_calls.h"
+#include "compiler/passes/common/runtime_calls.h"
 
 namespace ferry::flang {
 namespace {

@@ -1,6 +1,6 @@
 #include "compiler/flang/llvm/taskloop_copies.h"
 
-#include "passes/common/runtime_calls.h"
+#include "compiler/passes/common/runtime_calls.h"
 
 namespace ferry::flang {
 

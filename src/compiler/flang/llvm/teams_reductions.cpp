@@ -4,7 +4,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 
-#include "passes/common/runtime_calls.h"
+#include "compiler/passes/common/runtime_calls.h"
 
 namespace ferry::flang {
 namespace {

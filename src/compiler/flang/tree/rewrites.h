@@ -1,5 +1,6 @@
 // The rewrites of the parse tree, which come before Flang's semantics. Each has a file that says
-// what Flang lacks or gets wrong, and a test in test/flang that fails once that is no longer so.
+// what Flang lacks or gets wrong, and a test in test/compiler/flang that fails once that is no
+// longer so.
 #pragma once
 
 #include <filesystem>

@@ -1,12 +1,12 @@
 // Flang cannot reduce an array whose size is not a constant on a GPU, where a copy for each thread
 // would not fit in the heap anyway. This drops the copies. The updates of a sum or a real product
-// become calls of devicert/arrays/fortran_arrays.cpp, and any others are made atomic. It fails, at
-// the line, on a use of such an array that is not an update.
+// become calls of device/openmp/arrays/fortran_arrays.cpp, and any others are made atomic. It
+// fails, at the line, on a use of such an array that is not an update.
 #include "compiler/flang/fir/arrays/elements.h"
 #include "compiler/flang/fir/arrays/sizes.h"
 #include "compiler/flang/fir/arrays/updates.h"
 #include "compiler/flang/fir/passes.h"
-#include "passes/fortran/array_sums.h"
+#include "compiler/passes/fortran/array_sums.h"
 
 namespace ferry::flang {
 namespace {

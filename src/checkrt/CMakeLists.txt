@@ -1,1 +1,0 @@
-ferry_add_bitcode(checkrt x86 shortcuts.cpp)

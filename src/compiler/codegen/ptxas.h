@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "compiler/passes/context.h"
+
+namespace ferry::codegen {
+
+// Assembles a cubin, and records each kernel's resources in the context. Nothing when there is no
+// ptxas that knows the architecture.
+std::optional<std::string> runPtxas(std::string_view ptx, bool keep_lines,
+                                    passes::Context& context);
+
+}  // namespace ferry::codegen

@@ -1,0 +1,28 @@
+// Finding Ferry's units in objects, LTO bitcode and archives.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/driver/unit.h"
+
+namespace ferry::driver {
+
+struct FoundUnit : Unit {
+  std::string file;  // "a.o", or "libx.a(a.o)"
+  bool in_archive = false;
+  std::shared_ptr<const std::string> storage;  // what the bitcode views
+};
+
+enum class FileKind { Object, Archive, SharedLibrary, Text, Other };
+
+FileKind kindOf(const std::filesystem::path& file);
+
+// These fail, naming the file, when it is truncated or corrupt.
+std::vector<FoundUnit> readUnits(const std::filesystem::path& object_or_archive);
+std::vector<uint64_t> readUnitIds(const std::filesystem::path& linked_file);
+
+}  // namespace ferry::driver

@@ -1,0 +1,218 @@
+#include "compiler/passes/checker/instrument_device.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "abi/kernel_name.h"
+#include "compiler/passes/checker/constructs.h"
+#include "compiler/passes/checker/inline_check.h"
+#include "compiler/passes/checker/library_calls.h"
+#include "compiler/passes/checker/tasks.h"
+#include "compiler/passes/checker/updates.h"
+#include "compiler/passes/common/link_bitcode.h"
+
+namespace ferry::passes::checker {
+namespace {
+
+using abi::check::Site;
+using abi::check::Step;
+using Locals = llvm::SetVector<llvm::AllocaInst*>;
+
+bool holdsOnlyPointers(llvm::Type* type) {
+  return type->isAggregateType() &&
+         llvm::all_of(type->subtypes(), [](llvm::Type* part) { return part->isPointerTy(); });
+}
+
+// The locals that a function may share with the regions that it starts. The lists that carry their
+// addresses there, and the runtime's own variables, are left out.
+Locals sharedLocals(llvm::Function& function) {
+  Locals locals;
+  for (llvm::Instruction& instruction : function.getEntryBlock()) {
+    auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (!local || !local->isStaticAlloca() || holdsOnlyPointers(local->getAllocatedType()))
+      continue;
+    llvm::StringRef name = local->getName();
+    bool runtimes = name.starts_with(".") || name.contains("tid") ||
+                    name.starts_with("zero.addr") || name.starts_with("p.");
+    if (!runtimes && llvm::PointerMayBeCaptured(local, true)) locals.insert(local);
+  }
+  return locals;
+}
+
+void nameVariable(llvm::Instruction* before, llvm::Value* variable, llvm::Value* bytes,
+                  DeviceHooks& hooks) {
+  BuilderAt builder(before);
+  hooks.call(builder, "variable", {variable, bytes, hooks.siteWithNoLine(variableName(*variable))});
+}
+
+void announceLocals(llvm::Function& function, const Locals& locals, Step sharing,
+                    DeviceHooks& hooks) {
+  keepApart(locals.getArrayRef());
+  llvm::Instruction* start = usersStart(function);
+  std::vector<llvm::Instruction*> exits = usersExits(function);
+  for (llvm::AllocaInst* local : locals) {
+    llvm::Value* bytes =
+        BuilderAt(start).getInt64(*local->getAllocationSize(function.getDataLayout()));
+    hooks.step(start, sharing, local, bytes);
+    nameVariable(start, local, bytes, hooks);
+    for (llvm::Instruction* exit : exits) hooks.step(exit, Step::VariableEnds, local, bytes);
+  }
+}
+
+// For a GPU, Clang itself picks out the locals that are shared.
+void announceSharedAllocation(llvm::CallBase& call, DeviceHooks& hooks) {
+  if (calleeName(call) == "__kmpc_alloc_shared") {
+    llvm::Instruction* next = after(call);
+    hooks.step(next, Step::TeamVariable, &call, call.getArgOperand(0));
+    nameVariable(next, &call, call.getArgOperand(0), hooks);
+  }
+  if (calleeName(call) == "__kmpc_free_shared")
+    hooks.step(&call, Step::VariableEnds, call.getArgOperand(0), call.getArgOperand(1));
+}
+
+// On a combined directive a scalar with no clause is the kernel's own, and shared by its threads.
+// Clang hands each thread a copy instead, so the writes to such copies are checked against a
+// stand-in for the one variable.
+void checkCopiedScalars(llvm::Function& region, DeviceHooks& hooks) {
+  for (llvm::Argument& parameter : region.args()) {
+    bool by_value = !parameter.getType()->isPointerTy() || !parameter.hasNonNullAttr();
+    if (!by_value || !parameter.hasOneUse() || !parameter.hasName() ||
+        parameter.getName().starts_with("."))
+      continue;
+    auto* first_store = llvm::dyn_cast<llvm::StoreInst>(parameter.user_back());
+    if (!first_store) continue;
+    llvm::Value* stand_in = nullptr;
+    for (llvm::User* user : first_store->getPointerOperand()->users()) {
+      auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+      if (!store || store == first_store || store->isAtomic() ||
+          store->getPointerOperand() != first_store->getPointerOperand())
+        continue;
+      BuilderAt builder(store);
+      if (!stand_in) stand_in = hooks.constant(builder.getInt64(0));
+      hooks.call(
+          builder, "copied_scalar",
+          {stand_in, hooks.site(*store, parameter.getName(), Site::kWrites | adviceFlags(*store)),
+           hooks.lane(builder)});
+    }
+  }
+}
+
+// The regions of a combined directive all start on its line.
+void checkCombinedRegions(llvm::Function& function, uint32_t line, DeviceHooks& hooks) {
+  llvm::SetVector<llvm::Function*> regions;
+  for (llvm::CallBase* call : callsIn(function)) {
+    llvm::Function* region = teamsRegionOf(*call);
+    if (!region) region = parallelRegionOf(*call);
+    if (!region && calleeName(*call).ends_with("_debug__")) region = call->getCalledFunction();
+    if (region && call->getDebugLoc() && call->getDebugLoc().getLine() == line)
+      regions.insert(region);
+  }
+  for (llvm::Function* region : regions) {
+    if (region->getName().contains("omp_outlined")) checkCopiedScalars(*region, hooks);
+    checkCombinedRegions(*region, line, hooks);
+  }
+}
+
+// Only the host knows the exported variables.
+bool isDeclareTarget(const llvm::Value& object) {
+  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&object);
+  return global && !global->hasLocalLinkage() && !global->isConstant() &&
+         !global->getName().ends_with(abi::kPointerSuffix);
+}
+
+// Flang's `distribute` has its private variables here, and its body in a function of its own.
+bool sharesLocals(const llvm::CallBase& call) {
+  if (!calleeName(call).starts_with("__kmpc_distribute_static_loop"))
+    return parallelRegionOf(call) || taskEntryOf(call);
+  auto* body = llvm::dyn_cast<llvm::Function>(call.getArgOperand(1));
+  return body && llvm::any_of(callsIn(*body),
+                              [](llvm::CallBase* inner) { return parallelRegionOf(*inner); });
+}
+
+struct Plan {
+  llvm::Function* function;
+  std::vector<Access> accesses;
+};
+
+std::vector<Access> prepare(llvm::Function& function, DeviceHooks& hooks) {
+  std::vector<llvm::CallBase*> calls = callsIn(function);
+  bool starts_teams =
+      llvm::any_of(calls, [](llvm::CallBase* call) { return teamsRegionOf(*call); });
+  bool starts_threads =
+      llvm::any_of(calls, [](llvm::CallBase* call) { return sharesLocals(*call); });
+  startOf(function);
+  Locals locals = starts_teams || starts_threads ? sharedLocals(function) : Locals();
+  std::vector<Access> accesses = findAccesses(function, [&](const llvm::Value& object) {
+    // Around `teams` a kernel only sets up its variables, which is ordered with everything.
+    return isDeclareTarget(object) || (!starts_teams && llvm::is_contained(locals, &object));
+  });
+  for (llvm::CallBase* call : calls) {
+    noteDeviceCall(*call, hooks);
+    announceSharedAllocation(*call, hooks);
+  }
+  announceLocals(function, locals, starts_teams ? Step::KernelVariable : Step::TeamVariable, hooks);
+  return accesses;
+}
+
+bool announcesIteration(const llvm::CallBase& call) {
+  if (calleeName(call) != "__ferry_check_step") return false;
+  return isIteration(
+      static_cast<Step>(llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->getZExtValue()));
+}
+
+// Returns a place that runs only the first time that the function gets to this access.
+llvm::Instruction* firstTimeAt(llvm::Instruction& access) {
+  BuilderAt builder(startOf(*access.getFunction()));
+  llvm::Value* first = builder.CreateAlloca(builder.getInt1Ty());
+  builder.CreateStore(builder.getTrue(), first);
+  builder.SetInsertPoint(&access);
+  llvm::Instruction* once = llvm::SplitBlockAndInsertIfThen(
+      builder.CreateLoad(builder.getInt1Ty(), first), access.getIterator(), false);
+  return BuilderAt(once).CreateStore(builder.getFalse(), first);
+}
+
+// A simulated kernel may not read the shadow, which is host memory, so it always calls.
+void checkAccesses(const Plan& plan, DeviceHooks& hooks) {
+  InlineCheck check(*plan.function, true);
+  std::vector<bool> once(plan.accesses.size());
+  if (hooks.onCpu()) {
+    llvm::transform(plan.accesses, once.begin(), readsUnchangedCapture);
+    for (llvm::CallBase* call : callsIn(*plan.function))
+      if (announcesIteration(*call)) check.guardIteration(*call);
+  }
+  for (auto [index, access] : llvm::enumerate(plan.accesses)) {
+    llvm::Constant* site = hooks.site(*access.instruction, variableName(*access.pointer),
+                                      access.flags | adviceFlags(*access.instruction));
+    BuilderAt builder(once[index]     ? firstTimeAt(*access.instruction)
+                      : hooks.onCpu() ? check.guardWithRaces(access, *site)
+                                      : access.instruction);
+    hooks.call(builder, "device",
+               {access.pointer, builder.CreateZExtOrTrunc(access.bytes, builder.getInt64Ty()),
+                llvm::getUnderlyingObject(access.pointer, 0), site, hooks.lane(builder)});
+  }
+  plan.function->removeFnAttr(llvm::Attribute::Memory);
+}
+
+}  // namespace
+
+void instrumentDevice(llvm::Module& module, Context& context) {
+  DeviceHooks hooks(module, context.arch().isa);
+  std::vector<llvm::Function*> kernels = context.kernelFunctions(module);
+  std::vector<Plan> plans;
+  for (llvm::Function& function : module)
+    if (isUsersCode(function)) plans.push_back({&function, prepare(function, hooks)});
+  for (llvm::Function* kernel : kernels)
+    checkCombinedRegions(*kernel, context.info(*kernel).line, hooks);
+  announceTasks(hooks);
+  announceConstructs(kernels, hooks);
+  // Last, since it splits blocks.
+  for (const Plan& plan : plans) checkAccesses(plan, hooks);
+  if (hooks.onCpu()) linkPortableBitcode(module, context.options().resource_dir / "checker-x86.bc");
+}
+
+}  // namespace ferry::passes::checker

@@ -1,0 +1,15 @@
+// Takes device code whose tasks are still the front ends' runtime calls, and reports to the checker
+// where each task is spawned, begins, ends and is waited for, so that it can tell what orders them.
+#pragma once
+
+#include "compiler/passes/checker/device_hooks.h"
+
+namespace ferry::passes::checker {
+
+// Before announceConstructs, whose own calls would be taken for the program's.
+void announceTasks(DeviceHooks& hooks);
+
+// The function of the task that a call allocates; null for any other call.
+llvm::Function* taskEntryOf(const llvm::CallBase& call);
+
+}  // namespace ferry::passes::checker

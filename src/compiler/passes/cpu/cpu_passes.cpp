@@ -1,0 +1,133 @@
+#include <llvm/IR/InstIterator.h>
+
+#include "compiler/passes/checker/split_by_races.h"
+#include "compiler/passes/common/blocks_to_stack.h"
+#include "compiler/passes/common/optimize.h"
+#include "compiler/passes/common/retry_loops.h"
+#include "compiler/passes/common/simd_promises.h"
+#include "compiler/passes/cpu/bind_imports.h"
+#include "compiler/passes/cpu/blocks/block_kernels.h"
+#include "compiler/passes/cpu/blocks/captures_by_value.h"
+#include "compiler/passes/cpu/call_runtime.h"
+#include "compiler/passes/cpu/catch_crashes.h"
+#include "compiler/passes/cpu/large_locals.h"
+#include "compiler/passes/cpu/lower_constructs.h"
+#include "compiler/passes/cpu/lower_gpu_style.h"
+#include "compiler/passes/cpu/prepare_loops.h"
+#include "compiler/passes/cpu/scalar_loops.h"
+#include "compiler/passes/cpu/size_teams.h"
+#include "compiler/passes/cpu/spread_loops.h"
+#include "compiler/passes/cpu/uncollapse.h"
+#include "compiler/passes/cpu/use_lanes.h"
+#include "compiler/passes/cpu/vector_math.h"
+#include "compiler/passes/cpu/vector_variants.h"
+#include "compiler/passes/pipeline.h"
+
+namespace ferry::passes {
+namespace {
+
+// The half of LLVM's pipeline that is the same for every vector unit, so that it runs only once.
+// What -O3 adds to it is copies of loops, and each would be compiled three times.
+void simplifyFully(llvm::Module& module, Context& context) {
+  std::string pipeline =
+      fmt::format("thinlto-pre-link<O{}>,globaldce", std::min(context.options().opt_level, 2U));
+  runLlvmPasses(module, context, pipeline);
+  auto moves = [](llvm::Function& function) { return moveBlocksToStack(function); };
+  if (llvm::count_if(module, moves) != 0) runLlvmPasses(module, context, pipeline);
+}
+
+// An update is then one instruction, which lanes can run in turn.
+void replaceRetryLoops(llvm::Module& module, Context& context) {
+  for (llvm::Function& function : module) {
+    bool replaced = false;
+    std::vector<llvm::AtomicCmpXchgInst*> swaps;
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) swaps.push_back(swap);
+    for (llvm::AtomicCmpXchgInst* swap : swaps) replaced |= replaceRetryLoop(*swap);
+    if (replaced) runLlvmPasses(function, context, "instsimplify,simplifycfg,adce");
+  }
+}
+
+// These two are the other half, without the unrolling that only makes code longer, and without
+// the straight-line vectoriser, which slows a scalar recurrence more often than it helps.
+void vectorize(llvm::Module& module, Context& context) {
+  if (!context.options().vectorize) return;
+  runLlvmPasses(module, context,
+                "function(lower-constant-intrinsics,loop(loop-rotate,loop-deletion),loop-vectorize,"
+                "infer-alignment,instcombine<no-verify-fixpoint>,simplifycfg,vector-combine)");
+}
+
+void unrollAndTidy(llvm::Module& module, Context& context) {
+  runLlvmPasses(module, context,
+                "function(loop-unroll<O2;no-runtime;no-partial>,sroa,"
+                "instcombine<no-verify-fixpoint>,loop-mssa(licm),div-rem-pairs,tailcallelim,"
+                "simplifycfg),globaldce");
+}
+
+// The checker needs every region to run as it is written.
+bool runsAsWritten(const Options& options) { return options.opt_level == 0 || options.sanitize; }
+
+Passes joined(std::initializer_list<Passes> lists) {
+  Passes all;
+  for (const Passes& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+}  // namespace
+
+Passes cpuPasses(const Options& options) {
+  Passes lowering = {
+      {"lower-gpu-style", cpu::lowerGpuStyle},
+      {"lower-constructs", cpu::lowerConstructs},
+      // From here on, both front ends' constructs have the form of constructs.h.
+  };
+  if (runsAsWritten(options))
+    return joined(
+        {lowering, {{"size-teams", cpu::sizeTeams}, {"call-runtime", cpu::callTheRuntime}}});
+  return joined(
+      {lowering,
+       {
+           {"mark-thread-counters", cpu::markThreadCounters},
+           {"prepare-loops", cpu::prepareLoops},
+           {"spread-loops", cpu::spreadLoops},
+           {"size-teams", cpu::sizeTeams},
+           {"captures-by-value", cpu::passCapturesByValue},
+           {"block-kernels", cpu::loopBlockKernels},
+           {"call-runtime", cpu::callTheRuntime},
+           // No fork is left, and a region that is only a loop calls the runtime only to combine.
+       }});
+}
+
+Passes cpuPartPasses(const Options& options) {
+  Passes last = {{"large-locals", cpu::moveLargeLocalsToHeap},
+                 {"catch-crashes", cpu::catchCrashes}};
+  if (runsAsWritten(options))
+    return joined({options.sanitize ? Passes{{"split-by-races", checker::splitByRaces}} : Passes(),
+                   {{"simd-promises", withdrawAllSimdPromises}, {"optimize", optimize}},
+                   last});
+  return joined(
+      {{
+           {"uncollapse", cpu::uncollapseLoops},
+           {"simplify", simplifyFully},
+           {"retry-loops", replaceRetryLoops},
+           {"simd-promises", withdrawFalseSimdPromises},
+           {"vector-variants", cpu::addVectorVariants},
+           // Nothing is inlined from here on, so each variant stays with its own instructions.
+           {"offer-vector-math", cpu::offerVectorMath},
+           {"use-lanes", cpu::useLanes},
+           {"vectorize", vectorize},
+           {"report-lanes", cpu::reportLanes},
+           {"expand-vector-math", cpu::expandVectorMath},
+           {"mark-short-loops", cpu::markShortLoops},
+           {"unroll-and-tidy", unrollAndTidy},
+           {"prefetch-inputs", cpu::prefetchInputs},
+           {"shorten-conversions", cpu::shortenConversions},
+       },
+       last});
+}
+
+Passes cpuFinalPasses(const Options& options) {
+  return joined({cpuPartPasses(options), {{"bind-imports", cpu::bindImports}}});
+}
+
+}  // namespace ferry::passes

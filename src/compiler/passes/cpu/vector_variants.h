@@ -1,0 +1,18 @@
+#pragma once
+
+#include "compiler/passes/context.h"
+
+namespace ferry::passes::cpu {
+
+// Copies each function that a wider vector unit would speed up, once for AVX2 and once for
+// AVX-512. The function itself then only picks the copy that the running machine allows.
+void addVectorVariants(llvm::Module& module, Context& context);
+
+// The width of a variant's vector registers. It is 0 for any other function, and those must keep
+// the order of iterations: they are what runs when a program asks for a single thread.
+unsigned vectorBytes(const llvm::Function& function);
+
+// Whether it is a variant for machines that have AVX2 and FMA, or more.
+bool hasAvx2(const llvm::Function& function);
+
+}  // namespace ferry::passes::cpu

@@ -1,0 +1,44 @@
+#include "compiler/passes/fortran/undeclared_variables.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instruction.h>
+#include <llvm/Support/Regex.h>
+
+namespace ferry::passes {
+namespace {
+
+const llvm::Instruction* anyUser(const llvm::Value& value) {
+  for (const llvm::User* user : value.users()) {
+    const auto* instruction = llvm::isa<llvm::ConstantExpr>(user)
+                                  ? anyUser(*user)
+                                  : llvm::dyn_cast<llvm::Instruction>(user);
+    if (instruction) return instruction;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void refuseUndeclaredVariables(llvm::Module& module, Context& context) {
+  const llvm::Regex module_variable("^_QM([a-z0-9_]+)E([a-z][a-z0-9_]*)$");
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    // By now only the variables that the host can reach are still visible.
+    const llvm::Instruction* user =
+        variable.hasLocalLinkage() && !variable.isConstant() ? anyUser(variable) : nullptr;
+    llvm::SmallVector<llvm::StringRef, 3> parts;
+    if (user && module_variable.match(variable.getName(), &parts))
+      context.error(locationOf(*user),
+                    fmt::format("device code uses '{0}' of module '{1}', and would see only its "
+                                "initial value; add '!$omp declare target({0})' to the module, and "
+                                "'!$omp target update to({0})' after the host changes it",
+                                parts[2].str(), parts[1].str()));
+    else if (user && variable.hasAttribute(kCommonBlock))
+      context.error(locationOf(*user),
+                    fmt::format("device code uses the common block /{0}/, and would see only its "
+                                "initial value; add '!$omp declare target(/{0}/)' after each "
+                                "'common' statement for it",
+                                variable.getName().rtrim('_').str()));
+  }
+}
+
+}  // namespace ferry::passes

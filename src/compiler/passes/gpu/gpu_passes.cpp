@@ -1,0 +1,74 @@
+#include "compiler/passes/common/optimize.h"
+#include "compiler/passes/common/simd_promises.h"
+#include "compiler/passes/gpu/avoid_heap.h"
+#include "compiler/passes/gpu/canonicalize_math.h"
+#include "compiler/passes/gpu/check_gpu_support.h"
+#include "compiler/passes/gpu/construct_variables.h"
+#include "compiler/passes/gpu/define_host_variables.h"
+#include "compiler/passes/gpu/demote_kernels.h"
+#include "compiler/passes/gpu/fold_wide_reals.h"
+#include "compiler/passes/gpu/guard_stack_atomics.h"
+#include "compiler/passes/gpu/inline_team_code.h"
+#include "compiler/passes/gpu/isolate_kernels.h"
+#include "compiler/passes/gpu/link_libraries.h"
+#include "compiler/passes/gpu/link_math.h"
+#include "compiler/passes/gpu/localize_variables.h"
+#include "compiler/passes/gpu/lower_library_calls.h"
+#include "compiler/passes/gpu/lower_loops.h"
+#include "compiler/passes/gpu/pass_region.h"
+#include "compiler/passes/gpu/read_kernel_environments.h"
+#include "compiler/passes/gpu/reduce_in_place.h"
+#include "compiler/passes/gpu/shapes/describe_reductions.h"
+#include "compiler/passes/gpu/shapes/lower_reductions.h"
+#include "compiler/passes/gpu/shapes/repair_teams_loop.h"
+#include "compiler/passes/gpu/shapes/shape_kernels.h"
+#include "compiler/passes/gpu/share_variables.h"
+#include "compiler/passes/gpu/start_kernels.h"
+#include "compiler/passes/gpu/take_turns.h"
+#include "compiler/passes/gpu/tuning/set_launch_bounds.h"
+#include "compiler/passes/gpu/tuning/tune_kernels.h"
+#include "compiler/passes/pipeline.h"
+
+namespace ferry::passes {
+
+Passes gpuPasses(const Options& /*options*/) {
+  return {
+      {"read-kernel-environments", readKernelEnvironments},
+      {"describe-reductions", describeReductions},
+      {"construct-variables", constructVariables},
+      {"canonicalize-math", canonicalizeMath},
+      {"lower-library-calls", lowerLibraryCalls},
+      {"localize-variables", localizeVariables},
+      {"simplify", simplify},
+      {"reduce-in-place", reduceInPlace},
+      {"fold-wide-reals", foldWideReals},
+      {"infer-attributes", inferAttributes},
+      {"avoid-heap", avoidHeap},
+      {"isolate-kernels", isolateKernels},
+      {"repair-teams-loop", repairTeamsLoop},
+      {"demote-kernels", demoteKernels},
+      // Each kernel now owns the functions that it calls directly, and has a mode that is right
+      // for it. The front ends' runtime calls are intact, so a faster shape can be recognised.
+      {"shape-kernels", shapeKernels},
+      // Modes are final. What is left of OpenMP goes to the device runtime.
+      {"inline-team-code", inlineTeamCode},
+      {"lower-loops", lowerLoops},
+      {"take-turns", takeTurns},
+      {"share-variables", shareVariables},
+      {"lower-reductions", lowerReductions},
+      {"start-kernels", startKernels},
+      {"link-device-runtime", linkDeviceRuntime},
+      {"pass-region", passRegion},
+      // The module is plain GPU code, with no trace of OpenMP.
+      {"set-launch-bounds", setLaunchBounds},
+      {"link-math", linkMath},
+      {"simd-promises", withdrawAllSimdPromises},
+      {"optimize", optimizeAndAvoidHeap},
+      {"guard-stack-atomics", guardStackAtomics},
+      {"tune-kernels", tuneKernels},
+      {"define-host-variables", defineHostVariables},
+      {"check-gpu-support", checkGpuSupport},
+  };
+}
+
+}  // namespace ferry::passes

@@ -1,0 +1,31 @@
+#include "compiler/passes/gpu/tuning/tune_kernels.h"
+
+#include "compiler/passes/common/optimize.h"
+#include "compiler/passes/gpu/tuning/global_pointers.h"
+#include "compiler/passes/gpu/tuning/hardware_atomics.h"
+#include "compiler/passes/gpu/tuning/invariant_descriptors.h"
+#include "compiler/passes/gpu/tuning/narrow_integers.h"
+
+namespace ferry::passes {
+
+void tuneKernels(llvm::Module& module, Context& context) {
+  FunctionSet changed;
+  for (llvm::Function& function : module)
+    if (useHardwareAtomics(function, context)) changed.insert(&function);
+  if (context.options().opt_level == 0) return;
+
+  CallGraph graph(module);
+  for (llvm::Function* kernel : context.kernelFunctions(module)) {
+    FunctionSet functions = graph.reachable({kernel}, {});
+    for (llvm::Function* function : functions)
+      if (narrowIntegers(*function)) changed.insert(function);
+    if (markDescriptorsInvariant(*kernel, functions)) changed.insert(kernel);
+    if (inferGlobalPointers(*kernel, functions)) changed.insert(kernel);
+  }
+  for (llvm::Function* function : changed)
+    runLlvmPasses(*function, context,
+                  "infer-address-spaces,early-cse<memssa>,simplifycfg,loop-mssa(licm),"
+                  "instcombine<no-verify-fixpoint>");
+}
+
+}  // namespace ferry::passes

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "runtime/backends/cuda/context.h"
+#include "runtime/backends/cuda/staging.h"
+#include "runtime/hal/hal.h"
+
+namespace ferry::backends::cuda {
+
+class Event final : public hal::Event {
+ public:
+  Event(Context& context, unsigned flags);
+  ~Event() override;
+
+  bool done() override;
+  void wait() override;
+
+ private:
+  friend class Queue;
+
+  // The launches that came before the event.
+  struct Mark {
+    std::shared_ptr<LaunchLog> log;
+    uint64_t launches = 0;
+  };
+
+  Mark mark();
+
+  Context& context_;
+  EventHandle event_ = nullptr;
+  std::mutex mutex_;
+  Mark mark_;
+};
+
+// A stream that does not wait for the program's own work on CUDA's default stream.
+class Queue final : public hal::Queue {
+ public:
+  Queue(Context& context, Staging& staging);
+  ~Queue() override;
+
+  void copy(void* to, const void* from, size_t bytes, hal::Direction direction) override;
+  void fill(void* device, uint8_t value, size_t bytes) override;
+  void launch(hal::Kernel& kernel, const hal::LaunchShape& shape,
+              std::span<const uint64_t> arguments) override;
+  void record(hal::Event& event) override;
+  void waitFor(hal::Event& event) override;
+  void synchronize() override;
+  hal::Interval timed(const std::function<void()>& enqueue) override;
+  void* nativeHandle() override { return stream_; }
+
+ private:
+  Context& context_;
+  const Api& api_;
+  Staging& staging_;
+  std::shared_ptr<LaunchLog> log_;
+  StreamHandle stream_ = nullptr;
+  std::optional<Event> before_, after_;  // for timed()
+};
+
+}  // namespace ferry::backends::cuda

@@ -1,0 +1,57 @@
+// Copies for a device whose queue runs behind the host.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "runtime/hal/hal.h"
+#include "runtime/mapping/plan.h"
+
+namespace ferry::runtime {
+
+// Each copy costs a driver call, and one with pageable memory waits for the queue as well. So small
+// copies pass through a pinned buffer, where neighbours on the device become one transfer.
+class Staging {
+ public:
+  Staging(hal::Device& device, hal::Queue& queue) : device_(device), queue_(queue) {}
+  ~Staging();
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+
+  // Adds the plan's copies to the queue. What comes back reaches the host in finish().
+  void enqueue(const mapping::Plan& plan);
+  // The source may change as soon as this returns.
+  void send(mapping::Address device, const void* from, size_t bytes);
+  // Pinned memory, until the next finish(), which this may have to call.
+  std::byte* reserve(size_t bytes);
+  // Moves a variable to such memory until then.
+  void lend(void* host, std::byte* staged, size_t bytes);
+  // Waits for the queue.
+  void finish();
+
+ private:
+  struct Piece {
+    mapping::Copy copy;
+    size_t order = 0;  // where two overlap, the later one wins
+  };
+  struct Delivery {
+    void* host = nullptr;
+    const std::byte* staged = nullptr;
+    size_t bytes = 0;
+  };
+
+  void sendPieces();
+  void fetchPieces();
+  void sendRun(std::span<Piece> run, size_t bytes);
+  void fetchRun(std::span<const Piece> run, size_t bytes);
+
+  hal::Device& device_;
+  hal::Queue& queue_;
+  std::byte* buffer_ = nullptr;
+  size_t used_ = 0;
+  std::vector<Piece> pieces_;
+  std::vector<Delivery> deliveries_;
+};
+
+}  // namespace ferry::runtime

@@ -1,0 +1,180 @@
+#include "runtime/core/directives/region.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "abi/reduction.h"
+#include "runtime/core/directives/clauses.h"
+#include "runtime/core/directives/components.h"
+#include "runtime/core/directives/direct_arguments.h"
+#include "runtime/core/directives/private_arguments.h"
+#include "runtime/core/host_openmp.h"
+#include "runtime/hal/grid_shape.h"
+
+namespace ferry::runtime {
+namespace {
+
+using mapping::Construct;
+
+class Region {
+ public:
+  Region(Operation& operation, const KernelHandle& kernel, const hal::LaunchRequest& request)
+      : operation_(operation), work_(operation.work), kernel_(kernel), request_(request) {}
+
+  void run(const abi::Items& items, Backlog* backlog) {
+    const abi::KernelInfo& info = *kernel_.info;
+    shape_ = kernel_.kernel->shape(request_);
+    expandItems(items, events::DirectiveKind::Target, work_.clauses);
+    scratch_ = operation_.stream.scratch(
+        info.scratch_bytes + shape_.teams * info.scratch_bytes_per_team, sumBytes(info));
+    bool queued = !operation_.device.info().synchronous;
+    bool copies = false;
+    bool has_exit = false;
+    if (!work_.clauses.empty()) {
+      LockedData data = operation_.lockData();
+      addComponents(work_.clauses, events::DirectiveKind::EnterData, data->table,
+                    operation_.device.setup().mode);
+      if (!operation_.traced) takeOutDirectArguments(data, queued && !backlog);
+      data->planner.enter(work_.clauses, Construct::Region, work_.plan);
+      copies = queued && mayCopy();
+      if (copies && !operation_.traced) return runWithOneWait(data, backlog != nullptr);
+      operation_.carryOut(data);
+      privates_.place(operation_, data);
+      has_exit = work_.plan.holds_storage || !privates_.empty();
+    }
+    launch();
+    if (backlog && queued && !copies && !operation_.traced) {
+      operation_.stream.leaveKernelQueued();
+      return backlog->add(operation_, kernel_, privates_, has_exit);
+    }
+    operation_.stream.finish();
+    kernel_.services->kernelCompleted(operation_.stream.queue());
+    if (has_exit) exit();
+  }
+
+ private:
+  size_t sumBytes(const abi::KernelInfo& info) const {
+    size_t bytes = info.sum_bytes;
+    if (info.sum_counts.empty()) return bytes;
+    uint32_t parameter = 0;
+    for (const mapping::Clause& clause : work_.clauses)
+      if (clause.has(abi::map::kKernelParameter))
+        bytes += std::ranges::count(info.sum_counts, ++parameter) * clause.base * abi::kSumBytes;
+    return bytes;
+  }
+
+  // Regions that run side by side and reduce into one variable must meet in one mapping of it.
+  void takeOutDirectArguments(LockedData& data, bool may_lend) {
+    const abi::KernelInfo& info = *kernel_.info;
+    if (!info.descriptors.empty()) takeOutDescriptors(info, work_.clauses, data->table);
+    if (may_lend && !info.results.empty() && !host_openmp::inParallel() &&
+        operation_.device.setup().mode == mapping::MemoryMode::Copy)
+      results_.takeOut(info, work_.clauses, data->table);
+  }
+
+  // Whether the region copies on the way in, or can be expected to on the way out.
+  bool mayCopy() const {
+    auto always_copies_back = [](const mapping::Clause& clause) {
+      return clause.has(abi::map::kAlways) && clause.has(abi::map::kFrom);
+    };
+    return work_.plan.copied_bytes != 0 || !results_.empty() ||
+           std::ranges::any_of(work_.plan.created, std::not_fn(&mapping::Entry::inPlace)) ||
+           std::ranges::any_of(work_.clauses, always_copies_back);
+  }
+
+  // The copies back are queued behind the kernel. The exit has more to copy only if another thread
+  // has meanwhile left this region with the last reference to something.
+  void runWithOneWait(LockedData& data, bool in_task) {
+    operation_.prepareCreated();
+    privates_.place(operation_, data);
+    data->planner.foreseeExit(work_.clauses, work_.foreseen_exit);
+    copyAndRun(data, in_task);
+    Flight::awaitOthers(data, work_.clauses);
+    privates_.release(data);
+    operation_.planRegionExit(data);
+    if (work_.plan.to_host == work_.foreseen_exit.to_host) {
+      work_.plan.to_host.clear();
+      work_.plan.copied_bytes = 0;
+    }
+    operation_.carryOut(data);
+  }
+
+  void copyAndRun(LockedData& data, bool in_task) {
+    Stream& stream = operation_.stream;
+    Flight flight(data, work_.plan);
+    // A kernel of the same chain may be writing to host memory that is about to be read.
+    if (stream.hasKernelsQueued()) stream.finish();
+    stream.transfer(work_.plan);
+    bool alone = !in_task && operation_.device.hasOneStream() && !host_openmp::inParallel();
+    if (!alone && !work_.plan.created.empty())
+      flight.copiesInUntil(stream.mark(), work_.foreseen_exit);
+    results_.lend(stream);
+    launch();
+    stream.transfer(work_.foreseen_exit);
+    stream.finish();
+    kernel_.services->kernelCompleted(stream.queue());
+  }
+
+  void launch() {
+    std::vector<uint64_t>& arguments = work_.arguments;
+    arguments.clear();
+    arguments.push_back(scratch_);
+    for (const mapping::Clause& clause : work_.clauses)
+      if (clause.has(abi::map::kKernelParameter)) arguments.push_back(clause.translated);
+    if (!kernel_.info->descriptors.empty())
+      appendDescriptors(*kernel_.info, work_.clauses, arguments);
+    if (arguments.size() != kernel_.info->parameters) [[unlikely]]
+      fail(
+          "the host passes {} arguments to this region and the device expects {}; check that no "
+          "#if gives the two sides different code",
+          arguments.size() - 1, kernel_.info->parameters - 1);
+    if (operation_.traced) [[unlikely]]
+      return tracedLaunch();
+    operation_.stream.queue().launch(*kernel_.kernel, shape_, arguments);
+  }
+
+  void tracedLaunch() {
+    hal::Queue& queue = operation_.stream.queue();
+    const hal::Device& device = operation_.device.hal();
+    events::Launch event{kernel_.info, request_, shape_, work_.arguments};
+    events::emit(&events::Listener::launchBegins, operation_.event(), event);
+    uint64_t migrated_before = device.migratedPages();
+    event.time = queue.timed([&] { queue.launch(*kernel_.kernel, shape_, work_.arguments); });
+    event.migrated_pages = device.migratedPages() - migrated_before;
+    events::emit(&events::Listener::launchDone, operation_.event(), event);
+  }
+
+  void exit() {
+    LockedData data = operation_.lockData();
+    if (operation_.traced) privates_.reportRelease(operation_);
+    privates_.release(data);
+    operation_.planRegionExit(data);
+    operation_.carryOut(data);
+  }
+
+  Operation& operation_;
+  Workspace& work_;
+  const KernelHandle& kernel_;
+  const hal::LaunchRequest& request_;
+  hal::LaunchShape shape_;
+  mapping::Address scratch_ = 0;
+  PrivateArguments privates_;
+  Results results_;
+};
+
+}  // namespace
+
+void runRegion(Device& device, const CallSite& site, const void* address, const abi::Items& items,
+               const hal::LaunchRequest& request, Backlog* backlog) {
+  Operation operation(events::DirectiveKind::Target, device, site);
+  KernelHandle kernel = operation.stream.kernel(address);
+  if (kernel.strided_twin && hal::needsStridedTwin(request))
+    kernel = {kernel.strided_twin, &kernel.strided_twin->info(), kernel.services};
+  else if (kernel.wide_twin && hal::suitsWideTwin(*kernel.info, request))
+    kernel = {kernel.wide_twin, &kernel.wide_twin->info(), kernel.services};
+  kernel.services->beforeKernel();
+  operation.run(items, kernel.info,
+                [&] { Region(operation, kernel, request).run(items, backlog); });
+}
+
+}  // namespace ferry::runtime

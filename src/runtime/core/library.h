@@ -1,0 +1,51 @@
+// The program and its shared libraries, as their constructors registered them.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "abi/image.h"
+#include "abi/offload.h"
+#include "runtime/hal/hal.h"
+
+namespace ferry::runtime {
+
+// Views memory of the binary, so it must not be used once that is unregistered.
+class Library {
+ public:
+  explicit Library(const abi::BinaryDescriptor& descriptor);
+
+  const abi::BinaryDescriptor& descriptor() const { return descriptor_; }
+  std::span<const abi::OffloadEntry> entries() const {
+    return {descriptor_.entries_begin, descriptor_.entries_end};
+  }
+  std::span<const abi::Arch> archs() const { return archs_; }
+  uint32_t requirements() const { return requirements_; }
+  bool hasKernels() const { return has_kernels_; }
+  std::string path() const;
+  bool contains(const void* address) const;
+
+  // The image that suits the device best; null if none runs there.
+  const abi::Image* imageFor(const hal::Device& device);
+
+ private:
+  std::string_view imageBytes(size_t index) const;
+
+  const abi::BinaryDescriptor& descriptor_;
+  std::vector<abi::Arch> archs_;
+  uint32_t requirements_ = 0;
+  bool has_kernels_ = false;
+  std::mutex parse_mutex_;
+  std::vector<std::optional<abi::Image>> images_;  // each parsed when first needed
+};
+
+using Libraries = std::vector<std::shared_ptr<Library>>;
+
+// "cpu, sm_90", without repeats.
+std::string archNames(const Libraries& libraries);
+
+}  // namespace ferry::runtime

@@ -1,0 +1,146 @@
+// The one stream of events that feeds traces, the profiler, OMPT and the checker. The runtime
+// emits it; with no listener, each place that would emit costs one predictable branch.
+//
+// Listeners are called on the thread that does the work, by several threads at once, possibly
+// with a mapping table locked: they must not call back into the runtime. Everything that an event
+// points to is valid only during the call. While anyone listens, each operation is complete by
+// the time that its "done" event is sent, and copies are reported one by one, as the clauses
+// asked for them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "runtime/hal/hal.h"
+
+namespace ferry::events {
+
+// The front ends' own strings, which stay where they are while their program or library is loaded.
+// They are split only on demand, so that a listener can use the address as a key.
+struct Place {
+  const char* encoded = nullptr;  // ";FILE;FUNCTION;LINE;COLUMN;;"
+
+  std::string_view file() const;  // empty when unknown
+  std::string_view function() const;
+  uint32_t line() const;
+  uint32_t column() const;
+};
+
+struct Variable {
+  const char* encoded = nullptr;  // ";EXPRESSION;FILE;LINE;COLUMN;;", placed at the declaration
+
+  std::string_view expression() const;  // "x[0:n]"; empty when unknown
+  std::string_view name() const;        // "x"
+};
+
+// One list item of a directive, as the front end passed it.
+struct Clause {
+  Variable variable;
+  void* base = nullptr;
+  void* begin = nullptr;
+  int64_t bytes = 0;
+  uint64_t type = 0;  // the front end's map-type bits
+};
+
+enum class DirectiveKind { Target, EnterData, ExitData, Update, Routine };
+
+// `target data` arrives as an EnterData and an ExitData. A Routine is a call such as
+// omp_target_memcpy, which has no place and no clauses.
+struct Directive {
+  DirectiveKind kind = DirectiveKind::Target;
+  uint64_t id = 0;  // unique in the process, from 1
+  int device = 0;
+  bool nowait = false;
+  Place place;
+  const void* return_address = nullptr;  // in the user's code
+  std::span<const Clause> clauses;
+  const abi::KernelInfo* kernel = nullptr;  // of a Target
+};
+
+enum class MappingChange {
+  Created,
+  Found,     // present, with counts unchanged
+  Counted,   // present, and a count went up
+  Released,  // a count went down; Removed follows when both reach zero
+  Removed,
+  Absent,  // looked up, with no counterpart on the device
+};
+
+inline constexpr uint64_t kInfiniteCount = UINT64_MAX;
+
+struct Mapping {
+  Variable variable;
+  void* host = nullptr;
+  void* device = nullptr;  // equal to `host` where no copy is made
+  size_t bytes = 0;
+  uint64_t count = 0;  // after the change
+  uint64_t hold_count = 0;
+};
+
+struct Allocation {
+  Variable variable;
+  void* host = nullptr;  // null for omp_target_alloc and its kin
+  void* device = nullptr;
+  size_t bytes = 0;
+  hal::MemoryKind kind = hal::MemoryKind::Device;
+};
+
+// Why bytes move: only Data is the user's.
+enum class CopyPurpose { Data, AttachPointer, Firstprivate };
+
+struct Copy {
+  Variable variable;
+  void* to = nullptr;
+  const void* from = nullptr;
+  size_t bytes = 0;
+  hal::Direction direction = hal::Direction::HostToDevice;
+  CopyPurpose purpose = CopyPurpose::Data;
+  int source_device = -1;  // of a DeviceToDevice copy; the directive has the other
+  hal::Interval time{};    // set when done
+};
+
+struct Fill {
+  void* device = nullptr;
+  size_t bytes = 0;
+};
+
+struct Launch {
+  const abi::KernelInfo* kernel = nullptr;
+  hal::LaunchRequest request;
+  hal::LaunchShape shape;
+  std::span<const uint64_t> arguments;
+  hal::Interval time{};         // set when done
+  uint64_t migrated_pages = 0;  // set when done
+};
+
+class Listener {
+ public:
+  virtual ~Listener() = default;
+
+  virtual void deviceStarted(int /*device*/, const hal::DeviceInfo& /*info*/) {}
+  virtual void deviceStopped(int /*device*/) {}
+  virtual void imageLoaded(int /*device*/, const abi::Image& /*image*/, hal::Module& /*module*/) {}
+  virtual void imageUnloaded(int /*device*/, const abi::Image& /*image*/) {}
+
+  virtual void directiveBegins(const Directive& /*directive*/) {}
+  virtual void directiveDone(const Directive& /*directive*/) {}
+  // Sent before the error is printed and the program ends.
+  virtual void directiveFailed(const Directive& /*directive*/) {}
+
+  virtual void mappingChanged(const Directive& /*directive*/, const Mapping& /*mapping*/,
+                              MappingChange /*change*/) {}
+  virtual void allocated(const Directive& /*directive*/, const Allocation& /*allocation*/) {}
+  virtual void freed(const Directive& /*directive*/, const Allocation& /*allocation*/) {}
+  virtual void copyBegins(const Directive& /*directive*/, const Copy& /*copy*/) {}
+  virtual void copyDone(const Directive& /*directive*/, const Copy& /*copy*/) {}
+  virtual void filled(const Directive& /*directive*/, const Fill& /*fill*/) {}
+  virtual void launchBegins(const Directive& /*directive*/, const Launch& /*launch*/) {}
+  virtual void launchDone(const Directive& /*directive*/, const Launch& /*launch*/) {}
+
+  // The last event of the process.
+  virtual void programEnds() {}
+};
+
+}  // namespace ferry::events

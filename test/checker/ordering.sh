@@ -1,8 +1,0 @@
-#!/usr/bin/env bash
-# Each fault of faults/ordering.c is reported at its line, and its corrected twin is not.
-# shellcheck source=test/common.sh
-source "$(dirname "$0")/../common.sh"
-# shellcheck source=test/checker/faults.bash
-source "$FERRY_SOURCE/test/checker/faults.bash"
-
-check_cases ordering.c

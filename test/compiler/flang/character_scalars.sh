@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Flang passes a character of length 1 by value (fir/maps/region_privates).
+# shellcheck source=test/common.sh
+source "$(dirname "$0")/../../common.sh"
+# shellcheck source=test/compiler/flang/stock.bash
+source "$FERRY_SOURCE/test/compiler/flang/stock.bash"
+
+cat >a.f90 <<'END'
+subroutine set()
+  character :: letter
+  !$omp target
+  letter = 'b'
+  !$omp end target
+end
+END
+succeeds "${host[@]}" -emit-hlfir a.f90
+prints 'char<1>.*capture\(ByCopy\)'
