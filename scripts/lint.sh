@@ -49,6 +49,7 @@ check() {
 }
 
 check '\.(c|cpp|h|cu|hip)$' clang-format-22 --dry-run --Werror
+check '^src/.*\.(cpp|h)$' python3 scripts/layers.py
 check '\.sh$|^dev$|/run$' shellcheck --external-sources
 check '\.py$' /usr/bin/mypy --strict --cache-dir=build/mypy --no-error-summary
 check '^src/.*\.js$' tsc --allowJs --checkJs --noEmit --strict --target es2022 --typeRoots /dev/null
