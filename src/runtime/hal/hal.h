@@ -98,6 +98,13 @@ struct Interval {
 
 enum class Direction { HostToDevice, DeviceToHost, DeviceToDevice };
 
+// Equal pieces of device memory, each `pitch` bytes after the start of the one before.
+struct Rows {
+  size_t count = 1;
+  size_t bytes = 0;
+  size_t pitch = 0;  // at least `bytes`
+};
+
 // Operations run in the order given, possibly after the call returns: host memory that a copy
 // names must stay as it is until the copy is known to be done. A kernel's fault is thrown from
 // whichever call notices it.
@@ -106,6 +113,13 @@ class Queue {
   virtual ~Queue() = default;
   // DeviceToDevice also reaches the other devices of the same back end.
   virtual void copy(void* to, const void* from, size_t bytes, Direction direction) = 0;
+  // Copies pinned memory, where the rows have no gaps. The gaps on the device are not written.
+  virtual void scatter(void* device, const void* packed, const Rows& rows) {
+    for (size_t row = 0; row < rows.count; row++)
+      copy(static_cast<char*>(device) + row * rows.pitch,
+           static_cast<const char*>(packed) + row * rows.bytes, rows.bytes,
+           Direction::HostToDevice);
+  }
   virtual void fill(void* device, uint8_t value, size_t bytes) = 0;
   // `arguments` has kernel.info().parameters words, which are read before the call returns.
   virtual void launch(Kernel& kernel, const LaunchShape& shape,

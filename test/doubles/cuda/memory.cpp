@@ -89,6 +89,21 @@ Result cuMemcpyAsync(DevicePointer to, DevicePointer from, size_t bytes, StreamH
   });
 }
 
+Result cuMemcpy2DAsync_v2(const Copy2D* copy, StreamHandle stream) {
+  return inContext(__func__, stream, [&](OpaqueContext& context) {
+    const auto& [from, to, bytes, rows] = *copy;
+    for (const Copy2D::Side& side : {from, to})
+      require(side.type == MemoryType::Unified && side.pitch >= bytes &&
+                  side.pitch <= Copy2D::kMaxPitch,
+              "a pitch is out of range, or the double lacks that type of memory");
+    for (size_t row = 0; row < rows; row++)
+      enqueue(context, stream,
+              driver().machine->copier(hostPointer(to.address + row * to.pitch),
+                                       hostPointer(from.address + row * from.pitch), bytes));
+    return Result::Success;
+  });
+}
+
 Result cuMemsetD8Async(DevicePointer to, unsigned char value, size_t bytes, StreamHandle stream) {
   return inContext(__func__, stream, [&](OpaqueContext& context) {
     enqueue(context, stream, driver().machine->filler(hostPointer(to), value, bytes));

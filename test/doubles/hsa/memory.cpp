@@ -218,6 +218,37 @@ hsa_status_t hsa_amd_memory_async_copy(void* to, hsa_agent_t to_agent, const voi
   });
 }
 
+hsa_status_t hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t* to, const hsa_dim3_t* /*at*/,
+                                            const hsa_pitched_ptr_t* from,
+                                            const hsa_dim3_t* /*from_at*/, const hsa_dim3_t* size,
+                                            hsa_agent_t agent, hsa_amd_copy_direction_t direction,
+                                            uint32_t count, const hsa_signal_t* awaited,
+                                            hsa_signal_t done) {
+  return inRuntime(__func__, [&] {
+    require((count == 0) == !awaited, "the count of signals disagrees with their array");
+    require(size->x > 0 && size->y > 0, "a copy that completes no signal");
+    require(direction == hsaHostToDevice && size->z == 1, "the double only sends planes");
+    for (const hsa_pitched_ptr_t* side : {to, from})
+      require((reinterpret_cast<uintptr_t>(side->base) | side->pitch) % 4 == 0 &&
+                  side->pitch >= size->x,
+              "a rectangle is not aligned, or is wider than its pitch");
+    const char* engines = std::getenv("HSA_ENABLE_SDMA");
+    if (engines && *engines == '0') return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+    std::vector<std::function<void()>> rows;
+    auto row_of = [&](const hsa_pitched_ptr_t* side, hsa_agent_t owner) {
+      return sideOfCopy(static_cast<char*>(side->base) + rows.size() * side->pitch, size->x, owner,
+                        gpuOf(agent));
+    };
+    while (rows.size() < size->y)
+      rows.push_back(runtime().machine->copier(row_of(to, agent), row_of(from, agentOf(-1)), size->x));
+    submit(std::make_shared<Lane>(), {awaited, awaited + count}, done,
+           runtime().copies_timed ? Signal::Stamp::Copy : Signal::Stamp::None, [rows] {
+             for (const auto& row : rows) row();
+           });
+    return HSA_STATUS_SUCCESS;
+  });
+}
+
 hsa_status_t hsa_amd_memory_fill(void* to, uint32_t word, size_t words) {
   return inRuntime(__func__, [&] {
     require(reinterpret_cast<uintptr_t>(to) % 4 == 0, "a fill that is not aligned");

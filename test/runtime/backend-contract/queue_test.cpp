@@ -31,6 +31,15 @@ TEST_P(Contract, OrdersAFillAfterAKernel) {
   EXPECT_EQ(download(memory, 2), (Words{0, 4}));
 }
 
+TEST_P(Contract, ScattersRowsInOrderAndLeavesTheGaps) {
+  uint64_t *packed = allocate(3, Pinned), *memory = upload({0, 0, 0, 0, 0, 0});
+  std::ranges::copy(Words{1, 2, 0x0807}, packed);
+  launch(queue(), kernel("store_words"), {word(memory), 5, 6});
+  queue().scatter(memory, packed, {.count = 2, .bytes = 8, .pitch = 24});
+  queue().scatter(&memory[5], &packed[2], {.count = 2, .bytes = 1, .pitch = 3});
+  EXPECT_EQ(download(memory, 6), (Words{1, 6, 0, 2, 0, 0x08000007}));
+}
+
 TEST_P(Contract, AnEventThatWasNeverRecordedIsDone) {
   auto event = device().createEvent();
   EXPECT_TRUE(event->done());

@@ -81,6 +81,25 @@ enum class Limit : int { StackSize = 0 };
 enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferSizeBytes = 6 };
 enum class LaunchParameter : uintptr_t { End = 0, BufferPointer = 1, BufferSize = 2 };
 
+enum class MemoryType : int { Unified = 4 };
+
+struct Copy2D {
+  struct Side {
+    size_t x_bytes = 0;
+    size_t y = 0;
+    MemoryType type = MemoryType::Unified;
+    void* host = nullptr;
+    DevicePointer address = 0;
+    void* array = nullptr;
+    size_t pitch = 0;
+  };
+  static constexpr size_t kMaxPitch = INT32_MAX;
+
+  Side from, to;
+  size_t row_bytes = 0;
+  size_t rows = 0;
+};
+
 inline constexpr unsigned kStreamNonBlocking = 1;
 inline constexpr unsigned kEventDefault = 0;
 inline constexpr unsigned kEventDisableTiming = 2;
@@ -122,6 +141,7 @@ inline constexpr unsigned kAttachGlobal = 1;
   X(memHostUnregister, cuMemHostUnregister, void*)                                             \
   X(pointerGetAttribute, cuPointerGetAttribute, void*, PointerAttribute, DevicePointer)        \
   X(memcpyAsync, cuMemcpyAsync, DevicePointer, DevicePointer, size_t, StreamHandle)            \
+  X(memcpy2DAsync, cuMemcpy2DAsync_v2, const Copy2D*, StreamHandle)                            \
   X(memsetD8Async, cuMemsetD8Async, DevicePointer, unsigned char, size_t, StreamHandle)        \
   X(streamCreate, cuStreamCreate, StreamHandle*, unsigned)                                     \
   X(streamDestroy, cuStreamDestroy_v2, StreamHandle)                                           \

@@ -71,6 +71,16 @@ void Queue::copy(void* to, const void* from, size_t bytes, hal::Direction direct
                  "copy memory");
 }
 
+void Queue::scatter(void* device, const void* packed, const hal::Rows& rows) {
+  if (rows.pitch > Copy2D::kMaxPitch) return hal::Queue::scatter(device, packed, rows);
+  Current current(context_);
+  Copy2D copy{.from = {.address = devicePointer(packed), .pitch = rows.bytes},
+              .to = {.address = devicePointer(device), .pitch = rows.pitch},
+              .row_bytes = rows.bytes,
+              .rows = rows.count};
+  context_.check(api_.memcpy2DAsync(&copy, stream_), "copy memory");
+}
+
 void Queue::fill(void* device, uint8_t value, size_t bytes) {
   if (bytes == 0) return;
   Current current(context_);

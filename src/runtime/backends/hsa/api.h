@@ -50,6 +50,7 @@ inline constexpr uint64_t kMemoryPropertyApu = 1 << 1;
   X(amd_agent_memory_pool_get_info)        \
   X(amd_agents_allow_access)               \
   X(amd_memory_async_copy)                 \
+  X(amd_memory_async_copy_rect)            \
   X(amd_memory_fill)                       \
   X(amd_memory_lock_to_pool)               \
   X(amd_memory_unlock)                     \

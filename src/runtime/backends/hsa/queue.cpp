@@ -65,6 +65,14 @@ void Queue::copy(void* to, const void* from, size_t bytes, hal::Direction /*dire
   }
 }
 
+void Queue::scatter(void* device, const void* packed, const hal::Rows& rows) {
+  Location target = locate(system_, device, (rows.count - 1) * rows.pitch + rows.bytes);
+  Location source = locate(system_, packed, rows.count * rows.bytes);
+  if (!target.owner || !source.address ||
+      !sequence_.tryScatter(target.address, source.address, rows))
+    hal::Queue::scatter(device, packed, rows);
+}
+
 void Queue::upload(Location to, const std::byte* from, size_t bytes) {
   for (size_t done = 0, piece = 0; done < bytes; done += piece) {
     piece = std::min(bytes - done, pageable_.halfBytes());

@@ -34,6 +34,7 @@ class Queue final : public hal::Queue {
   Queue(System& system, const Agent& agent, std::shared_ptr<PacketQueue> packets);
 
   void copy(void* to, const void* from, size_t bytes, hal::Direction direction) override;
+  void scatter(void* device, const void* packed, const hal::Rows& rows) override;
   void fill(void* device, uint8_t value, size_t bytes) override;
   void launch(hal::Kernel& kernel, const hal::LaunchShape& shape,
               std::span<const uint64_t> arguments) override;

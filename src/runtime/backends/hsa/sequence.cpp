@@ -78,6 +78,23 @@ void Sequence::copy(const Location& to, const Location& from, size_t bytes) {
   submitted_++;
 }
 
+bool Sequence::tryScatter(std::byte* device, std::byte* packed, const hal::Rows& rows) {
+  constexpr size_t kMaxPitch = 1 << 28;
+  auto addresses = reinterpret_cast<uintptr_t>(device) | reinterpret_cast<uintptr_t>(packed);
+  if ((addresses | rows.bytes | rows.pitch) % 4 != 0 || rows.pitch > kMaxPitch) return false;
+  Operation& operation = prepare(Kind::Copy);
+  hsa_signal_t after = handleOf(operation.predecessor);
+  hsa_pitched_ptr_t to{device, rows.pitch, 0}, from{packed, rows.bytes, 0};
+  hsa_dim3_t corner{},
+      size{static_cast<uint32_t>(rows.bytes), static_cast<uint32_t>(rows.count), 1};
+  if (system_.api.amd_memory_async_copy_rect(
+          &to, &corner, &from, &corner, &size, agent_.gpu, hsaHostToDevice, after.handle ? 1 : 0,
+          after.handle ? &after : nullptr, operation.signal->handle()) != HSA_STATUS_SUCCESS)
+    return false;
+  submitted_++;
+  return true;
+}
+
 void Sequence::barrier(std::shared_ptr<Signal> awaited) {
   Operation& operation = prepare(Kind::Barrier);
   operation.awaited = std::move(awaited);

@@ -27,6 +27,8 @@ class Sequence {
 
   void dispatch(hsa_kernel_dispatch_packet_t packet);
   void copy(const Location& to, const Location& from, size_t bytes);
+  // False if ROCr cannot: it needs a DMA engine, and rows of whole, aligned 32-bit words.
+  bool tryScatter(std::byte* device, std::byte* packed, const hal::Rows& rows);
   // Also covers packets that the program itself put on the queue.
   void barrier(std::shared_ptr<Signal> awaited);
 

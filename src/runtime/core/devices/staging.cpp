@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "runtime/core/devices/pool.h"
 #include "support/error.h"
@@ -20,6 +21,8 @@ constexpr size_t kLargestStagedCopy = 64 << 10;
 constexpr size_t kLongestRun = kBufferBytes / 4;
 // Reading this much that nobody wants costs less than another transfer.
 constexpr size_t kWidestGap = 4 << 10;
+// Fewer may be members of a structure, with others to send between them.
+constexpr size_t kFewestRows = 4;
 
 // Whether `next` starts a small block that directly follows the one that `last` lies in.
 bool inNextBlock(const Copy& last, const Copy& next) {
@@ -39,6 +42,20 @@ bool canSendTogether(const Copy& last, Address end, const Copy& next) {
 bool canFetchTogether(const Copy& last, Address end, const Copy& next) {
   return next.device <= end + kWidestGap &&
          (next.entry_device == last.entry_device || inNextBlock(last, next));
+}
+
+// How many of the first copies are small, equal and evenly spaced in one mapping, and fit in a run.
+size_t countRows(std::span<const Copy> copies) {
+  const Copy& first = copies.front();
+  if (copies.size() < 2 || first.bytes > kLargestStagedCopy) return 1;
+  auto step = static_cast<ptrdiff_t>(copies[1].device - first.device);
+  if (std::cmp_less_equal(std::abs(step), first.bytes)) return 1;
+  size_t count = 1;
+  while (count < copies.size() && (count + 1) * first.bytes <= kLongestRun &&
+         copies[count].entry_device == first.entry_device && copies[count].bytes == first.bytes &&
+         copies[count].device == first.device + count * step)
+    count++;
+  return count;
 }
 
 // Sorts the pieces by device address and calls transfer(run, bytes) for each run that `joins`.
@@ -69,11 +86,17 @@ Staging::~Staging() {
 }
 
 void Staging::enqueue(const mapping::Plan& plan) {
-  for (const Copy& copy : plan.to_device) {
-    if (copy.bytes <= kLargestStagedCopy)
+  for (std::span<const Copy> left = plan.to_device; !left.empty();) {
+    const Copy& copy = left.front();
+    size_t rows = countRows(left);
+    if (rows < kFewestRows) rows = 1;
+    if (rows > 1)
+      sendRows(left.first(rows));
+    else if (copy.bytes <= kLargestStagedCopy)
       pieces_.push_back({copy, pieces_.size()});
     else
       queue_.copy(pointer(copy.device), pointer(copy.host), copy.bytes, Direction::HostToDevice);
+    left = left.subspan(rows);
   }
   for (const mapping::PointerWrite& write : plan.pointers) {
     pieces_.push_back({write.where, pieces_.size()});
@@ -109,6 +132,16 @@ void Staging::finish() {
     std::memcpy(delivery.host, delivery.staged, delivery.bytes);
   deliveries_.clear();
   used_ = 0;
+}
+
+void Staging::sendRows(std::span<const Copy> rows) {
+  size_t bytes = rows.front().bytes;
+  auto [lowest, highest] = std::minmax(rows.front().device, rows.back().device);
+  size_t pitch = (highest - lowest) / (rows.size() - 1);
+  std::byte* staged = reserve(rows.size() * bytes);
+  for (const Copy& row : rows)
+    std::memcpy(staged + (row.device - lowest) / pitch * bytes, pointer(row.host), bytes);
+  queue_.scatter(pointer(lowest), staged, {rows.size(), bytes, pitch});
 }
 
 void Staging::sendPieces() {

@@ -11,7 +11,8 @@
 namespace ferry::runtime {
 
 // Each copy costs a driver call, and one with pageable memory waits for the queue as well. So small
-// copies pass through a pinned buffer, where neighbours on the device become one transfer.
+// copies pass through a pinned buffer, where neighbours on the device become one transfer, and so
+// do the evenly spaced parts of a strided section.
 class Staging {
  public:
   Staging(hal::Device& device, hal::Queue& queue) : device_(device), queue_(queue) {}
@@ -41,6 +42,7 @@ class Staging {
     size_t bytes = 0;
   };
 
+  void sendRows(std::span<const mapping::Copy> rows);
   void sendPieces();
   void fetchPieces();
   void sendRun(std::span<Piece> run, size_t bytes);
