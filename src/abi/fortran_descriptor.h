@@ -53,6 +53,15 @@ struct Descriptor {
     return reinterpret_cast<const Dimension*>(this + 1)[index];
   }
 
+  // Where the addendum starts. It has the derived type, and room for a length parameter.
+  static constexpr size_t addendumAt(int rank) {
+    return sizeof(Descriptor) + rank * sizeof(Dimension);
+  }
+  static constexpr size_t bytesFor(int rank, bool has_addendum) {
+    return addendumAt(rank) + (has_addendum ? 2 * sizeof(void*) : 0);
+  }
+  size_t bytes() const { return bytesFor(rank, extra & kHasAddendum); }
+
   const DerivedType* derived() const {
     if (type != Type::Derived || !(extra & kHasAddendum)) return nullptr;
     return *reinterpret_cast<const DerivedType* const*>(&dim(rank));

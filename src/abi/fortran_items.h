@@ -38,4 +38,8 @@ inline constexpr uint64_t kMapperOfType = 0x200;
 // The piece of a pointer component that no clause names. It may hold a device's address.
 inline constexpr uint64_t kIfOnHost = 0x400;
 
+// Among a target task's flags: its temporary descriptors have passed through
+// __ferry_next_task_keeps. libomp gives the bit no meaning.
+inline constexpr int32_t kTaskKeepsDescriptors = 0x8000;
+
 }  // namespace ferry::abi::fortran

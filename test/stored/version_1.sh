@@ -12,6 +12,8 @@ for device in cpu sim; do
   FERRY_DEVICES=$device OMP_TARGET_OFFLOAD=mandatory succeeds ./a.out
   prints "first is 24"
 done
+ferry-fc "$stored/later.o" -o later
+succeeds ./later
 succeeds ferry kernels "$stored/libtotal.so"
 prints "total.c:3"
 succeeds ferry profile --load "$stored/recording"

@@ -19,11 +19,6 @@ SavedValues* create(Place place, bool owns_data) {
   return list;
 }
 
-uint64_t bytesOf(const Descriptor& descriptor) {
-  return sizeof descriptor + descriptor.rank * sizeof(Dimension) +
-         (descriptor.extra & Descriptor::kHasAddendum ? sizeof(void*) : 0);
-}
-
 void push(SavedValues& list, const Descriptor& value) {
   // The room doubles whenever it is full.
   if ((list.count & (list.count - 1)) == 0) {
@@ -32,8 +27,8 @@ void push(SavedValues& list, const Descriptor& value) {
     free(static_cast<void*>(list.entries));
     list.entries = reinterpret_cast<Descriptor**>(room);
   }
-  char* bytes = allocateBytes(bytesOf(value), list.place);
-  copyBytes(bytes, reinterpret_cast<const char*>(&value), bytesOf(value));
+  char* bytes = allocateBytes(value.bytes(), list.place);
+  copyBytes(bytes, reinterpret_cast<const char*>(&value), value.bytes());
   Descriptor& entry = *(list.entries[list.count++] = reinterpret_cast<Descriptor*>(bytes));
   if (!list.owns_data) return;
   allocateStorage(entry, list.place);
@@ -44,8 +39,7 @@ void push(SavedValues& list, const Descriptor& value) {
 
 void fetch(const SavedValues& list, uint64_t index, Descriptor& result) {
   const Descriptor& entry = *list.entries[index];
-  copyBytes(reinterpret_cast<char*>(&result), reinterpret_cast<const char*>(&entry),
-            bytesOf(entry));
+  copyBytes(reinterpret_cast<char*>(&result), reinterpret_cast<const char*>(&entry), entry.bytes());
 }
 
 void destroy(SavedValues* list) {

@@ -22,8 +22,7 @@ struct FortranArray : abi::fortran::Descriptor {
     if (address % alignof(FortranArray) != 0 || readable < sizeof(FortranArray)) return nullptr;
     const auto* array = static_cast<const FortranArray*>(pointer(address));
     bool valid = array->version == kVersion && array->rank <= kMaxRank;
-    return valid && readable >= sizeof(FortranArray) + array->dimensions().size_bytes() ? array
-                                                                                        : nullptr;
+    return valid && readable >= addendumAt(array->rank) ? array : nullptr;
   }
 
   Address data() const { return reinterpret_cast<Address>(base); }
@@ -34,11 +33,6 @@ struct FortranArray : abi::fortran::Descriptor {
     return count;
   }
   std::span<const Dimension> dimensions() const { return {&dim(0), rank}; }
-  // With the type information that may follow.
-  size_t bytes() const {
-    return sizeof *this + dimensions().size_bytes() +
-           (extra & kHasAddendum ? 2 * sizeof(void*) : 0);
-  }
 
   bool hasGaps() const {
     auto expected = static_cast<int64_t>(element_bytes);

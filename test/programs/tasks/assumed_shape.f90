@@ -1,7 +1,9 @@
-! Deferred target tasks on strided dummy arguments, whose procedure has returned before they run.
+! Deferred target tasks on strided arrays and strings, whose procedure has returned before they run.
 program assumed_shape
   implicit none
   integer :: m(8, 6), expected(8, 6), row
+  character(5) :: word
+  character(3) :: short
   m = 0
   expected = 0
   !$omp target data map(m)
@@ -17,7 +19,21 @@ program assumed_shape
   expected(2, :) = [1, 2, 3, 4, 5, 6]
   expected(4, :) = -1
   if (any(m /= expected)) error stop 'wrong values'
+  call fill_later(word)
+  call fill_later(short)
+  !$omp taskwait
+  if (word /= '55555' .or. short /= '333') error stop 'wrong strings'
 contains
+  subroutine fill_later(text)
+    character(*), intent(out) :: text
+    integer :: i
+    !$omp target nowait map(from: text)
+    do i = 1, len(text)
+      text(i:i) = achar(48 + len(text))
+    end do
+    !$omp end target
+  end subroutine
+
   subroutine add_later(v, factor)
     integer, intent(inout) :: v(:)
     integer, value :: factor

@@ -19,8 +19,7 @@ Value descriptionOf(Builder& builder, Type record) {
 
 // The word after the dimensions of the descriptor at that address.
 Value descriptionIn(Builder& builder, Value descriptor) {
-  int64_t offset = sizeof(abi::fortran::Descriptor) +
-                   rankOf(descriptor.getType()) * sizeof(abi::fortran::Dimension);
+  int64_t offset = abi::fortran::Descriptor::addendumAt(rankOf(descriptor.getType()));
   Value address = builder.make<arith::AddIOp>(builder.convert(descriptor, builder.getI64Type()),
                                               builder.integer(offset, 64));
   return builder.convert(address, builder.getRefType(builder.getI64Type()));
@@ -33,12 +32,11 @@ void useOwnDescription(mlir::OpOperand& use, Unit& unit) {
       isResultOf<fir::EmboxOp>(value) || unit.facts.requires_unified_memory)
     return;
   Builder builder(use.getOwner());
+  Type plain_box = fir::BoxType::get(valueType(value.getType()));
   if (isDescriptorReference(value.getType()))
     storeWord(builder, descriptionOf(builder, record), descriptionIn(builder, value));
-  else if (isa<hlfir::AssignOp>(use.getOwner()) ||
-           value.getType() == fir::BoxType::get(valueType(value.getType())))
-    use.set(builder.make<fir::ReboxOp>(fir::BoxType::get(valueType(value.getType())), value,
-                                       Value(), Value()));
+  else if (isa<hlfir::AssignOp>(use.getOwner()) || value.getType() == plain_box)
+    use.set(builder.make<fir::ReboxOp>(plain_box, value, Value(), Value()));
 }
 
 class Region {

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include "abi/fortran_items.h"
 #include "compiler/flang/arguments.h"
 #include "compiler/flang/llvm/allocator_routines.h"
 #include "compiler/flang/llvm/amd_address_spaces.h"
@@ -32,9 +33,15 @@ void dropTaskYields(llvm::Module& gpu) {
     call->eraseFromParent();
 }
 
-}  // namespace
-
-namespace {
+// fir/maps/steps.cpp has seen to that.
+void sayTasksKeepDescriptors(llvm::Module& host) {
+  for (llvm::CallInst* call : passes::runtimeCalls(host, "__kmpc_omp_target_task_alloc")) {
+    auto* flags = llvm::cast<llvm::ConstantInt>(call->getArgOperand(2));
+    call->setArgOperand(
+        2, llvm::ConstantInt::get(flags->getType(),
+                                  flags->getValue() | abi::fortran::kTaskKeepsDescriptors));
+  }
+}
 
 // Beside a directive a call costs nothing, and a caller that took in hundreds of them would be slow
 // to optimise.
@@ -55,6 +62,7 @@ void repairHost(llvm::Module& host, const Facts& facts) {
   defineAlignedMove(host);
   repairLineTables(host);
   keepDirectivesOutOfLine(host);
+  sayTasksKeepDescriptors(host);
   repairLaunchPlaces(host);
   repairMapperStacks(host);
   repairSerialTeams(host);

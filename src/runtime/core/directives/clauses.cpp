@@ -64,13 +64,8 @@ void adaptFortranArray(std::span<Clause> clauses) {
       part.type &= ~kFrom;
   if (data.bytes == 0 || data.begin < array->data() || !array->hasGaps()) return;
   data.array = array;
-  data.first_element = (data.begin - array->data()) / array->element_bytes;
-  data.elements = data.bytes / array->element_bytes;
-  auto [begin, end] = array->spanOf(data.first_element, data.elements);
-  data.begin = begin;
-  data.bytes = end - begin;
-  // What is present of the span may be another array's elements, so a part will not do.
-  data.type &= ~kImplicit;
+  spanElements(data, (data.begin - array->data()) / array->element_bytes,
+               data.bytes / array->element_bytes);
 }
 
 // If the last clause is private data, its descriptor becomes private too, in one piece.

@@ -78,6 +78,16 @@ bool hostCanRead(Address address) {
 
 }  // namespace
 
+void spanElements(Clause& clause, size_t first, size_t count) {
+  auto [begin, end] = clause.array->spanOf(first, count);
+  clause.first_element = first;
+  clause.elements = count;
+  clause.begin = begin;
+  clause.bytes = end - begin;
+  // What is present of the span may be another array's elements, so a part will not do.
+  clause.type &= ~kImplicit;
+}
+
 Clause clauseForData(const FortranArray& array, Address base, uint64_t type, const char* name) {
   Clause clause{.base = base,
                 .begin = array.data(),
@@ -85,14 +95,7 @@ Clause clauseForData(const FortranArray& array, Address base, uint64_t type, con
                 .type = type,
                 .name = name,
                 .array = &array};
-  if (array.hasGaps()) {
-    clause.elements = array.count();
-    auto [begin, end] = array.spanOf(0, clause.elements);
-    clause.begin = begin;
-    clause.bytes = end - begin;
-    // What is present of the span may be another array's elements, so a part will not do.
-    clause.type &= ~kImplicit;
-  }
+  if (array.hasGaps()) spanElements(clause, 0, array.count());
   return clause;
 }
 

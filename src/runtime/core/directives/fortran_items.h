@@ -18,6 +18,8 @@ inline bool isFortranStep(uint64_t type) {
   return (type & abi::fortran::kFortranStep) == abi::fortran::kFortranStep;
 }
 
+// Makes a clause span those elements of its array, which has gaps.
+void spanElements(mapping::Clause& clause, size_t first, size_t count);
 // The clause for the elements that a descriptor describes, in the block that starts at `base`.
 mapping::Clause clauseForData(const mapping::FortranArray& array, mapping::Address base,
                               uint64_t type, const char* name);

@@ -2,11 +2,13 @@
 // those that order other work against them.
 #include <vector>
 
+#include "abi/fortran_descriptor.h"
 #include "runtime/core/controls.h"
 #include "runtime/core/export.h"
 #include "runtime/core/fatal.h"
 #include "runtime/core/host_openmp.h"
 #include "runtime/core/runtime.h"
+#include "runtime/core/tasks/kept_descriptors.h"
 #include "runtime/core/tasks/runner.h"
 #include "runtime/core/tasks/target_tasks.h"
 
@@ -38,6 +40,13 @@ FERRY_EXPORT TaskFrame* __kmpc_omp_target_task_alloc(Ident ident, int32_t thread
 // Flang gives the task of a data directive no dependences, so ferry-fc announces them before it.
 FERRY_EXPORT void __ferry_next_task_depends_on(uintptr_t address, int32_t kind) {
   announced.push_back({address, 1, static_cast<uint8_t>(kind)});
+}
+
+// `bytes` is 0 for the descriptor of an array, which knows its own size.
+FERRY_EXPORT void* __ferry_next_task_keeps(const void* descriptor, size_t bytes, size_t index) {
+  if (bytes == 0) bytes = static_cast<const abi::fortran::Descriptor*>(descriptor)->bytes();
+  return keepForNextTask({static_cast<const uintptr_t*>(descriptor), bytes / sizeof(uintptr_t)},
+                         index);
 }
 
 FERRY_EXPORT int32_t __kmpc_omp_task(Ident ident, int32_t thread, TaskFrame* frame) {

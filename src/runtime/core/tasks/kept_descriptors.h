@@ -1,12 +1,17 @@
+// A Fortran directive names its items by temporary descriptors, which are overwritten or gone by
+// the time a deferred task runs. So one with `nowait` has each copied just before it makes its
+// task.
 #pragma once
+
+#include <span>
 
 #include "runtime/core/tasks/task.h"
 
 namespace ferry::runtime {
 
-// For a task that Flang's code has just filled in. Flang maps an assumed-shape array through a
-// temporary descriptor on the stack, which is overwritten or gone when a deferred task runs. This
-// gives the task its own copy of each, and points its frame at that.
-void keepDescriptors(Task& task);
+// `index` counts the directive's descriptors from 0. Returns the copy.
+void* keepForNextTask(std::span<const uintptr_t> descriptor, size_t index);
+// The copies then last as long as the task.
+void takeKeptDescriptors(Task& task);
 
 }  // namespace ferry::runtime

@@ -38,6 +38,9 @@ struct Dependence {
 };
 
 extern "C" {
+void __kmpc_omp_taskwait_deps_51(const abi::Ident* ident, int32_t thread, int32_t count,
+                                 Dependence* dependences, int32_t unaliased_count,
+                                 Dependence* unaliased, int32_t nowait);
 int32_t __kmpc_global_thread_num(const abi::Ident* ident);
 TaskFrame* __kmpc_omp_task_alloc(const abi::Ident* ident, int32_t thread, int32_t flags,
                                  size_t frame_bytes, size_t shared_bytes, TaskRoutine routine);

@@ -17,10 +17,10 @@
 
 #include <array>
 #include <atomic>
-#include <cstring>
 #include <utility>
 #include <vector>
 
+#include "abi/fortran_items.h"
 #include "runtime/core/controls.h"
 #include "runtime/core/host_openmp.h"
 #include "runtime/core/runtime.h"
@@ -172,10 +172,13 @@ size_t linesFor(size_t bytes) {
 
 TaskFrame* createTargetTask(const abi::Ident* ident, int32_t thread, const TaskLayout& layout) {
   // A task that may take part in a reduction needs its team, and one in a final task is not
-  // deferred.
-  if (open_reductions.load(std::memory_order_relaxed) != 0 || omp_in_final())
-    return __kmpc_omp_task_alloc(ident, thread, layout.flags | TaskFrame::kTied, layout.frame_bytes,
-                                 layout.shared_bytes, layout.routine);
+  // deferred. Only Clang's tasks are tied, and only they reduce through libomp.
+  bool from_clang = layout.flags & TaskFrame::kTied;
+  bool keeps_descriptors = layout.flags & abi::fortran::kTaskKeepsDescriptors;
+  int32_t flags = (layout.flags & ~abi::fortran::kTaskKeepsDescriptors) | TaskFrame::kTied;
+  if ((from_clang && open_reductions.load(std::memory_order_relaxed) != 0) || omp_in_final())
+    return __kmpc_omp_task_alloc(ident, thread, flags, layout.frame_bytes, layout.shared_bytes,
+                                 layout.routine);
   int default_device = defaultDevice();
   if (Runtime::get().hasQueuedDevice()) Scheduler::get().startTasksEagerly();
   Parent parent = currentTask(thread);
@@ -188,12 +191,9 @@ TaskFrame* createTargetTask(const abi::Ident* ident, int32_t thread, const TaskL
   size_t shared_line = 1 + linesFor(layout.frame_bytes);
   size_t lines = shared_line + linesFor(layout.shared_bytes);
   if (task.memory.size() < lines) task.memory.resize(lines);
-  // Clang's target tasks are tied, and Flang's are not.
-  task.frame_words = layout.flags & TaskFrame::kTied
-                         ? 0
-                         : (lines - 1) * sizeof(Task::CacheLine) / sizeof(uintptr_t);
+  if (keeps_descriptors) takeKeptDescriptors(task);
+  task.may_be_deferred = from_clang || keeps_descriptors;
   TaskFrame* frame = task.frame();
-  std::memset(frame, 0, task.frame_words * sizeof(uintptr_t));
   frame->shared = task.memory.data() + shared_line;
   frame->routine = targetTaskMark;
   frame->part = 0;
@@ -205,7 +205,12 @@ bool isTargetTask(const TaskFrame& frame) { return frame.routine == targetTaskMa
 
 void submitTargetTask(int32_t thread, TaskFrame& frame, std::span<const Dependence> dependences) {
   Task& task = *Task::ownerOf(&frame);
-  if (task.frame_words != 0) keepDescriptors(task);
+  if (!task.may_be_deferred) {
+    std::vector<Dependence> awaited(dependences.begin(), dependences.end());
+    __kmpc_omp_taskwait_deps_51(&kOwnIdent, thread, std::ssize(awaited), awaited.data(), 0, nullptr,
+                                0);
+    std::exchange(task.routine, doNothing)(thread, &frame);
+  }
   bool gated = !dependences.empty() && host_parents.mayContain(task.parent);
   Scheduler::get().submit(task, dependences, gated);
   if (gated) startGate(thread, task, dependences);

@@ -25,9 +25,8 @@ struct Task {
   int default_device = 0;
   Parent parent = nullptr;
   std::vector<CacheLine> memory;  // a line that points back here, the frame, then what is shared
-
-  size_t frame_words = 0;  // of Flang's tasks, which may point to temporary descriptors
-  std::vector<std::vector<uintptr_t>> descriptors;
+  std::vector<std::vector<uintptr_t>> descriptors;  // see kept_descriptors.h
+  bool may_be_deferred = true;  // not if it names descriptors on its creator's stack
 
   // The scheduler's, under its lock.
   uint64_t serial = 0;  // goes up when it finishes

@@ -13,6 +13,7 @@ namespace ferry::flang {
 namespace {
 
 constexpr MapFlags kBothWays = MapFlags::to | MapFlags::from;
+constexpr int64_t kStringBytes = 2 * sizeof(void*);  // of its address and its length
 
 uint64_t componentsOf(Type type) { return holdsDescriptors(type) ? role::kComponents : 0; }
 
@@ -34,8 +35,7 @@ bool isPlainBytes(Value storage) {
 int64_t descriptorBytes(Type type) {
   if (!isDescriptorReference(type)) return 0;
   bool has_type = fir::boxHasAddendum(cast<fir::BaseBoxType>(fir::unwrapRefType(type)));
-  return sizeof(role::Descriptor) + rankOf(type) * sizeof(role::Dimension) +
-         (has_type ? 2 * sizeof(void*) : 0);
+  return role::Descriptor::bytesFor(rankOf(type), has_type);
 }
 
 omp::MapInfoOp mapBytes(Builder& builder, Value address, int64_t bytes, MapFlags flags,
@@ -67,7 +67,11 @@ void allowAbsence(omp::MapInfoOp named_item, hlfir::DeclareOp root) {
 class Directive {
  public:
   Directive(Operation* op, Unit& unit, const Mappers& mappers)
-      : op_(op), target_(dyn_cast<omp::TargetOp>(op)), unit_(unit), mappers_(mappers), steps_(op) {}
+      : op_(op),
+        target_(dyn_cast<omp::TargetOp>(op)),
+        unit_(unit),
+        mappers_(mappers),
+        steps_(op, unit) {}
 
   void lower();
 
@@ -170,8 +174,7 @@ Step Directive::parameterFor(omp::MapInfoOp map, Value argument) {
   if (isDescriptorReference(argument.getType())) return {variable, role::kThrough};
   if (!isDescriptor(argument.getType())) return {steps_.addressOfData(variable), role::kRoot};
   if (isResultOf<fir::BoxAddrOp>(variable)) variable = containerOf(variable);
-  return {target_.getNowait() ? steps_.describe(variable) : steps_.copyOf(variable),
-          role::kThrough};
+  return {steps_.copyOf(variable), role::kThrough};
 }
 
 // Ends the path with all of the variable's data, and adds other paths for what that leaves out.
@@ -212,7 +215,8 @@ omp::MapInfoOp Directive::lowerWhole(omp::MapInfoOp map, Value argument) {
   ItemTraits traits = traitsOf(map);
   bool is_declared = argument && declaredGlobalOf(map, unit_);
   if (isa<fir::BoxCharType>(map.getVarType()))  // a temporary, for the sake of its length
-    return mapBytes(builder, variable, 2 * sizeof(void*), MapFlags::to | MapFlags::priv, "");
+    return mapBytes(builder, steps_.lasting(variable, kStringBytes), kStringBytes,
+                    MapFlags::to | MapFlags::priv, "");
   if (isByValue(map) || (useOf(map) == Use::Data && !traits.role && isPlainBytes(storage))) {
     Value address = map.getVarPtr();
     if (!declaredGlobalOf(map, unit_)) address = steps_.disguise(address, address.getType());

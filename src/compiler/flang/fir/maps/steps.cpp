@@ -1,6 +1,16 @@
 #include "compiler/flang/fir/maps/steps.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 namespace ferry::flang {
+
+StepWriter::StepWriter(Operation* directive, Unit& unit)
+    : builder(directive),
+      unit_(unit),
+      is_deferred_(llvm::TypeSwitch<Operation*, bool>(directive)
+                       .Case<omp::TargetOp, omp::TargetEnterDataOp, omp::TargetExitDataOp,
+                             omp::TargetUpdateOp>([](auto op) { return op.getNowait(); })
+                       .Default(false)) {}
 
 std::vector<omp::MapInfoOp> StepWriter::write(const Steps& path, const ItemTraits& traits) {
   static_assert(role::kFortranStep == (abi::map::kLiteral | abi::map::kPrivate));
@@ -39,7 +49,7 @@ Value StepWriter::describe(Value variable) {
         builder.loc, isDescriptorReference(variable.getType())
                          ? variable
                          : hlfir::genVariableBox(builder.loc, builder, hlfir::Entity(variable)));
-    // A deferred directive keeps a copy of any descriptor that is no variable's own.
+    // The runtime attaches only a descriptor that says it is a pointer's or an allocatable's.
     if (!cast<fir::BaseBoxType>(box.getType()).isAssumedRank())
       box = builder.make<fir::ReboxOp>(
           fir::wrapInClassOrBoxType(valueType(box.getType()), fir::isPolymorphicType(box.getType()),
@@ -53,8 +63,16 @@ Value StepWriter::copyOf(Value descriptor) {
   return unlessAbsent(descriptor, [&] {
     Value copy = builder.local(descriptor.getType());
     builder.store(descriptor, copy);
-    return copy;
+    return lasting(copy);
   });
+}
+
+Value StepWriter::lasting(Value temporary, int64_t bytes) {
+  if (!is_deferred_) return temporary;
+  Values arguments = {builder.convert(temporary, builder.bytePointer()), builder.integer(bytes, 64),
+                      builder.integer(kept_++, 64)};
+  return builder.call(unit_, "__ferry_next_task_keeps", arguments, builder.bytePointer())
+      .getResult(0);
 }
 
 Value StepWriter::disguise(Value address, Type type) {

@@ -24,7 +24,7 @@ struct ItemTraits {
 
 class StepWriter {
  public:
-  explicit StepWriter(Operation* directive) : builder(directive) {}
+  StepWriter(Operation* directive, Unit& unit);
 
   std::vector<omp::MapInfoOp> write(const Steps& path, const ItemTraits& traits);
 
@@ -35,6 +35,10 @@ class StepWriter {
   // The same for a copy of the descriptor as it is.
   Value copyOf(Value descriptor);
 
+  // A temporary descriptor, or for a deferred directive a copy that lasts as long as its task.
+  // `bytes` is needed for that of a string.
+  Value lasting(Value temporary, int64_t bytes = 0);
+
   // The same address, in a form in which the translation cannot tell whose it is.
   Value disguise(Value address, Type type);
 
@@ -42,6 +46,10 @@ class StepWriter {
 
  private:
   Value unlessAbsent(Value variable, const std::function<Value()>& address);
+
+  Unit& unit_;
+  bool is_deferred_;
+  int64_t kept_ = 0;
 };
 
 }  // namespace ferry::flang
