@@ -15,7 +15,7 @@ namespace ferry::abi {
 // clang-format off
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DescriptorArgument, parameter, words)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KernelInfo,
-    name, file, line, mode, parameters, max_threads, max_teams,
+    name, file, line, mode, body_function, body_file, body_line, has_inner_loop, parameters, max_threads, max_teams,
     scratch_bytes, scratch_bytes_per_team, sum_bytes, sum_counts,
     registers, scalar_registers, spills, scalar_spills, shared_bytes, stack_bytes, dynamic_stack,
     threads_are_teams, has_strided_twin, has_wide_twin, iterations_per_thread,
@@ -84,12 +84,15 @@ void readDescription(std::string_view bytes, size_t description_bytes, Image& im
 
 std::string_view modeName(KernelMode mode) {
   switch (mode) {
+    case KernelMode::Bare: return "bare";
     case KernelMode::Generic: return "generic";
     case KernelMode::Spmd: return "spmd";
     case KernelMode::GenericMadeSpmd: return "generic-spmd";
     case KernelMode::NoLoop: return "no-loop";
     case KernelMode::GridStride: return "grid-stride";
     case KernelMode::CrossTeamReduction: return "cross-team-reduction";
+    case KernelMode::PlainLoop: return "plain-loop";
+    case KernelMode::Block: return "block";
   }
   return "unknown";
 }

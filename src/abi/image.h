@@ -24,15 +24,19 @@ inline constexpr std::string_view kImageSection = ".ferry.images";
 
 // The values are those of the SGN field in kernel traces.
 enum class KernelMode : uint32_t {
+  Bare = 0,
   Generic = 1,
   Spmd = 2,
   GenericMadeSpmd = 3,
   NoLoop = 6,
   GridStride = 7,
   CrossTeamReduction = 8,
+  // On the cpu device.
+  PlainLoop = 16,
+  Block = 17,
 };
 
-// "generic", "spmd", "generic-spmd", "no-loop", "grid-stride", "cross-team-reduction".
+// "generic", "generic-spmd", "no-loop" and so on.
 std::string_view modeName(KernelMode mode);
 
 inline constexpr std::string_view kStridedSuffix = "_strided", kWideSuffix = "_wide";
@@ -50,6 +54,12 @@ struct KernelInfo {
   std::string file;
   uint32_t line = 0;
   KernelMode mode = KernelMode::Generic;
+  // For a region in a template, as in RAJA or Kokkos: the lambda or functor that it was given.
+  std::string body_function;
+  std::string body_file;
+  uint32_t body_line = 0;
+  // Its shared-out loop holds another, which `collapse` might take in.
+  bool has_inner_loop = false;
   uint32_t parameters = 0;   // all of them
   uint32_t max_threads = 0;  // the bound that it was compiled for; 0 for none
   uint32_t max_teams = 0;    // 0 for none

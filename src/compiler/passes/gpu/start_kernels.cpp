@@ -129,10 +129,8 @@ abi::Execution executionOf(abi::KernelMode mode) {
     case abi::KernelMode::Spmd:
     case abi::KernelMode::NoLoop:
     case abi::KernelMode::GridStride: return abi::Execution::SpmdWithoutJoin;
-    case abi::KernelMode::GenericMadeSpmd:
-    case abi::KernelMode::CrossTeamReduction: break;
+    default: return abi::Execution::Spmd;
   }
-  return abi::Execution::Spmd;
 }
 
 void startKernel(llvm::Function& kernel, abi::Execution execution, const CallGraph& graph,

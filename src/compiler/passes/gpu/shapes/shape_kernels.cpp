@@ -22,7 +22,7 @@ std::string_view describe(const abi::KernelInfo& kernel) {
     case KernelMode::CrossTeamReduction: return "threads, then teams, combine their results once";
     case KernelMode::GenericMadeSpmd: return "all threads run the team's sequential code";
     case KernelMode::Spmd: return "all threads start in the parallel region";
-    case KernelMode::Generic: break;
+    default: break;
   }
   return "one thread of each team runs its sequential code";
 }
