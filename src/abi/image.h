@@ -65,11 +65,11 @@ struct KernelInfo {
   uint32_t max_teams = 0;    // 0 for none
   // Each thread acts as a team of one, so a limit on the threads of a team does not bound a block.
   bool threads_are_teams = false;
-  // A no-loop kernel whose trip count may be too large for a grid has a grid-stride twin, which is
-  // a kernel of the image too: its name ends in kStridedSuffix.
+  // A no-loop kernel whose trip count may be too large for a grid has a grid-stride variant, which
+  // is a kernel of the image too: its name ends in kStridedSuffix. Images store these two names.
   bool has_strided_twin = false;
-  // One with a light body has a twin for long loops, named with kWideSuffix, in which a thread runs
-  // several iterations. Its teams must have max_threads threads.
+  // One with a light body has a variant for long loops, named with kWideSuffix, in which a thread
+  // runs several iterations. Its teams must have max_threads threads.
   bool has_wide_twin = false;
   uint32_t iterations_per_thread = 1;
   std::vector<DescriptorArgument> descriptors;

@@ -1,8 +1,8 @@
 // Clang 22 moves a variable that a GPU's threads share off the stack, and mishandles a C++
 // reference to one. If the region got it by value, Clang stores the value's address in the value's
 // place; for a team's private copy it makes room for only a pointer. It acts on notes in the
-// tree, so those go for references. compiler/passes/gpu/share_variables.h moves whatever other
-// threads need.
+// tree, so those go for references. compiler/passes/gpu/memory/share_variables.h moves whatever
+// other threads need.
 #include <clang/AST/Attr.h>
 
 #include "compiler/clang/ast_tools.h"

@@ -1,7 +1,8 @@
 // For a GPU, Clang 22 refuses or miscompiles a reduction over an array whose length is known only
 // at run time. A copy for each of a GPU's threads would not fit anyway. So the item leaves its
-// clause, and the construct's uses of the array are marked. compiler/passes/gpu/reduce_in_place.h
-// then turns the updates into atomic ones of the original.
+// clause, and the construct's uses of the array are marked.
+// compiler/passes/gpu/reductions/reduce_in_place.h then turns the updates into atomic ones of the
+// original.
 #include <clang/AST/DeclOpenMP.h>
 #include <clang/Basic/TargetInfo.h>
 

@@ -8,7 +8,7 @@
 #include "compiler/codegen/diagnostics.h"
 #include "compiler/codegen/emit.h"
 #include "compiler/passes/common/offload_info.h"
-#include "compiler/passes/cpu/system_libraries.h"
+#include "compiler/passes/cpu/image/system_libraries.h"
 #include "compiler/passes/pipeline.h"
 #include "support/diagnostic_count.h"
 

@@ -16,8 +16,8 @@ using Passes = std::vector<Pass>;
 
 Passes fortranPasses();
 Passes cpuPasses(const Options& options);
-// A program for cpu may then be split (see cpu/split_program.h). These are the passes for each of
-// its parts, and those for what is left of it, or for all of one that stays whole.
+// A program for cpu may then be split (see cpu/image/split_program.h). These are the passes for
+// each of its parts, and those for what is left of it, or for all of one that stays whole.
 Passes cpuPartPasses(const Options& options);
 Passes cpuFinalPasses(const Options& options);
 Passes gpuPasses(const Options& options);

@@ -1,5 +1,5 @@
 // exp, log, sin and cos on vectors, inlined into cpu kernels by
-// compiler/passes/cpu/vector_math.cpp.
+// compiler/passes/cpu/vectors/vector_math.cpp.
 //
 // The C library's vector forms of these four are off by up to four units in the last place, where
 // a GPU's are off by one or two. Each function here reduces its argument to a short interval, and

@@ -1,6 +1,6 @@
 // Loops as Flang emits them: the runtime runs the loop and calls the body with each iteration's
 // number. They have no schedule, so neighbouring threads get neighbouring iterations.
-// compiler/passes/gpu/inline_team_code.h writes out the loops that only distribute.
+// compiler/passes/gpu/regions/inline_team_code.h writes out the loops that only distribute.
 #include "abi/callback_loops.h"
 
 #include "device/openmp/barrier.h"

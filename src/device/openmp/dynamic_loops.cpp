@@ -1,6 +1,6 @@
 // Loops whose threads ask for one chunk after another: dynamic, guided and runtime schedules, and
-// ordered loops. A thread's own state lies in stack space that compiler/passes/gpu/lower_loops.h
-// hands in, in the place of the source location.
+// ordered loops. A thread's own state lies in stack space that
+// compiler/passes/gpu/regions/lower_loops.h hands in, in the place of the source location.
 //
 // The chunks of an ordered loop run one after another. A thread whose turn has not come is given
 // an empty chunk and asks again: were it to wait in here, it would hold up the lanes that run in

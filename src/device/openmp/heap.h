@@ -7,8 +7,8 @@ namespace ferry::devicert {
 
 inline constexpr size_t kHeapAlignment = 16;
 
-// Null when the heap has no room. The alignment is a power of two. compiler/passes/gpu/avoid_heap.h
-// looks for the two symbols.
+// Null when the heap has no room. The alignment is a power of two.
+// compiler/passes/gpu/memory/avoid_heap.h looks for the two symbols.
 void* allocate(size_t bytes, size_t alignment = kHeapAlignment) __asm__("__ferry_heap_allocate");
 // Ends the kernel instead.
 void* allocateOrFail(size_t bytes, size_t alignment = kHeapAlignment);

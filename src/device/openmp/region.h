@@ -2,8 +2,9 @@
 //
 // A GPU has no thread-local variables, and state in shared memory would cost every kernel space
 // and barriers. So each thread keeps the state on its own stack, and
-// compiler/passes/gpu/pass_region.h hands its address down as a hidden parameter to the functions
-// that ask for it. Once a kernel is inlined the structure dissolves into constants and registers.
+// compiler/passes/gpu/regions/pass_thread_state.h hands its address down as a hidden parameter to
+// the functions that ask for it. Once a kernel is inlined the structure dissolves into constants
+// and registers.
 #pragma once
 
 #include "abi/execution.h"

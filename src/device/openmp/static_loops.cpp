@@ -1,6 +1,7 @@
 // Loops with a static schedule, as Clang emits them: the runtime narrows the bounds to the
 // caller's first chunk, and the caller adds the stride to both to reach the next. The step is
-// always 1. compiler/passes/gpu/lower_loops.h keeps the caller's additions from overflowing.
+// always 1. compiler/passes/gpu/regions/lower_loops.h keeps the caller's additions from
+// overflowing.
 #include "device/openmp/schedule.h"
 
 namespace ferry::devicert {

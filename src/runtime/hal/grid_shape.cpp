@@ -82,14 +82,14 @@ uint32_t defaultThreads(const abi::Arch& /*arch*/, const abi::KernelInfo& kernel
 }
 
 // The limit is well below the largest grid: for a loop with no iterations Clang may pass a count
-// that has wrapped around, and the twin's grid stays small.
-bool needsStridedTwin(const LaunchRequest& request) {
+// that has wrapped around, and the variant's grid stays small.
+bool needsStridedVariant(const LaunchRequest& request) {
   constexpr uint64_t kMostThreads = 1 << 28;
   return request.teams != 0 || request.trip_count == 0 || request.trip_count > kMostThreads;
 }
 
 // A shorter loop is over before the bandwidth matters.
-bool suitsWideTwin(const abi::KernelInfo& kernel, const LaunchRequest& request) {
+bool suitsWideVariant(const abi::KernelInfo& kernel, const LaunchRequest& request) {
   return request.trip_count > 1 << 21 &&
          (request.threads == 0 || request.threads >= kernel.max_threads);
 }

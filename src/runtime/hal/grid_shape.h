@@ -14,10 +14,10 @@ double occupancy(const abi::Arch& arch, const abi::KernelInfo& kernel, uint32_t 
 // The team size when neither the directive nor the environment asks for one.
 uint32_t defaultThreads(const abi::Arch& arch, const abi::KernelInfo& kernel);
 
-// Whether this launch of a kernel that has a grid-stride twin should go to the twin.
-bool needsStridedTwin(const LaunchRequest& request);
-// If not, whether it should go to the wide twin.
-bool suitsWideTwin(const abi::KernelInfo& kernel, const LaunchRequest& request);
+// Whether this launch of a kernel that has a grid-stride variant should go to the variant.
+bool needsStridedVariant(const LaunchRequest& request);
+// If not, whether it should go to the wide variant.
+bool suitsWideVariant(const abi::KernelInfo& kernel, const LaunchRequest& request);
 
 LaunchShape gridShape(const DeviceInfo& device, const abi::KernelInfo& kernel,
                       const LaunchRequest& request);

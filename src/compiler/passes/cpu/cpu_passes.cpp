@@ -5,22 +5,22 @@
 #include "compiler/passes/common/optimize.h"
 #include "compiler/passes/common/retry_loops.h"
 #include "compiler/passes/common/simd_promises.h"
-#include "compiler/passes/cpu/bind_imports.h"
 #include "compiler/passes/cpu/blocks/block_kernels.h"
 #include "compiler/passes/cpu/blocks/captures_by_value.h"
-#include "compiler/passes/cpu/call_runtime.h"
-#include "compiler/passes/cpu/catch_crashes.h"
-#include "compiler/passes/cpu/large_locals.h"
-#include "compiler/passes/cpu/lower_constructs.h"
-#include "compiler/passes/cpu/lower_gpu_style.h"
-#include "compiler/passes/cpu/prepare_loops.h"
-#include "compiler/passes/cpu/scalar_loops.h"
-#include "compiler/passes/cpu/size_teams.h"
-#include "compiler/passes/cpu/spread_loops.h"
-#include "compiler/passes/cpu/uncollapse.h"
-#include "compiler/passes/cpu/use_lanes.h"
-#include "compiler/passes/cpu/vector_math.h"
-#include "compiler/passes/cpu/vector_variants.h"
+#include "compiler/passes/cpu/image/bind_imports.h"
+#include "compiler/passes/cpu/image/catch_crashes.h"
+#include "compiler/passes/cpu/image/large_locals.h"
+#include "compiler/passes/cpu/loops/prepare_loops.h"
+#include "compiler/passes/cpu/loops/scalar_loops.h"
+#include "compiler/passes/cpu/loops/spread_loops.h"
+#include "compiler/passes/cpu/loops/uncollapse.h"
+#include "compiler/passes/cpu/regions/call_runtime.h"
+#include "compiler/passes/cpu/regions/lower_constructs.h"
+#include "compiler/passes/cpu/regions/lower_flang_constructs.h"
+#include "compiler/passes/cpu/regions/size_teams.h"
+#include "compiler/passes/cpu/vectors/use_lanes.h"
+#include "compiler/passes/cpu/vectors/vector_math.h"
+#include "compiler/passes/cpu/vectors/vector_variants.h"
 #include "compiler/passes/pipeline.h"
 
 namespace ferry::passes {
@@ -77,7 +77,7 @@ Passes joined(std::initializer_list<Passes> lists) {
 
 Passes cpuPasses(const Options& options) {
   Passes lowering = {
-      {"lower-gpu-style", cpu::lowerGpuStyle},
+      {"lower-flang-constructs", cpu::lowerFlangConstructs},
       {"lower-constructs", cpu::lowerConstructs},
       // From here on, both front ends' constructs have the form of constructs.h.
   };

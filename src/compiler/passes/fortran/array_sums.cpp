@@ -1,8 +1,8 @@
 #include "compiler/passes/fortran/array_sums.h"
 
 #include "abi/reduction.h"
-#include "compiler/passes/gpu/shapes/ir_tools.h"
-#include "compiler/passes/gpu/sum_memory.h"
+#include "compiler/passes/gpu/ir_tools.h"
+#include "compiler/passes/gpu/shapes/arrays/sum_memory.h"
 
 namespace ferry::passes {
 namespace {

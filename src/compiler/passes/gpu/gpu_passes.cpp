@@ -1,30 +1,30 @@
 #include "compiler/passes/common/optimize.h"
 #include "compiler/passes/common/simd_promises.h"
-#include "compiler/passes/gpu/avoid_heap.h"
-#include "compiler/passes/gpu/canonicalize_math.h"
-#include "compiler/passes/gpu/check_gpu_support.h"
-#include "compiler/passes/gpu/construct_variables.h"
-#include "compiler/passes/gpu/define_host_variables.h"
-#include "compiler/passes/gpu/demote_kernels.h"
-#include "compiler/passes/gpu/fold_wide_reals.h"
-#include "compiler/passes/gpu/guard_stack_atomics.h"
-#include "compiler/passes/gpu/inline_team_code.h"
-#include "compiler/passes/gpu/isolate_kernels.h"
-#include "compiler/passes/gpu/link_libraries.h"
-#include "compiler/passes/gpu/link_math.h"
-#include "compiler/passes/gpu/localize_variables.h"
-#include "compiler/passes/gpu/lower_library_calls.h"
-#include "compiler/passes/gpu/lower_loops.h"
-#include "compiler/passes/gpu/pass_region.h"
-#include "compiler/passes/gpu/read_kernel_environments.h"
-#include "compiler/passes/gpu/reduce_in_place.h"
-#include "compiler/passes/gpu/shapes/describe_reductions.h"
-#include "compiler/passes/gpu/shapes/lower_reductions.h"
-#include "compiler/passes/gpu/shapes/repair_teams_loop.h"
+#include "compiler/passes/gpu/libraries/canonicalize_math.h"
+#include "compiler/passes/gpu/libraries/check_gpu_support.h"
+#include "compiler/passes/gpu/libraries/fold_wide_reals.h"
+#include "compiler/passes/gpu/libraries/link_libraries.h"
+#include "compiler/passes/gpu/libraries/link_math.h"
+#include "compiler/passes/gpu/libraries/lower_library_calls.h"
+#include "compiler/passes/gpu/locks/serialize_locks.h"
+#include "compiler/passes/gpu/memory/avoid_heap.h"
+#include "compiler/passes/gpu/memory/construct_variables.h"
+#include "compiler/passes/gpu/memory/define_host_variables.h"
+#include "compiler/passes/gpu/memory/guard_stack_atomics.h"
+#include "compiler/passes/gpu/memory/localize_variables.h"
+#include "compiler/passes/gpu/memory/share_variables.h"
+#include "compiler/passes/gpu/reductions/describe_reductions.h"
+#include "compiler/passes/gpu/reductions/lower_reductions.h"
+#include "compiler/passes/gpu/reductions/reduce_in_place.h"
+#include "compiler/passes/gpu/regions/demote_kernels.h"
+#include "compiler/passes/gpu/regions/inline_team_code.h"
+#include "compiler/passes/gpu/regions/isolate_kernels.h"
+#include "compiler/passes/gpu/regions/lower_loops.h"
+#include "compiler/passes/gpu/regions/pass_thread_state.h"
+#include "compiler/passes/gpu/regions/read_kernel_environments.h"
+#include "compiler/passes/gpu/regions/repair_teams_loop.h"
+#include "compiler/passes/gpu/regions/start_kernels.h"
 #include "compiler/passes/gpu/shapes/shape_kernels.h"
-#include "compiler/passes/gpu/share_variables.h"
-#include "compiler/passes/gpu/start_kernels.h"
-#include "compiler/passes/gpu/take_turns.h"
 #include "compiler/passes/gpu/tuning/set_launch_bounds.h"
 #include "compiler/passes/gpu/tuning/tune_kernels.h"
 #include "compiler/passes/pipeline.h"
@@ -53,12 +53,12 @@ Passes gpuPasses(const Options& /*options*/) {
       // Modes are final. What is left of OpenMP goes to the device runtime.
       {"inline-team-code", inlineTeamCode},
       {"lower-loops", lowerLoops},
-      {"take-turns", takeTurns},
+      {"serialize-locks", serializeLocks},
       {"share-variables", shareVariables},
       {"lower-reductions", lowerReductions},
       {"start-kernels", startKernels},
       {"link-device-runtime", linkDeviceRuntime},
-      {"pass-region", passRegion},
+      {"pass-thread-state", passThreadState},
       // The module is plain GPU code, with no trace of OpenMP.
       {"set-launch-bounds", setLaunchBounds},
       {"link-math", linkMath},

@@ -147,11 +147,11 @@ KernelHandle Images::kernel(const void* region) {
         "and check that no #if hides the region from the device",
         loaded->image->arch.name());
   handle = {&loaded->module->kernel(*info), info, loaded->services.get()};
-  auto twin = [&](std::string_view suffix) {
+  auto variant = [&](std::string_view suffix) {
     return &loaded->module->kernel(*loaded->image->kernel(info->name + std::string(suffix)));
   };
-  if (info->has_strided_twin) handle.strided_twin = twin(abi::kStridedSuffix);
-  if (info->has_wide_twin) handle.wide_twin = twin(abi::kWideSuffix);
+  if (info->has_strided_twin) handle.strided_variant = variant(abi::kStridedSuffix);
+  if (info->has_wide_twin) handle.wide_variant = variant(abi::kWideSuffix);
   return handle;
 }
 

@@ -22,8 +22,8 @@ struct KernelHandle {
   hal::Kernel* kernel = nullptr;
   const abi::KernelInfo* info = nullptr;
   services::ImageServices* services = nullptr;
-  hal::Kernel* strided_twin = nullptr;
-  hal::Kernel* wide_twin = nullptr;
+  hal::Kernel* strided_variant = nullptr;
+  hal::Kernel* wide_variant = nullptr;
 };
 
 // The runtime's lock is held around load, finalize and unload.

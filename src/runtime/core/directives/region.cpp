@@ -168,10 +168,10 @@ void runRegion(Device& device, const CallSite& site, const void* address, const 
                const hal::LaunchRequest& request, Backlog* backlog) {
   Operation operation(events::DirectiveKind::Target, device, site);
   KernelHandle kernel = operation.stream.kernel(address);
-  if (kernel.strided_twin && hal::needsStridedTwin(request))
-    kernel = {kernel.strided_twin, &kernel.strided_twin->info(), kernel.services};
-  else if (kernel.wide_twin && hal::suitsWideTwin(*kernel.info, request))
-    kernel = {kernel.wide_twin, &kernel.wide_twin->info(), kernel.services};
+  if (kernel.strided_variant && hal::needsStridedVariant(request))
+    kernel = {kernel.strided_variant, &kernel.strided_variant->info(), kernel.services};
+  else if (kernel.wide_variant && hal::suitsWideVariant(*kernel.info, request))
+    kernel = {kernel.wide_variant, &kernel.wide_variant->info(), kernel.services};
   kernel.services->beforeKernel();
   operation.run(items, kernel.info,
                 [&] { Region(operation, kernel, request).run(items, backlog); });

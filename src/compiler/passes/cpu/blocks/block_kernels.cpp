@@ -19,11 +19,11 @@
 #include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/blocks/one_thread.h"
 #include "compiler/passes/cpu/blocks/thread_loops.h"
-#include "compiler/passes/cpu/independent_loops.h"
-#include "compiler/passes/cpu/loop_only.h"
-#include "compiler/passes/cpu/loop_tags.h"
-#include "compiler/passes/cpu/region_effects.h"
-#include "compiler/passes/cpu/worksharing.h"
+#include "compiler/passes/cpu/loops/loop_only.h"
+#include "compiler/passes/cpu/loops/loop_tags.h"
+#include "compiler/passes/cpu/loops/worksharing.h"
+#include "compiler/passes/cpu/regions/region_effects.h"
+#include "compiler/passes/cpu/vectors/independent_loops.h"
 
 namespace ferry::passes::cpu {
 namespace {

@@ -5,7 +5,7 @@
 #include "compiler/passes/cpu/blocks/captures_by_value.h"
 
 #include "compiler/passes/common/optimize.h"
-#include "compiler/passes/cpu/constructs.h"
+#include "compiler/passes/cpu/regions/constructs.h"
 
 namespace ferry::passes::cpu {
 namespace {

@@ -17,9 +17,9 @@
 #include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/blocks/static_shares.h"
 #include "compiler/passes/cpu/blocks/stretches.h"
-#include "compiler/passes/cpu/lane_body.h"
-#include "compiler/passes/cpu/loop_tags.h"
-#include "compiler/passes/cpu/region_effects.h"
+#include "compiler/passes/cpu/loops/loop_tags.h"
+#include "compiler/passes/cpu/regions/region_effects.h"
+#include "compiler/passes/cpu/vectors/lane_body.h"
 
 namespace ferry::passes::cpu {
 namespace {

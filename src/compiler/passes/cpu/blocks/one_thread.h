@@ -4,7 +4,7 @@
 #include <string>
 
 #include "compiler/passes/context.h"
-#include "compiler/passes/cpu/constructs.h"
+#include "compiler/passes/cpu/regions/constructs.h"
 
 namespace ferry::passes::cpu {
 

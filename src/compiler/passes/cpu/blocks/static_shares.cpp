@@ -2,7 +2,7 @@
 
 #include "abi/cpu_runtime.h"
 #include "compiler/passes/common/runtime_calls.h"
-#include "compiler/passes/cpu/constructs.h"
+#include "compiler/passes/cpu/regions/constructs.h"
 
 namespace ferry::passes::cpu {
 namespace {

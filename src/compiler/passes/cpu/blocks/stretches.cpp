@@ -8,7 +8,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/passes/common/runtime_calls.h"
-#include "compiler/passes/cpu/constructs.h"
+#include "compiler/passes/cpu/regions/constructs.h"
 
 namespace ferry::passes::cpu {
 namespace {

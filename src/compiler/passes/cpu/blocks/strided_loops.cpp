@@ -15,7 +15,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/passes/cpu/blocks/thread_index.h"
-#include "compiler/passes/cpu/constructs.h"
+#include "compiler/passes/cpu/regions/constructs.h"
 
 namespace ferry::passes::cpu {
 namespace {

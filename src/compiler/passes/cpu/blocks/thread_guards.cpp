@@ -11,7 +11,7 @@
 #include <optional>
 
 #include "compiler/passes/cpu/blocks/thread_index.h"
-#include "compiler/passes/cpu/constructs.h"
+#include "compiler/passes/cpu/regions/constructs.h"
 
 namespace ferry::passes::cpu {
 namespace {

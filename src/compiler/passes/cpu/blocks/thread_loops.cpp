@@ -17,8 +17,8 @@
 #include "compiler/passes/cpu/blocks/thread_index.h"
 #include "compiler/passes/cpu/blocks/thread_storage.h"
 #include "compiler/passes/cpu/blocks/votes.h"
-#include "compiler/passes/cpu/constructs.h"
-#include "compiler/passes/cpu/loop_tags.h"
+#include "compiler/passes/cpu/loops/loop_tags.h"
+#include "compiler/passes/cpu/regions/constructs.h"
 
 namespace ferry::passes::cpu {
 namespace {

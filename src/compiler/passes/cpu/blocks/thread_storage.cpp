@@ -5,8 +5,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "compiler/passes/cpu/constructs.h"
-#include "compiler/passes/cpu/independent_loops.h"
+#include "compiler/passes/cpu/regions/constructs.h"
+#include "compiler/passes/cpu/vectors/independent_loops.h"
 
 namespace ferry::passes::cpu {
 namespace {

@@ -12,8 +12,8 @@
 
 #include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/context.h"
-#include "compiler/passes/cpu/constructs.h"
-#include "compiler/passes/cpu/independent_loops.h"
+#include "compiler/passes/cpu/regions/constructs.h"
+#include "compiler/passes/cpu/vectors/independent_loops.h"
 
 namespace ferry::passes::cpu {
 namespace {

@@ -8,8 +8,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/passes/fortran/array_sums.h"
-#include "compiler/passes/gpu/shapes/flatten.h"
-#include "compiler/passes/gpu/shapes/reduction_call.h"
+#include "compiler/passes/gpu/flatten.h"
+#include "compiler/passes/gpu/reductions/reduction_call.h"
 
 namespace ferry::passes {
 namespace {

@@ -3,7 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/passes/fortran/array_sums.h"
-#include "compiler/passes/gpu/shapes/flatten.h"
+#include "compiler/passes/gpu/flatten.h"
 #include "compiler/passes/gpu/shapes/strided_loops.h"
 
 namespace ferry::passes {

@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 
-#include "compiler/passes/gpu/shapes/ir_tools.h"
+#include "compiler/passes/gpu/ir_tools.h"
 
 namespace ferry::passes {
 namespace {

@@ -14,13 +14,13 @@
 
 #include "compiler/passes/common/optimize.h"
 #include "compiler/passes/fortran/array_sums.h"
-#include "compiler/passes/gpu/avoid_heap.h"
+#include "compiler/passes/gpu/flatten.h"
+#include "compiler/passes/gpu/memory/avoid_heap.h"
+#include "compiler/passes/gpu/reductions/reduction_call.h"
 #include "compiler/passes/gpu/shapes/arrays/share_arrays.h"
 #include "compiler/passes/gpu/shapes/batch_loads.h"
-#include "compiler/passes/gpu/shapes/flatten.h"
 #include "compiler/passes/gpu/shapes/guard_sequential_code.h"
 #include "compiler/passes/gpu/shapes/narrow_divisions.h"
-#include "compiler/passes/gpu/shapes/reduction_call.h"
 #include "compiler/passes/gpu/shapes/strided_loops.h"
 #include "compiler/passes/gpu/shapes/team_variables.h"
 
@@ -54,7 +54,7 @@ class Shaper {
   Shaper(llvm::Function& kernel, abi::KernelInfo& info, const KernelFacts& facts, Context& context)
       : kernel_(kernel), info_(info), facts_(facts), context_(context) {}
 
-  Reshaped twins() const { return twins_; }
+  Reshaped variants() const { return variants_; }
 
   Obstacle run() {
     inlineOutlined(kernel_, facts_.forking);
@@ -271,14 +271,14 @@ class Shaper {
       return finishLoops(kernel_);
     }
     if (!loop.countFitsInt()) {
-      twins_.strided = copyOf(kernel_);
-      finishLoops(*twins_.strided);
-      lowerRegionMarkers(*twins_.strided);
+      variants_.strided = copyOf(kernel_);
+      finishLoops(*variants_.strided);
+      lowerRegionMarkers(*variants_.strided);
     }
     narrowDivisions(loop.index());
     // What suits AMD's GPUs has not been measured.
     if (context_.arch().isa == abi::Isa::Nvptx && info_.max_threads == kUsualThreads)
-      twins_.wide = makeWideTwin(kernel_, kUsualThreads, context_);
+      variants_.wide = makeWideVariant(kernel_, kUsualThreads, context_);
     loop.finishWithoutLoop();
     info_.mode = KernelMode::NoLoop;
   }
@@ -287,7 +287,7 @@ class Shaper {
   abi::KernelInfo& info_;
   const KernelFacts& facts_;
   Context& context_;
-  Reshaped twins_;
+  Reshaped variants_;
 };
 
 }  // namespace
@@ -297,7 +297,7 @@ Reshaped reshape(llvm::Function& kernel, abi::KernelInfo& info, const KernelFact
   Shaper shaper(kernel, info, facts, context);
   Obstacle obstacle = shaper.run();
   if (obstacle.empty()) lowerRegionMarkers(kernel);
-  Reshaped result = shaper.twins();
+  Reshaped result = shaper.variants();
   result.obstacle = obstacle;
   return result;
 }

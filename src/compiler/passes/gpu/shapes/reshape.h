@@ -16,9 +16,9 @@ using Obstacle = std::string;
 
 struct Reshaped {
   Obstacle obstacle;  // after one, the kernel and its description are unusable
-  // The twins of a no-loop kernel, if it has them: see abi::KernelInfo.
+  // The variants of a no-loop kernel, if it has them: see abi::KernelInfo.
   llvm::Function* strided = nullptr;
-  WideTwin wide;
+  WideVariant wide;
 };
 
 // For a kernel with a parallel region or a distribute loop.

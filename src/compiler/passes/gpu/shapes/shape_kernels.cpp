@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "compiler/passes/common/optimize.h"
-#include "compiler/passes/gpu/shapes/flatten.h"
+#include "compiler/passes/gpu/flatten.h"
 #include "compiler/passes/gpu/shapes/reshape.h"
 
 namespace ferry::passes {
@@ -29,7 +29,7 @@ std::string_view describe(const abi::KernelInfo& kernel) {
 
 // The work is done on a copy, since an obstacle may come to light half way.
 Obstacle tryToReshape(llvm::Function& kernel, const KernelFacts& facts,
-                      std::vector<abi::KernelInfo>& twins, Context& context) {
+                      std::vector<abi::KernelInfo>& variants, Context& context) {
   llvm::Function* copy = copyOf(kernel);
   abi::KernelInfo info = context.info(kernel);
   Reshaped result = reshape(*copy, info, facts, context);
@@ -38,14 +38,15 @@ Obstacle tryToReshape(llvm::Function& kernel, const KernelFacts& facts,
     return result.obstacle;
   }
   copy->takeName(&kernel);
-  auto add_twin = [&](llvm::Function& code, std::string_view suffix) -> abi::KernelInfo& {
-    abi::KernelInfo& twin = twins.emplace_back(info);
-    code.setName(twin.name += suffix);
-    return twin;
+  auto add_variant = [&](llvm::Function& code, std::string_view suffix) -> abi::KernelInfo& {
+    abi::KernelInfo& variant = variants.emplace_back(info);
+    code.setName(variant.name += suffix);
+    return variant;
   };
-  if (result.strided) add_twin(*result.strided, abi::kStridedSuffix).mode = KernelMode::GridStride;
+  if (result.strided)
+    add_variant(*result.strided, abi::kStridedSuffix).mode = KernelMode::GridStride;
   if (result.wide.code)
-    add_twin(*result.wide.code, abi::kWideSuffix).iterations_per_thread = result.wide.iterations;
+    add_variant(*result.wide.code, abi::kWideSuffix).iterations_per_thread = result.wide.iterations;
   info.has_strided_twin = result.strided != nullptr;
   info.has_wide_twin = result.wide.code != nullptr;
   context.info(*copy) = info;
@@ -55,7 +56,7 @@ Obstacle tryToReshape(llvm::Function& kernel, const KernelFacts& facts,
 }
 
 void shapeKernel(llvm::Function& kernel, const KernelFacts& facts,
-                 std::vector<abi::KernelInfo>& twins, Context& context) {
+                 std::vector<abi::KernelInfo>& variants, Context& context) {
   abi::KernelInfo& info = context.info(kernel);
   if (context.arch().isa == abi::Isa::Nvptx && info.max_threads == kFrontEndsDefaultThreads)
     info.max_threads = kUsualThreads;
@@ -64,7 +65,7 @@ void shapeKernel(llvm::Function& kernel, const KernelFacts& facts,
     bool optimised =
         context.options().opt_level != 0 && !kernel.hasOptNone() && !context.options().sanitize;
     Obstacle obstacle =
-        optimised ? tryToReshape(kernel, facts, twins, context) : "it is not optimised";
+        optimised ? tryToReshape(kernel, facts, variants, context) : "it is not optimised";
     if (!obstacle.empty())
       context.missed(locationOf(info), "the kernel uses the general runtime, because " + obstacle);
   }
@@ -81,9 +82,9 @@ void shapeKernels(llvm::Module& module, Context& context) {
   std::vector<std::pair<llvm::Function*, KernelFacts>> kernels;
   for (llvm::Function* kernel : context.kernelFunctions(module))
     kernels.emplace_back(kernel, findKernelFacts(*kernel, graph));
-  std::vector<abi::KernelInfo> twins;
-  for (auto& [kernel, facts] : kernels) shapeKernel(*kernel, facts, twins, context);
-  llvm::append_range(context.kernels(), twins);
+  std::vector<abi::KernelInfo> variants;
+  for (auto& [kernel, facts] : kernels) shapeKernel(*kernel, facts, variants, context);
+  llvm::append_range(context.kernels(), variants);
   runLlvmPasses(module, context, "globaldce");
 }
 

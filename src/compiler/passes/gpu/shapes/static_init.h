@@ -1,7 +1,7 @@
 // Reading the calls with which Clang starts a loop that has a static schedule.
 #pragma once
 
-#include "compiler/passes/gpu/shapes/ir_tools.h"
+#include "compiler/passes/gpu/ir_tools.h"
 
 namespace ferry::passes {
 

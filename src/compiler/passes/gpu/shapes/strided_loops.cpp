@@ -17,8 +17,8 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/passes/common/callback_loops.h"
-#include "compiler/passes/gpu/shapes/flatten.h"
-#include "compiler/passes/gpu/shapes/reduction_call.h"
+#include "compiler/passes/gpu/flatten.h"
+#include "compiler/passes/gpu/reductions/reduction_call.h"
 #include "compiler/passes/gpu/shapes/static_init.h"
 
 namespace ferry::passes {

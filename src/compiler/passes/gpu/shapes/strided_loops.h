@@ -6,7 +6,7 @@
 // is a marker, through which other passes find the loop.
 #pragma once
 
-#include "compiler/passes/gpu/shapes/ir_tools.h"
+#include "compiler/passes/gpu/ir_tools.h"
 
 namespace ferry::passes {
 

@@ -6,9 +6,9 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/passes/common/optimize.h"
-#include "compiler/passes/gpu/move_variable.h"
-#include "compiler/passes/gpu/shapes/flatten.h"
-#include "compiler/passes/gpu/shapes/reduction_call.h"
+#include "compiler/passes/gpu/flatten.h"
+#include "compiler/passes/gpu/memory/move_variable.h"
+#include "compiler/passes/gpu/reductions/reduction_call.h"
 
 namespace ferry::passes {
 namespace {

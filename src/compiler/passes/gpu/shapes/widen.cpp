@@ -15,7 +15,7 @@
 #include <algorithm>
 
 #include "compiler/passes/common/optimize.h"
-#include "compiler/passes/gpu/shapes/flatten.h"
+#include "compiler/passes/gpu/flatten.h"
 #include "compiler/passes/gpu/shapes/strided_loops.h"
 
 namespace ferry::passes {
@@ -143,7 +143,7 @@ void widen(const StridedLoop& strided, uint32_t iterations, uint32_t threads) {
 
 }  // namespace
 
-WideTwin makeWideTwin(llvm::Function& kernel, uint32_t threads, Context& context) {
+WideVariant makeWideVariant(llvm::Function& kernel, uint32_t threads, Context& context) {
   llvm::Function* wide = copyOf(kernel);
   if (inlineShortCalls(*wide)) {
     runLlvmPasses(*wide, context, "sroa");

@@ -6,12 +6,12 @@
 
 namespace ferry::passes {
 
-struct WideTwin {
+struct WideVariant {
   llvm::Function* code = nullptr;  // null if the loop is not of that kind
   uint32_t iterations = 1;         // for each thread
 };
 
 // For a kernel with one strided loop, and teams of just `threads` threads.
-WideTwin makeWideTwin(llvm::Function& kernel, uint32_t threads, Context& context);
+WideVariant makeWideVariant(llvm::Function& kernel, uint32_t threads, Context& context);
 
 }  // namespace ferry::passes

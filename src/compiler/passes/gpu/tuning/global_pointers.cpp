@@ -4,7 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "compiler/passes/gpu/shapes/ir_tools.h"
+#include "compiler/passes/gpu/ir_tools.h"
 
 namespace ferry::passes {
 namespace {

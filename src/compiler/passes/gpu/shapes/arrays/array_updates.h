@@ -1,8 +1,8 @@
 // Recognising an array of a reduction that the loop only updates, and never reads.
 #pragma once
 
+#include "compiler/passes/gpu/reductions/reduction_call.h"
 #include "compiler/passes/gpu/shapes/arrays/update.h"
-#include "compiler/passes/gpu/shapes/reduction_call.h"
 
 namespace ferry::passes {
 

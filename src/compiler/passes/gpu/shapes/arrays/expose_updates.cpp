@@ -3,9 +3,9 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/passes/common/optimize.h"
-#include "compiler/passes/gpu/shapes/flatten.h"
-#include "compiler/passes/gpu/shapes/ir_tools.h"
-#include "compiler/passes/gpu/shapes/reduction_call.h"
+#include "compiler/passes/gpu/flatten.h"
+#include "compiler/passes/gpu/ir_tools.h"
+#include "compiler/passes/gpu/reductions/reduction_call.h"
 
 namespace ferry::passes {
 namespace {

@@ -9,7 +9,7 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "compiler/passes/common/loop_analyses.h"
-#include "compiler/passes/gpu/sum_memory.h"
+#include "compiler/passes/gpu/shapes/arrays/sum_memory.h"
 
 namespace ferry::passes {
 namespace {

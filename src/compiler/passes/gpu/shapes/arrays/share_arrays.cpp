@@ -1,10 +1,10 @@
 #include "compiler/passes/gpu/shapes/arrays/share_arrays.h"
 
+#include "compiler/passes/gpu/flatten.h"
 #include "compiler/passes/gpu/shapes/arrays/expose_updates.h"
 #include "compiler/passes/gpu/shapes/arrays/extreme_tables.h"
 #include "compiler/passes/gpu/shapes/arrays/integer_tables.h"
 #include "compiler/passes/gpu/shapes/arrays/real_sums.h"
-#include "compiler/passes/gpu/shapes/flatten.h"
 #include "compiler/passes/gpu/shapes/team_variables.h"
 
 namespace ferry::passes {

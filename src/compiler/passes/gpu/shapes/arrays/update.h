@@ -4,7 +4,7 @@
 #include <llvm/Analysis/ScalarEvolution.h>
 
 #include "abi/reduction.h"
-#include "compiler/passes/gpu/shapes/ir_tools.h"
+#include "compiler/passes/gpu/ir_tools.h"
 
 namespace ferry::passes {
 

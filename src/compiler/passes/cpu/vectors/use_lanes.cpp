@@ -1,0 +1,304 @@
+#include "compiler/passes/cpu/vectors/use_lanes.h"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "abi/cpu_runtime.h"
+#include "compiler/passes/common/optimize.h"
+#include "compiler/passes/cpu/loops/loop_cost.h"
+#include "compiler/passes/cpu/loops/spread_loops.h"
+#include "compiler/passes/cpu/vectors/binning.h"
+#include "compiler/passes/cpu/vectors/independent_loops.h"
+#include "compiler/passes/cpu/vectors/lane_cost.h"
+#include "compiler/passes/cpu/vectors/vector_math.h"
+#include "compiler/passes/cpu/vectors/vector_variants.h"
+#include "compiler/passes/cpu/vectors/widen_loop.h"
+
+namespace ferry::passes::cpu {
+namespace {
+
+// Enough independent operations to hide the latency of one, in half of AVX2's registers.
+constexpr unsigned kAccumulators = 8;
+constexpr unsigned kGatheredLanes = 8;
+constexpr unsigned kMostLanes = 64;
+constexpr size_t kMostStreams = 4;  // a core has few buffers to collect streamed lines in
+constexpr uint64_t kShortestStream = 256;
+
+unsigned bytesOf(const llvm::Instruction& instruction) {
+  llvm::Type* type = llvm::isa<llvm::StoreInst>(instruction) ? instruction.getOperand(0)->getType()
+                                                             : instruction.getType();
+  return instruction.getDataLayout().getTypeAllocSize(type).getFixedValue();
+}
+
+// The variants all fare alike, so one of them speaks for the rest.
+bool speaks(const llvm::Function& function) { return !function.getName().ends_with(".x86-64-v4"); }
+
+SourceLocation placeOf(const llvm::Loop& loop) {
+  return locationOf(*loop.getLoopLatch()->getTerminator());
+}
+
+bool usesVectors(const llvm::Loop& loop) {
+  auto is_vector = [](const llvm::Use& operand) { return operand->getType()->isVectorTy(); };
+  return llvm::any_of(*loop.getHeader(), [&](const llvm::Instruction& instruction) {
+    return llvm::any_of(instruction.operands(), is_vector);
+  });
+}
+
+bool callsMath(const LanePlan& plan) {
+  return llvm::any_of(plan.loop().blocks(), [](const llvm::BasicBlock* block) {
+    return llvm::any_of(*block, isMathCall);
+  });
+}
+
+// What the inner loops of a planned loop do in each lane.
+struct InnerWork {
+  unsigned carried = 0;  // varying values that one inner loop carries, at most
+  unsigned element_bytes = 4;
+  unsigned operations = 0;
+  bool gathers = false;
+  bool has_parallel_loop = false;
+  bool calls_library = false;       // once for each lane, idle or not
+  bool ordered_arithmetic = false;  // so the inner loop could not be vectorised itself
+
+  explicit InnerWork(const LanePlan& plan) {
+    llvm::SmallVector<llvm::Loop*, 4> loops = plan.loop().getLoopsInPreorder();
+    for (const llvm::Loop* inner : llvm::drop_begin(loops)) {
+      unsigned count = 0;
+      for (const llvm::PHINode& phi : inner->getHeader()->phis())
+        count += notePhi(plan, *inner, phi);
+      carried = std::max(carried, count);
+      has_parallel_loop |= hasTag(*inner, kIndependentTag);
+    }
+    for (const llvm::Instruction* access : plan.accesses()) {
+      if (plan.analyses().loops.getLoopFor(access->getParent()) == &plan.loop()) continue;
+      gathers |= !plan.isConsecutive(*access);
+      element_bytes = std::max(element_bytes, bytesOf(*access));
+    }
+    for (const llvm::BasicBlock* block : plan.loop().blocks()) {
+      for (const llvm::Instruction& instruction : *block) {
+        operations += plan.isVarying(&instruction);
+        calls_library |= plan.isVarying(&instruction) && isMathCall(instruction) &&
+                         !offeredVectorMath(instruction);
+      }
+    }
+  }
+
+  bool notePhi(const LanePlan& plan, const llvm::Loop& inner, const llvm::PHINode& phi) {
+    if (!plan.isVarying(&phi) || !phi.getType()->isFloatingPointTy()) return false;
+    element_bytes = std::max(element_bytes, bytesOf(phi));
+    const auto* update =
+        llvm::dyn_cast<llvm::FPMathOperator>(phi.getIncomingValueForBlock(inner.getLoopLatch()));
+    ordered_arithmetic |= !update || !update->hasAllowReassoc();
+    return true;
+  }
+};
+
+// Returns the number of lanes, or 0 when lanes would not pay.
+unsigned widenOuterLoop(const LanePlan& plan, unsigned vector_bytes) {
+  InnerWork work(plan);
+  if (plan.repeatsAny()) return 0;
+  if (work.gathers && !work.ordered_arithmetic) return 0;
+  if (plan.needsMasks() && (work.gathers || work.calls_library || work.has_parallel_loop)) return 0;
+  unsigned one_register = vector_bytes / work.element_bytes;
+  unsigned registers = std::bit_floor(std::max(kAccumulators / std::max(work.carried, 1U), 1U));
+  registers = std::min(registers, work.operations > 200  ? 1U
+                                  : work.operations > 40 ? 2U
+                                                         : kAccumulators);
+  if (plan.needsMasks()) registers = std::min(registers, 2U);  // more lanes would idle more
+  unsigned lanes = work.gathers ? kGatheredLanes : std::min(registers * one_register, kMostLanes);
+  LoopWidener widener(plan);
+  widener.addStage(lanes, widener.trips());
+  if (lanes >= 4 * one_register) widener.addStage(one_register, widener.trips());
+  widener.finish();
+  return lanes;
+}
+
+// For a loop with math calls, private arrays, calls or atomics. Returns the number of lanes, or 0.
+unsigned widenIfCheaper(const LanePlan& plan, unsigned vector_bytes) {
+  unsigned lanes = lanesWorthUsing(plan, vector_bytes);
+  if (lanes == 0) return 0;
+  LoopWidener widener(plan);
+  widener.addStage(lanes, widener.trips());
+  widener.finish();
+  markWidened(*plan.loop().getLoopLatch()->getTerminator());
+  return lanes;
+}
+
+// The stores of a loop that fills whole arrays which it does not read; else none.
+std::vector<llvm::StoreInst*> writeOnlyStreams(const LanePlan& plan) {
+  std::vector<llvm::StoreInst*> stores;
+  llvm::SmallPtrSet<const llvm::Value*, 8> read;
+  for (llvm::Instruction* access : plan.accesses())
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(access))
+      stores.push_back(store);
+    else
+      read.insert(llvm::getUnderlyingObject(access->getOperand(0)));
+  auto streams = [&](llvm::StoreInst* store) {
+    llvm::ScalarEvolution& evolution = plan.analyses().evolution;
+    const auto* series =
+        llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(store->getPointerOperand()));
+    return series && series->getLoop() == &plan.loop() && bytesOf(*store) == bytesOf(*stores[0]) &&
+
+           plan.analyses().dominators.dominates(store->getParent(), plan.loop().getLoopLatch()) &&
+           !read.contains(llvm::getUnderlyingObject(store->getPointerOperand()));
+  };
+  if (stores.size() > kMostStreams || !llvm::all_of(stores, streams)) return {};
+  return stores;
+}
+
+// Single iterations lead up to a cache line's boundary, which all the streams must reach together.
+void addStreamingStages(LoopWidener& widener, const LanePlan& plan,
+                        const std::vector<llvm::StoreInst*>& stores) {
+  llvm::IRBuilder<>& builder = widener.setup();
+  llvm::Value* piece = stores[0]->getFunction()->getArg(1);
+  llvm::Value* wanted = builder.CreateLoad(
+      builder.getInt32Ty(),
+      builder.CreateConstGEP1_64(builder.getInt8Ty(), piece, offsetof(abi::CpuPiece, streaming)));
+  llvm::Value* usable =
+      builder.CreateAnd(builder.CreateIsNotNull(wanted),
+                        builder.CreateICmpUGE(widener.trips(), builder.getInt64(kShortestStream)));
+  unsigned size = bytesOf(*stores[0]);
+  llvm::Value* lead = nullptr;
+  for (llvm::StoreInst* store : stores) {
+    const llvm::SCEV* series = plan.analyses().evolution.getSCEV(store->getPointerOperand());
+    llvm::Value* start = builder.CreatePtrToInt(
+        widener.expand(llvm::cast<llvm::SCEVAddRecExpr>(series)->getStart()), builder.getInt64Ty());
+    if (!lead) lead = builder.CreateAnd(builder.CreateNeg(start), kCacheLineBytes - size);
+    llvm::Value* offset = builder.CreateAnd(builder.CreateAdd(start, lead), kCacheLineBytes - 1);
+    usable = builder.CreateAnd(usable, builder.CreateIsNull(offset));
+  }
+  llvm::Value* none = builder.getInt64(0);
+  llvm::Value* singles =
+      builder.CreateSelect(usable, builder.CreateUDiv(lead, builder.getInt64(size)), none);
+  llvm::Value* lines = builder.CreateSelect(usable, widener.trips(), none);
+  widener.addStage(1, singles);
+  widener.addStage(kCacheLineBytes / size, lines, true);
+}
+
+// Returns what was done; empty when the loop is left to LLVM.
+std::string widenInnermostLoop(const LanePlan& plan, unsigned vector_bytes) {
+  if (!llvm::all_of(plan.accesses(),
+                    [&](llvm::Instruction* one) { return plan.isConsecutive(*one); }))
+    return {};
+  if (plan.needsMasks() && !plan.storesLastValue()) return {};
+  // LLVM would only take these if the program promised to have no NaN.
+  for (const LaneReduction& reduction : plan.reductions()) {
+    if (reduction.is_sum || !reduction.phi->getType()->isFloatingPointTy()) continue;
+    LoopWidener widener(plan);
+    widener.addStage(4 * vector_bytes / bytesOf(*reduction.phi), widener.trips());
+    widener.finish();
+    return "reduction kept in vector registers";
+  }
+  std::vector<llvm::StoreInst*> stores = writeOnlyStreams(plan);
+  bool streams = !stores.empty() && plan.reductions().empty() &&
+                 stores[0]->getFunction()->hasFnAttribute(kPieceAttribute);
+  if (!streams && !plan.storesLastValue()) return {};
+  LoopWidener widener(plan);
+  if (streams) addStreamingStages(widener, plan, stores);
+  // LLVM would test for that store lane by lane.
+  if (plan.storesLastValue()) widener.addStage(vector_bytes / 2, widener.trips());
+  widener.finish();
+  return streams ? "streaming stores when the output outgrows the caches"
+                 : "last value kept off the vector path";
+}
+
+// Returns what was done. A math function is a long chain of operations, and LLVM would have only
+// one register of them in flight.
+std::string widenIndependentLoop(const LanePlan& plan, unsigned vector_bytes) {
+  bool innermost = plan.loop().isInnermost();
+  if (unsigned lanes = innermost ? 0 : widenOuterLoop(plan, vector_bytes))
+    return fmt::format("{} iterations run side by side through their inner loop", lanes);
+  if (unsigned lanes = callsMath(plan) ? widenIfCheaper(plan, vector_bytes) : 0)
+    return fmt::format("{} iterations run side by side through their math calls", lanes);
+  return innermost && !plan.repeatsAny() ? widenInnermostLoop(plan, vector_bytes) : "";
+}
+
+// A row of threads may be unrolled from here on. A whole team would make the code far longer.
+void allowUnrolling(llvm::Loop& loop, LoopAnalyses& analyses) {
+  constexpr unsigned kLongestRow = 32;
+  if (analyses.evolution.getSmallConstantTripCount(&loop) > kLongestRow)
+    return llvm::addStringMetadataToLoop(&loop, "llvm.loop.interleave.count", 2);
+  loop.setLoopID(llvm::makePostTransformationMetadata(loop.getHeader()->getContext(),
+                                                      loop.getLoopID(), {kNoUnrollingTag}, {}));
+}
+
+void useLanes(llvm::BasicBlock& header, Context& context) {
+  llvm::Function& function = *header.getParent();
+  LoopAnalyses analyses(function);
+  llvm::Loop& loop = *analyses.loops.getLoopFor(&header);
+  if (!loop.getLoopLatch()) return;
+  if (hasTag(loop, kThreadsTag)) allowUnrolling(loop, analyses);
+  SourceLocation where = placeOf(loop);
+  bool innermost = loop.isInnermost();
+  std::string obstacle = declareIndependent(loop), done;
+  if (obstacle.empty()) {
+    LanePlan plan(loop, analyses);
+    if (plan.obstacle().empty())
+      done = widenIndependentLoop(plan, vectorBytes(function));
+    else if (!innermost)
+      obstacle = plan.obstacle();
+  } else if (innermost && widenSubscripts(LanePlan(loop, analyses))) {
+    done = "subscripts worked out on vector lanes, ahead of the updates";
+  } else if (LaneArrays arrays(loop); !arrays.obstacle().empty()) {
+    obstacle = arrays.obstacle();
+  } else if (LanePlan plan(loop, analyses, std::move(arrays)); !plan.obstacle().empty()) {
+    obstacle = plan.obstacle();
+  } else if (unsigned lanes = widenIfCheaper(plan, vectorBytes(function))) {
+    done = fmt::format(
+        "{} iterations run side by side, each with its own private arrays, calls and atomics",
+        lanes);
+    obstacle.clear();
+  }
+  if (!speaks(function)) return;
+  if (!done.empty()) context.remark(where, done);
+  if (!obstacle.empty())
+    context.missed(where, "iterations not taken as independent lanes: " + obstacle);
+}
+
+}  // namespace
+
+void useLanes(llvm::Module& module, Context& context) {
+  if (!context.options().vectorize) return;
+  for (llvm::Function& function : module) {
+    if (vectorBytes(function) == 0 || taggedHeaders(function, kIndependentTag).empty()) continue;
+    runLlvmPasses(function, context, "loop(loop-rotate)");
+    if (hoistInvariantLoads(function))
+      runLlvmPasses(function, context, "loop-mssa(licm),loop(indvars)");
+    if (addContiguousVersions(function))
+      runLlvmPasses(function, context, "instcombine<no-verify-fixpoint>,loop-simplify,lcssa");
+    for (llvm::BasicBlock* header : taggedHeaders(function, kIndependentTag)) {
+      useLanes(*header, context);
+      runLlvmPasses(function, context, "mem2reg,loop-simplify,lcssa");
+    }
+    runLlvmPasses(
+        function, context,
+        "adce,jump-threading,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)");
+  }
+}
+
+void reportLanes(llvm::Module& module, Context& context) {
+  if (!context.options().remarks && !context.options().missed_remarks) return;
+  for (llvm::Function& function : module) {
+    if (vectorBytes(function) == 0 || !speaks(function)) continue;
+    llvm::DominatorTree dominators(function);
+    llvm::LoopInfo loops(dominators);
+    std::map<std::pair<std::string, uint32_t>, bool>
+        vectorized;  // a loop may have several versions
+    for (const llvm::Loop* loop : loops.getLoopsInPreorder())
+      if (loop->isInnermost() && loop->getLoopLatch() && hasTag(*loop, kIterationsTag))
+        vectorized[{placeOf(*loop).file, placeOf(*loop).line}] |= usesVectors(*loop);
+    for (const auto& [place, yes] : vectorized)
+      if (yes)
+        context.remark({place.first, place.second}, "iterations run on vector lanes");
+      else
+        context.missed({place.first, place.second},
+                       "iterations stay scalar: they make calls, or reach memory too irregularly");
+  }
+}
+
+}  // namespace ferry::passes::cpu
