@@ -40,6 +40,21 @@ contains
     !$omp end masked
     !$omp end target parallel
     if (total /= 5050) error stop 2
+
+    total = 0
+    !$omp target parallel reduction(task, +: total) num_threads(4)
+    !$omp masked
+    do i = 1, 100
+      !$omp task shared(total)
+      !$omp task in_reduction(+: total)
+      total = total + 1
+      !$omp end task
+      !$omp end task
+      total = total + 2
+    end do
+    !$omp end masked
+    !$omp end target parallel
+    if (total /= 300) error stop 'a task inside another task'
   end subroutine
 
   subroutine add_one(total)

@@ -1,11 +1,12 @@
 // Flang cannot translate `task_reduction`, `in_reduction` or `reduction(task, ...)`. Here a task
 // that takes part makes its own copy, and at its end adds that to the original under a lock:
 //
-//   omp.task in_reduction(x -> copy) { ... }   -->   omp.task { copy = 0; ...; critical { x += copy
-//   } }
+//   omp.task in_reduction(x -> copy) { ... }
+//   omp.task { copy = 0; ...; critical { x += copy } }
 //
 // The original of a `taskgroup` is left alone until the group ends. Any other may be the copy of
 // the task or thread that meets the construct, which takes no lock, so such a task is not deferred.
+// Nor are the tasks between the two.
 #include "compiler/flang/fir/constructs.h"
 #include "compiler/flang/fir/markers.h"
 #include "compiler/flang/fir/missing_clauses.h"
@@ -70,6 +71,12 @@ bool belongsToGroup(Value original) {
 }
 
 template <typename Task>
+void runAtOnce(Task task) {
+  Builder builder(task);
+  task.getIfExprMutable().assign(builder.createBool(builder.loc, false));
+}
+
+template <typename Task>
 void lower(Task task, mlir::Region& body, bool is_awaited, Unit& unit) {
   if (task.getInReductionVars().empty()) return;
   auto arguments = llvm::to_vector(argumentsOf(task).getInReductionBlockArgs());
@@ -78,9 +85,13 @@ void lower(Task task, mlir::Region& body, bool is_awaited, Unit& unit) {
     takePart(body, original, arguments[index], unit.symbols.lookup<omp::DeclareReductionOp>(name),
              task.getInReductionByrefAttr()[index], unit);
   }
-  if (!is_awaited && !llvm::all_of(task.getInReductionVars(), belongsToGroup)) {
-    Builder builder(task);
-    task.getIfExprMutable().assign(builder.createBool(builder.loc, false));
+  for (Value original : task.getInReductionVars()) {
+    if (belongsToGroup(original)) continue;
+    if (!is_awaited) runAtOnce(task);
+    for (auto outer = task->template getParentOfType<omp::TaskOp>();
+         outer && !outer.getRegion().isAncestor(original.getParentRegion());
+         outer = outer->template getParentOfType<omp::TaskOp>())
+      runAtOnce(outer);
   }
   bodyOf(task).eraseArguments(arguments.front().getArgNumber(), arguments.size());
   task.getInReductionVarsMutable().clear();
