@@ -9,6 +9,7 @@ namespace ferry::abi::fortran {
 struct DerivedType;
 
 enum class Type : int8_t {
+  None = -1,  // of a class(*) that is not allocated
   Integer1 = 7,
   Integer2 = 8,
   Integer4 = 9,

@@ -10,6 +10,7 @@
 #include "compiler/passes/common/find_kernels.h"
 #include "compiler/passes/common/indirect_variables.h"
 #include "compiler/passes/common/internalize.h"
+#include "compiler/passes/fortran/type_descriptions.h"
 #include "support/files.h"
 
 namespace ferry::passes {
@@ -18,6 +19,7 @@ namespace {
 Passes passesFor(const Options& options) {
   Passes passes = {
       {"find-kernels", findKernels},
+      {"type-descriptions", findTypeDescriptions},
       {"internalize", internalize},
       // From here on, only what a kernel or a declare-target variable reaches is left.
       {"indirect-variables", useIndirectVariables},

@@ -1,4 +1,5 @@
-// Questions about an array's shape whose dimension is not a constant.
+// Questions about an array's shape whose dimension is not a constant, and about a dynamic type.
+#include "abi/fortran_type.h"
 #include "device/fortran/support.h"
 
 namespace ferry::fortranrt {
@@ -29,6 +30,23 @@ bool _FortranAIsContiguousUpTo(const Descriptor& array, int dimensions) {
 
 bool _FortranAIsContiguous(const Descriptor& array) {
   return _FortranAIsContiguousUpTo(array, array.rank);
+}
+
+bool _FortranAClassIs(const Descriptor& value, const DerivedType& ancestor) {
+  const DerivedType* type = value.derived();
+  // A type's first component is its parent.
+  while (type && type != &ancestor)
+    type = type->has_parent ? type->components.begin()->derived.begin() : nullptr;
+  return type != nullptr;
+}
+
+bool _FortranASameTypeAs(const Descriptor& one, const Descriptor& other) {
+  return one.type != Type::None && one.type == other.type && one.derived() == other.derived();
+}
+
+bool _FortranAExtendsTypeOf(const Descriptor& value, const Descriptor& mold) {
+  if (mold.derived()) return _FortranAClassIs(value, *mold.derived());
+  return mold.type == Type::None || _FortranASameTypeAs(value, mold);
 }
 
 }  // extern "C"

@@ -69,7 +69,6 @@ std::vector<Step> stepsFor(FrontEnd::Concurrent concurrent, bool is_checked) {
       // These decide what the host and a kernel must agree on, so both sides get them.
       {"settle-region-variables", settleRegionVariables},
       {"settle-region-privates", settleRegionPrivates},
-      {"translate-polymorphic-values", translatePolymorphicValues},
       {"warn-of-lost-reductions", warnOfLostReductions, Side::Host},
       {"lower-workdistribute", lowerWorkdistribute},
       {"pass-array-counts", passArrayCounts},

@@ -17,7 +17,6 @@ void lowerLinearVariables(Unit& unit);
 
 void settleRegionVariables(Unit& unit);
 void settleRegionPrivates(Unit& unit);
-void translatePolymorphicValues(Unit& unit);
 void warnOfLostReductions(Unit& unit);
 void lowerWorkdistribute(Unit& unit);
 void passArrayCounts(Unit& unit);

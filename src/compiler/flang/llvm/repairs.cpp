@@ -20,6 +20,7 @@
 #include "compiler/flang/llvm/taskloop_copies.h"
 #include "compiler/flang/llvm/teams_reductions.h"
 #include "compiler/flang/llvm/traits.h"
+#include "compiler/flang/llvm/type_descriptions.h"
 #include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/fortran/undeclared_variables.h"
 
@@ -63,6 +64,7 @@ void repairHost(llvm::Module& host, const Facts& facts) {
   repairLineTables(host);
   keepDirectivesOutOfLine(host);
   sayTasksKeepDescriptors(host);
+  registerTypeDescriptions(host);
   repairLaunchPlaces(host);
   repairMapperStacks(host);
   repairSerialTeams(host);
@@ -81,6 +83,7 @@ void repairDevice(llvm::Module& device, const abi::Arch& arch, const Facts& fact
   for (llvm::GlobalVariable& variable : device.globals())
     if (variable.hasCommonLinkage() && !variable.getName().starts_with("."))
       variable.addAttribute(passes::kCommonBlock);
+  exportTypeDescriptions(device);
   guardLargeBlocks(device);
   repairSharedVariables(device);
   nameAddresses(device);
