@@ -29,6 +29,18 @@ std::string cxxName(const std::string& symbol) {
   return name.substr(0, end);
 }
 
+// "f<A<int>>(int)::g" becomes "f<...>(...)::g".
+std::string withoutArguments(std::string_view name) {
+  std::string kept;
+  int depth = 0;
+  for (char letter : name) {
+    if ((letter == '>' || letter == ')') && depth > 0 && --depth == 0) kept += "...";
+    if (depth == 0) kept += letter;
+    if (letter == '<' || letter == '(') depth++;
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::string sourceName(std::string_view symbol) {
@@ -37,12 +49,25 @@ std::string sourceName(std::string_view symbol) {
 }
 
 // The symbol is __omp_offloading_DEVICE_FILE_FUNCTION_lLINE.
-std::string enclosingFunction(std::string_view kernel_name) {
+std::string_view enclosingSymbol(std::string_view kernel_name) {
   constexpr std::string_view kPrefix = "__omp_offloading_";
-  if (!kernel_name.starts_with(kPrefix)) return std::string(kernel_name);
+  if (!kernel_name.starts_with(kPrefix)) return kernel_name;
   std::string_view name = kernel_name.substr(kPrefix.size());
   for (int field = 0; field < 2; field++) name.remove_prefix(name.find('_') + 1);
-  return sourceName(name.substr(0, name.rfind("_l")));
+  return name.substr(0, name.rfind("_l"));
+}
+
+std::string enclosingFunction(std::string_view kernel_name) {
+  std::string_view symbol = enclosingSymbol(kernel_name);
+  return symbol == kernel_name ? std::string(symbol) : sourceName(symbol);
+}
+
+std::string kernelTitle(std::string_view kernel_name, std::string_view body_function) {
+  constexpr size_t kWidest = 60;
+  std::string name =
+      body_function.empty() ? enclosingFunction(kernel_name) : std::string(body_function);
+  if (name.size() > kWidest) name = withoutArguments(name);
+  return name.size() > kWidest ? "..." + name.substr(name.size() - kWidest + 3) : name;
 }
 
 }  // namespace ferry::abi

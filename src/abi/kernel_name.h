@@ -14,5 +14,10 @@ std::string sourceName(std::string_view symbol);
 
 // The function that holds a target region, as its source spells it, from the kernel's symbol.
 std::string enclosingFunction(std::string_view kernel_name);
+std::string_view enclosingSymbol(std::string_view kernel_name);
+
+// What a table calls a kernel: KernelInfo::body_function or else that function, cut to fit a
+// column.
+std::string kernelTitle(std::string_view kernel_name, std::string_view body_function);
 
 }  // namespace ferry::abi

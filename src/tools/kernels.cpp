@@ -25,6 +25,17 @@ std::optional<double> occupancyOf(const abi::Arch& arch, const abi::KernelInfo& 
   return hal::occupancy(arch, kernel, threadsOf(arch, kernel));
 }
 
+Json bodyOf(const abi::KernelInfo& kernel) {
+  if (kernel.body_line == 0) return {};
+  return {
+      {"function", kernel.body_function}, {"file", kernel.body_file}, {"line", kernel.body_line}};
+}
+
+SourceLocation usersPlace(const abi::KernelInfo& kernel) {
+  if (kernel.body_line != 0) return {kernel.body_file, kernel.body_line};
+  return {kernel.file, kernel.line};
+}
+
 std::string asJson(const std::vector<abi::Image>& images) {
   Json list = Json::array();
   for (const abi::Image& image : images)
@@ -34,6 +45,7 @@ std::string asJson(const std::vector<abi::Image>& images) {
                       {"function", abi::enclosingFunction(kernel.name)},
                       {"file", kernel.file},
                       {"line", kernel.line},
+                      {"body", bodyOf(kernel)},
                       {"arch", image.arch.name()},
                       {"mode", abi::modeName(kernel.mode)},
                       {"threads", threadsOf(image.arch, kernel)},
@@ -55,10 +67,10 @@ std::string asTable(const std::vector<abi::Image>& images) {
   for (const abi::Image& image : images)
     for (const abi::KernelInfo& kernel : image.kernels) {
       std::optional<double> occupancy = occupancyOf(image.arch, kernel);
-      table.add({SourceLocation{kernel.file, kernel.line}.text(),
-                 abi::enclosingFunction(kernel.name), image.arch.name(),
-                 std::string(abi::modeName(kernel.mode)), known(threadsOf(image.arch, kernel)),
-                 known(kernel.registers), std::to_string(kernel.spills + kernel.scalar_spills),
+      table.add({usersPlace(kernel).text(), abi::kernelTitle(kernel.name, kernel.body_function),
+                 image.arch.name(), std::string(abi::modeName(kernel.mode)),
+                 known(threadsOf(image.arch, kernel)), known(kernel.registers),
+                 std::to_string(kernel.spills + kernel.scalar_spills),
                  std::to_string(kernel.shared_bytes), std::to_string(kernel.stack_bytes),
                  occupancy ? fmt::format("{:.0f}%", *occupancy * 100) : "-"});
     }

@@ -92,6 +92,8 @@ void copyData(const Directive& directive, const events::Copy& copy) {
 }
 
 class Checker : public events::Listener {
+  bool wantsSteps(int /*device*/) override { return true; }
+
   void deviceStarted(int device, const hal::DeviceInfo& info) override {
     DeviceData& data = deviceData();
     if (info.backend != "cpu" && info.backend != "sim")

@@ -3,9 +3,11 @@
 //
 // Listeners are called on the thread that does the work, by several threads at once, possibly
 // with a mapping table locked: they must not call back into the runtime. Everything that an event
-// points to is valid only during the call. While anyone listens, each operation is complete by
-// the time that its "done" event is sent, and copies are reported one by one, as the clauses
-// asked for them.
+// points to is valid only during the call.
+//
+// Listening adds no wait. A copy or a launch "begins" when it is queued, and is "done" when the
+// runtime next waits for that queue, which for a `nowait` region may be after directiveDone. Copies
+// are reported one by one, as the clauses asked for them; those that cross together share the time.
 #pragma once
 
 #include <cstddef>
@@ -57,6 +59,8 @@ struct Directive {
   const void* return_address = nullptr;  // in the user's code
   std::span<const Clause> clauses;
   const abi::KernelInfo* kernel = nullptr;  // of a Target
+  uint32_t queue = 0;                       // numbered from 0 on each device
+  bool stepwise = false;                    // each copy or launch is done before the next begins
 };
 
 enum class MappingChange {
@@ -87,7 +91,7 @@ struct Allocation {
   hal::MemoryKind kind = hal::MemoryKind::Device;
 };
 
-// Why bytes move: only Data is the user's.
+// Why bytes move: only Data is the user's. The source of the others may be gone when they are done.
 enum class CopyPurpose { Data, AttachPointer, Firstprivate };
 
 struct Copy {
@@ -98,6 +102,7 @@ struct Copy {
   hal::Direction direction = hal::Direction::HostToDevice;
   CopyPurpose purpose = CopyPurpose::Data;
   int source_device = -1;  // of a DeviceToDevice copy; the directive has the other
+  uint64_t id = 0;         // unique among the copies and launches of the process
   hal::Interval time{};    // set when done
 };
 
@@ -110,14 +115,19 @@ struct Launch {
   const abi::KernelInfo* kernel = nullptr;
   hal::LaunchRequest request;
   hal::LaunchShape shape;
-  std::span<const uint64_t> arguments;
-  hal::Interval time{};         // set when done
-  uint64_t migrated_pages = 0;  // set when done
+  std::span<const uint64_t> arguments;  // empty when done
+  uint64_t id = 0;                      // as for a Copy
+  hal::Interval time{};                 // set when done
+  uint64_t migrated_pages = 0;          // set when done
 };
 
 class Listener {
  public:
   virtual ~Listener() = default;
+
+  // Asked as each directive begins. True makes it Directive::stepwise, and has every clause mapped
+  // as written, with none of the short cuts that the table never hears of.
+  virtual bool wantsSteps(int /*device*/) { return false; }
 
   virtual void deviceStarted(int /*device*/, const hal::DeviceInfo& /*info*/) {}
   virtual void deviceStopped(int /*device*/) {}

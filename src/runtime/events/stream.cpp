@@ -1,5 +1,6 @@
 #include "runtime/events/stream.h"
 
+#include <algorithm>
 #include <mutex>
 
 #include "support/error.h"
@@ -13,6 +14,11 @@ void subscribe(Listener& listener) {
   if (count == detail::listeners.size()) internalError("too many event listeners");
   detail::listeners[count] = &listener;
   detail::listener_count.store(count + 1, std::memory_order_release);
+}
+
+bool anyWantsSteps(int device) {
+  return std::any_of(detail::listeners.begin(), detail::listeners.begin() + detail::listener_count,
+                     [&](Listener* listener) { return listener->wantsSteps(device); });
 }
 
 }  // namespace ferry::events

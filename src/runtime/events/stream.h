@@ -19,6 +19,8 @@ void subscribe(Listener& listener);
 
 inline bool listening() { return detail::listener_count.load(std::memory_order_relaxed) != 0; }
 
+bool anyWantsSteps(int device);
+
 template <typename... Parameters, typename... Arguments>
 void emit(void (Listener::*event)(Parameters...), Arguments&&... arguments) {
   size_t count = detail::listener_count.load(std::memory_order_acquire);

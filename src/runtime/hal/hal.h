@@ -128,8 +128,10 @@ class Queue {
   // Later operations wait, on the device, for the event as last recorded by this back end.
   virtual void waitFor(Event& event) = 0;
   virtual void synchronize() = 0;
-  // Calls `enqueue`, which adds one operation to this queue, then waits for it.
-  virtual Interval timed(const std::function<void()>& enqueue) = 0;
+  // Calls `enqueue`, and notes when the operations that it adds to this queue run. It adds no wait.
+  virtual void timed(const std::function<void()>& enqueue) = 0;
+  // Directly after synchronize(): appends an interval for each timed() since the last call.
+  virtual void takeTimes(std::vector<Interval>& times) = 0;
   // A CUstream or an hsa_queue_t*; null where there is none.
   virtual void* nativeHandle() { return nullptr; }
 };

@@ -10,6 +10,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <unordered_map>
 #include <utility>
 
 #include "abi/offload.h"
@@ -18,6 +19,7 @@
 #include "runtime/profile/chrome_trace.h"
 #include "runtime/profile/log_writer.h"
 #include "support/clock.h"
+#include "support/error.h"
 #include "support/launcher.h"
 
 namespace ferry::listeners {
@@ -27,6 +29,13 @@ using events::Directive;
 
 uint64_t numberOf(const void* address) { return reinterpret_cast<uintptr_t>(address); }
 
+// A region in a library's template is placed at the lambda that the program gave it.
+SourceLocation placeOf(const Directive& directive) {
+  if (directive.kernel && directive.kernel->body_line != 0)
+    return {directive.kernel->body_file, directive.kernel->body_line};
+  return {std::string(directive.place.file()), directive.place.line()};
+}
+
 // One process's log, and the numbers that it has given to sites and kernels.
 class Log {
  public:
@@ -34,20 +43,29 @@ class Log {
 
   uint32_t site(const Directive& directive, events::Variable variable = {}) {
     auto [found, fresh] = sites_.try_emplace(
-        {directive.place.encoded, variable.encoded, directive.kind}, site_count_);
+        {directive.place.encoded, variable.encoded, directive.kind, directive.kernel}, site_count_);
     if (!fresh) return found->second;
-    writer.append(profile::Site{directive.kind, std::string(directive.place.file()),
-                                directive.place.line(), std::string(variable.name()),
-                                std::string(variable.expression())});
+    SourceLocation place = placeOf(directive);
+    writer.append(profile::Site{directive.kind, place.file, place.line,
+                                std::string(variable.name()), std::string(variable.expression())});
     return site_count_++;
   }
 
-  uint32_t kernel(const abi::KernelInfo& info) {
+  uint32_t kernel(const Directive& directive, const abi::KernelInfo& info) {
     auto [found, fresh] = kernels_.try_emplace(&info, kernel_count_);
     if (!fresh) return found->second;
-    writer.append(profile::Kernel{info.name, info.file, info.line, info.mode, info.registers,
+    SourceLocation place = placeOf(directive);
+    if (!place.known()) place = {info.file, info.line};
+    writer.append(profile::Kernel{info.name, place.file, place.line, info.mode, info.registers,
                                   info.shared_bytes});
+    writer.append(profile::KernelDetails{kernel_count_, info.max_threads, info.has_inner_loop,
+                                         info.body_function});
     return kernel_count_++;
+  }
+
+  void turnToQueueOf(const Directive& directive) {
+    if (std::exchange(queue_, directive.queue) != directive.queue)
+      writer.append(profile::QueueChange{queue_});
   }
 
   // The next library to be loaded may reuse the addresses that these are known by.
@@ -60,10 +78,14 @@ class Log {
   profile::Launch launch;  // reused, so that recording one allocates nothing
 
  private:
-  std::map<std::tuple<const char*, const char*, events::DirectiveKind>, uint32_t> sites_;
+  using SiteKey =
+      std::tuple<const char*, const char*, events::DirectiveKind, const abi::KernelInfo*>;
+
+  std::map<SiteKey, uint32_t> sites_;
   std::map<const abi::KernelInfo*, uint32_t> kernels_;
   uint32_t site_count_ = 0;
   uint32_t kernel_count_ = 0;
+  uint32_t queue_ = 0;
 };
 
 struct ThreadTimes {
@@ -84,6 +106,12 @@ uint64_t timeSinceLastEvent() {
 bool mayBeAddress(const events::Clause& clause) {
   return clause.bytes == 8 && numberOf(clause.begin) >> 32 != 0 &&
          numberOf(clause.begin) >> 48 == 0;
+}
+
+// Whether findings can be about it.
+bool isOfMappedVariable(const Directive& directive, const events::Copy& copy) {
+  return copy.purpose == events::CopyPurpose::Data &&
+         directive.kind != events::DirectiveKind::Routine;
 }
 
 class Recorder : public events::Listener {
@@ -166,6 +194,15 @@ class Recorder : public events::Listener {
     record([&](Log& log) { log.writer.append(free); });
   }
 
+  // By the time that it is done, its region's results may have overwritten the source.
+  void copyBegins(const Directive& directive, const events::Copy& copy) override {
+    if (copy.direction != hal::Direction::HostToDevice || !isOfMappedVariable(directive, copy))
+      return;
+    profile::Hash content{XXH3_64bits(copy.from, copy.bytes)};
+    std::scoped_lock lock(mutex_);
+    sent_.emplace(copy.id, content);
+  }
+
   void copyDone(const Directive& directive, const events::Copy& copy) override {
     if (copy.purpose == events::CopyPurpose::AttachPointer)
       return record([&](Log& log) { log.writer.append(profile::Escape{deviceOf(directive)}); });
@@ -174,22 +211,22 @@ class Recorder : public events::Listener {
                        .bytes = copy.bytes,
                        .start = {copy.time.start},
                        .duration = copy.time.end - copy.time.start};
-    times.last_event = copy.time.end;
-    if (copy.purpose == events::CopyPurpose::Data &&
-        directive.kind != events::DirectiveKind::Routine) {
-      const void* host = copy.direction == hal::Direction::HostToDevice ? copy.from : copy.to;
-      done.host = numberOf(host);
-      done.content = {XXH3_64bits(host, copy.bytes)};
-      times.last_event = monotonicNanoseconds();
+    bool sent = copy.direction == hal::Direction::HostToDevice;
+    if (isOfMappedVariable(directive, copy)) {
+      done.host = numberOf(sent ? copy.from : copy.to);
+      if (!sent) done.content = {XXH3_64bits(copy.to, copy.bytes)};
     }
+    times.last_event = monotonicNanoseconds();
     record([&](Log& log) {
+      if (auto hashed = sent_.extract(copy.id)) done.content = hashed.mapped();
       done.site = log.site(directive, copy.variable);
+      log.turnToQueueOf(directive);
       log.writer.append(done);
     });
   }
 
   void launchDone(const Directive& directive, const events::Launch& launch) override {
-    times.last_event = launch.time.end;
+    times.last_event = directive.stepwise ? launch.time.end : monotonicNanoseconds();
     record([&](Log& log) {
       std::vector<uint64_t> reaches = std::move(log.launch.reaches);
       reaches.clear();
@@ -200,10 +237,19 @@ class Recorder : public events::Listener {
         else if (mayBeAddress(clause))
           log.writer.append(profile::Escape{deviceOf(directive)});
       }
-      log.launch = {
-          deviceOf(directive),  log.kernel(*launch.kernel), launch.shape.teams,
-          launch.shape.threads, launch.request.trip_count,  launch.migrated_pages,
-          std::move(reaches),   {launch.time.start},        launch.time.end - launch.time.start};
+      // Descriptors that are passed by value hold addresses.
+      if (!launch.kernel->descriptors.empty())
+        log.writer.append(profile::Escape{deviceOf(directive)});
+      log.turnToQueueOf(directive);
+      log.launch = {deviceOf(directive),
+                    log.kernel(directive, *launch.kernel),
+                    launch.shape.teams,
+                    launch.shape.threads,
+                    launch.request.trip_count,
+                    launch.migrated_pages,
+                    std::move(reaches),
+                    {launch.time.start},
+                    launch.time.end - launch.time.start};
       log.writer.append(log.launch);
     });
   }
@@ -231,6 +277,7 @@ class Recorder : public events::Listener {
   std::mutex mutex_;
   std::optional<Log> log_;
   std::vector<profile::Device> devices_;
+  std::unordered_map<uint64_t, profile::Hash> sent_;  // by the id of a copy that is under way
   bool ended_ = false;
 };
 

@@ -13,11 +13,10 @@ std::string quote(const std::string& text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-// Host threads first, then each device's two lanes together.
-uint64_t laneOf(const Span& span) {
-  constexpr uint64_t kFirstDeviceLane = 1000000;
-  if (span.activity == Activity::Host) return span.owner + 1;
-  return kFirstDeviceLane + 2 * span.owner + (span.activity == Activity::Kernel);
+// Host threads first, then each device's queues together.
+uint64_t laneOf(const Track& track) {
+  constexpr uint64_t kLanesOfADevice = 1000000;
+  return (track.device ? (*track.device + uint64_t{1}) * kLanesOfADevice : 1) + track.number;
 }
 
 }  // namespace
@@ -35,8 +34,8 @@ void ChromeTrace::processBegins(const Process& process) {
 void ChromeTrace::consume(const Process& process, const Record& record) {
   std::optional<Span> span = spanOf(process, record);
   if (!span) return;
-  uint64_t lane = laneOf(*span);
-  if (lanes_.insert(lane).second) name("thread_name", process.index + 1, lane, laneName(*span));
+  uint64_t lane = laneOf(span->track);
+  if (lanes_.insert(lane).second) name("thread_name", process.index + 1, lane, span->track.name());
   std::string& text = quoted_labels_[{span->activity, span->subject}];
   if (text.empty()) text = quote(label(process, *span));
   std::string details;

@@ -124,7 +124,15 @@ bool admit(Process& process, const T& record) {
     process.devices[record.number] = record;
   }
   if constexpr (std::is_same_v<T, Site>) process.sites.push_back(record);
-  if constexpr (std::is_same_v<T, Kernel>) process.kernels.push_back(record);
+  if constexpr (std::is_same_v<T, Kernel>) {
+    process.kernels.push_back(record);
+    process.details.emplace_back();
+  }
+  if constexpr (std::is_same_v<T, KernelDetails>) {
+    if (record.kernel >= process.kernels.size()) return false;
+    process.details[record.kernel] = record;
+  }
+  if constexpr (std::is_same_v<T, QueueChange>) process.queue = record.queue;
   if constexpr (requires { record.device; }) valid &= process.devices.contains(record.device);
   if constexpr (requires { record.site; }) valid &= record.site < process.sites.size();
   if constexpr (std::is_same_v<T, Launch>)

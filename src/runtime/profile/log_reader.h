@@ -17,6 +17,8 @@ struct Process {
   std::map<uint32_t, Device> devices;
   std::vector<Site> sites;
   std::vector<Kernel> kernels;
+  std::vector<KernelDetails> details;  // one for each kernel
+  uint32_t queue = 0;                  // of the copy or launch that is being handed out
 
   // "rank 1: ./a.out" or "a.out (pid 123)".
   std::string title() const;

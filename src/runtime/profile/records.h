@@ -3,8 +3,8 @@
 // lists: numbers as LEB128, times as differences from the time before, hashes as 8 bytes, and
 // strings and lists after their length.
 //
-// Logs are stored by users: change a record only together with kLogFormatVersion, and add new
-// ones at the end.
+// Logs are stored by users: change no record, and add new ones at the end, with a new
+// kLogFormatVersion. Version 2 added QueueChange and KernelDetails.
 #pragma once
 
 #include <array>
@@ -18,7 +18,7 @@
 
 namespace ferry::profile {
 
-inline constexpr uint32_t kLogFormatVersion = 1;
+inline constexpr uint32_t kLogFormatVersion = 2;
 inline constexpr std::string_view kLogExtension = ".ferryprofile";
 // Names the folder in which the runtime writes its logs.
 inline constexpr const char* kLogFolderVariable = "FERRY_PROFILE";
@@ -147,9 +147,24 @@ struct Escape {
   FERRY_FIELDS(device, to_program)
 };
 
+// The copies and launches that follow ran on this queue of their device. The first is 0.
+struct QueueChange {
+  uint32_t queue = 0;
+  FERRY_FIELDS(queue)
+};
+
+// More about a kernel, from its abi::KernelInfo.
+struct KernelDetails {
+  uint32_t kernel = 0;
+  uint32_t max_threads = 0;
+  bool has_inner_loop = false;
+  std::string body_function;
+  FERRY_FIELDS(kernel, max_threads, has_inner_loop, body_function)
+};
+
 #undef FERRY_FIELDS
 
-using Record =
-    std::variant<Device, Site, Kernel, Directive, Allocate, Free, ZeroCopy, Copy, Launch, Escape>;
+using Record = std::variant<Device, Site, Kernel, Directive, Allocate, Free, ZeroCopy, Copy, Launch,
+                            Escape, QueueChange, KernelDetails>;
 
 }  // namespace ferry::profile

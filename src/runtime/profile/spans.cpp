@@ -17,29 +17,36 @@ std::string placed(std::string_view what, const std::string& file, uint32_t line
 
 std::optional<Span> spanOf(const Process& process, const Record& record) {
   if (const auto* directive = std::get_if<Directive>(&record))
-    return Span{Activity::Host, directive->thread, directive->site,
-                process.sinceStart(directive->start), directive->duration};
+    return Span{Activity::Host,
+                {std::nullopt, directive->thread},
+                directive->site,
+                process.sinceStart(directive->start),
+                directive->duration};
   if (const auto* launch = std::get_if<Launch>(&record))
-    return Span{Activity::Kernel, launch->device, launch->kernel, process.sinceStart(launch->start),
+    return Span{Activity::Kernel,
+                {launch->device, process.queue},
+                launch->kernel,
+                process.sinceStart(launch->start),
                 launch->duration};
   const auto* copy = std::get_if<Copy>(&record);
   if (!copy) return std::nullopt;
   uint64_t subject =
       copy->site * kDirections.size() + static_cast<uint32_t>(copy->direction) % kDirections.size();
-  return Span{Activity::Copy, copy->device, subject, process.sinceStart(copy->start),
+  return Span{Activity::Copy, {copy->device, process.queue},
+              subject,        process.sinceStart(copy->start),
               copy->duration, copy->bytes};
 }
 
-std::string laneName(const Span& span) {
-  if (span.activity == Activity::Host) return fmt::format("host thread {}", span.owner);
-  return fmt::format("device {} {}", span.owner,
-                     span.activity == Activity::Copy ? "copies" : "kernels");
+std::string Track::name() const {
+  return device ? fmt::format("device {} queue {}", *device, number)
+                : fmt::format("host thread {}", number);
 }
 
 std::string label(const Process& process, const Span& span) {
   if (span.activity == Activity::Kernel) {
     const Kernel& kernel = process.kernels[span.subject];
-    return placed(abi::enclosingFunction(kernel.name), kernel.file, kernel.line);
+    return placed(abi::kernelTitle(kernel.name, process.details[span.subject].body_function),
+                  kernel.file, kernel.line);
   }
   if (span.activity == Activity::Host) {
     const Site& site = process.sites[span.subject];

@@ -9,9 +9,19 @@ namespace ferry::profile {
 
 enum class Activity { Host, Copy, Kernel };
 
+// A host thread, or one queue of a device. Its spans do not overlap.
+struct Track {
+  std::optional<uint32_t> device;
+  uint32_t number = 0;
+
+  auto operator<=>(const Track&) const = default;
+  // "host thread 0", "device 1 queue 0".
+  std::string name() const;
+};
+
 struct Span {
   Activity activity;
-  uint32_t owner;    // the host thread or the device
+  Track track;
   uint64_t subject;  // spans of one process and activity with equal subjects have equal labels
   int64_t start;     // since the run began
   uint64_t duration;
@@ -19,9 +29,6 @@ struct Span {
 };
 
 std::optional<Span> spanOf(const Process& process, const Record& record);
-
-// "host thread 0", "device 1 copies".
-std::string laneName(const Span& span);
 
 // "target a.c:12", "x to device a.c:12", "triad a.c:12".
 std::string label(const Process& process, const Span& span);

@@ -21,7 +21,9 @@ std::vector<Finding> Findings::ranked() const {
   std::vector<Finding> list;
   list.reserve(findings_.size());
   for (const auto& [key, finding] : findings_) list.push_back(finding);
-  std::ranges::sort(list, std::greater(), &Finding::wasted_time);
+  std::ranges::sort(list, std::greater(), [](const Finding& finding) {
+    return std::pair(!finding.estimated, finding.wasted_time);
+  });
   return list;
 }
 

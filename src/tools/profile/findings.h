@@ -18,6 +18,7 @@ struct Finding {
   uint64_t count = 0;
   uint64_t bytes = 0;
   uint64_t wasted_time = 0;
+  bool estimated = false;  // rather than measured
 
   void add(uint64_t more_bytes, uint64_t more_time) {
     count++;
@@ -33,7 +34,7 @@ class Findings {
   Finding& at(std::string_view kind, const std::string& file, uint32_t line,
               const std::string& variable);
 
-  // The most wasteful first.
+  // The measured ones, then the estimated; of each, the most wasteful first.
   std::vector<Finding> ranked() const;
 
  private:

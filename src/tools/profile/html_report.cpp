@@ -45,12 +45,12 @@ Json describe(const Timeline& timeline) {
     for (const Timeline::Bar& bar : lane.bars)
       bars.insert(bars.end(),
                   {bar.start, bar.end - bar.start, bar.label, static_cast<int64_t>(bar.count)});
-    lanes.push_back({{"process", lane.process},
-                     {"name", lane.name},
-                     {"activity", lane.activity},
-                     {"bars", bars}});
+    lanes.push_back({{"process", lane.process}, {"name", lane.name}, {"bars", bars}});
   }
-  return {{"lanes", lanes}, {"labels", timeline.labels()}};
+  Json labels = Json::array();
+  for (const Timeline::Label& label : timeline.labels())
+    labels.push_back({{"text", label.text}, {"activity", label.activity}});
+  return {{"lanes", lanes}, {"labels", labels}};
 }
 
 // '<' can only be inside a JSON string, where its escape means the same and ends no element.

@@ -25,6 +25,7 @@ Json describe(const profile::Process& process) {
 Json describe(const KernelTotals& totals) {
   return {{"name", totals.kernel.name},
           {"function", abi::enclosingFunction(totals.kernel.name)},
+          {"title", totals.title},
           {"file", totals.kernel.file},
           {"line", totals.kernel.line},
           {"arch", totals.arch},
@@ -59,6 +60,7 @@ Json describe(const Finding& finding) {
           {"bytes", finding.bytes},
           {"count", finding.count},
           {"wasted_ns", finding.wasted_time},
+          {"estimated", finding.estimated},
           {"problem", finding.problem},
           {"advice", finding.advice}};
 }

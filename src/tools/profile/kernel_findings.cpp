@@ -40,6 +40,7 @@ void KernelFindings::onZeroCopy(const profile::Process& process, const profile::
   finding.advice =
       "align it to 256 bytes: `aligned_alloc(256, bytes)`, `alignas(256)` or an OpenMP allocator "
       "with the `alignment` trait";
+  finding.estimated = true;
   finding.count++;
   finding.bytes = std::max(finding.bytes, mapping.bytes);
   misaligned_[mapping.host] = {mapping.bytes, &finding};
@@ -73,6 +74,7 @@ void KernelFindings::judge(const profile::Process& process, const profile::Launc
     verdict.finding = &findings_.at(kind, kernel.file, kernel.line, "");
     verdict.finding->problem = std::move(problem);
     verdict.finding->advice = std::move(advice);
+    verdict.finding->estimated = true;
     verdict.idle = 1 - used;
   };
 
@@ -80,10 +82,13 @@ void KernelFindings::judge(const profile::Process& process, const profile::Launc
   uint64_t per_unit = arch.isGpu() && spreadsOverThreads(kernel.mode) ? 4 * arch.lanes() : 1;
   uint64_t wanted = device.compute_units * per_unit;
   if (launch.trip_count != 0 && launch.trip_count < wanted)
-    return report("too-few-iterations", static_cast<double>(launch.trip_count) / wanted,
-                  fmt::format("{} iterations cannot fill a device that takes {} at once",
-                              launch.trip_count, wanted),
-                  "add `collapse` to take in an inner loop, or merge this loop with others");
+    return report(
+        "too-few-iterations", static_cast<double>(launch.trip_count) / wanted,
+        fmt::format("{} iterations cannot fill a device that takes {} at once", launch.trip_count,
+                    wanted),
+        process.details[launch.kernel].has_inner_loop
+            ? "add `collapse` to take in its inner loop, if those iterations are independent"
+            : "merge this loop with others, or run several side by side with `nowait`");
 
   std::optional<double> achieved = achievedOccupancy(process, launch);
   bool serial = launch.teams == 1 && launch.trip_count == 0 && !spreadsOverThreads(kernel.mode);

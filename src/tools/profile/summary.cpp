@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "abi/kernel_name.h"
 #include "runtime/hal/grid_shape.h"
 
 namespace ferry::tools {
@@ -39,9 +40,11 @@ void Summary::consume(const profile::Process& process, const profile::Record& re
     totals.migrated_pages += launch->migrated_pages;
     if (totals.calls > 1 && launch->duration <= totals.longest) return;
     totals.longest = launch->duration;
+    totals.occupancy = achievedOccupancy(process, *launch);
+    // On the cpu device a launch's shape is only a bound, unless the kernel can tell it.
+    if (!totals.occupancy && process.details[launch->kernel].max_threads == 0) return;
     totals.teams = launch->teams;
     totals.threads = launch->threads;
-    totals.occupancy = achievedOccupancy(process, *launch);
   } else if (const auto* copy = std::get_if<profile::Copy>(&record)) {
     VariableTotals& totals = totalsOf(process, copy->site);
     totals.copies++;
@@ -63,8 +66,9 @@ KernelTotals& Summary::totalsOf(const profile::Process& process, const profile::
   if (totals) return *totals;
   const profile::Kernel& kernel = process.kernels[launch.kernel];
   const std::string& arch = process.devices.at(launch.device).arch;
-  totals = &kernels_.try_emplace({kernel.name, arch}, KernelTotals{.kernel = kernel, .arch = arch})
-                .first->second;
+  std::string title = abi::kernelTitle(kernel.name, process.details[launch.kernel].body_function);
+  totals =
+      &kernels_.try_emplace({kernel.name, arch}, KernelTotals{kernel, title, arch}).first->second;
   return *totals;
 }
 

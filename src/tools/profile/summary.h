@@ -10,6 +10,7 @@ namespace ferry::tools {
 
 struct KernelTotals {
   profile::Kernel kernel;
+  std::string title;
   std::string arch;
   uint64_t calls = 0;
   uint64_t time = 0;
@@ -19,7 +20,7 @@ struct KernelTotals {
   uint64_t bytes_from_device = 0;
   // Of its longest launch.
   uint64_t longest = 0;
-  uint32_t teams = 0;
+  uint32_t teams = 0;  // 0, as are the threads, where the cpu device cut the work as it liked
   uint32_t threads = 0;
   std::optional<double> occupancy;
 };

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <span>
 
-#include "abi/kernel_name.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "tools/profile/reports.h"
@@ -29,11 +28,10 @@ std::string kernelTable(const std::vector<KernelTotals>& kernels) {
                "occupancy", "migrated pages"},
               2);
   for (const KernelTotals& totals : shown(kernels))
-    table.add({abi::enclosingFunction(totals.kernel.name),
-               placeOf(totals.kernel.file, totals.kernel.line), std::to_string(totals.calls),
-               duration(totals.time), byteSize(totals.bytes_to_device),
-               byteSize(totals.bytes_from_device),
-               fmt::format("{} x {}", totals.teams, totals.threads),
+    table.add({totals.title, placeOf(totals.kernel.file, totals.kernel.line),
+               std::to_string(totals.calls), duration(totals.time),
+               byteSize(totals.bytes_to_device), byteSize(totals.bytes_from_device),
+               totals.teams != 0 ? fmt::format("{} x {}", totals.teams, totals.threads) : "-",
                totals.occupancy ? fmt::format("{:.0f}%", *totals.occupancy * 100) : "-",
                totals.arch.starts_with("sim") ? std::to_string(totals.migrated_pages) : "-"});
   return table.text() + rest(kernels.size());
@@ -62,6 +60,12 @@ std::string describe(const Finding& finding) {
   return fmt::format("{}\n    {}\n", printable(heading), printable(finding.advice));
 }
 
+std::string findingList(std::string_view heading, const std::vector<Finding>& findings) {
+  std::string text = findings.empty() ? "" : fmt::format("\n{}:\n", heading);
+  for (const Finding& finding : shown(findings)) text += describe(finding);
+  return text + rest(findings.size());
+}
+
 }  // namespace
 
 std::string textReport(const Report& report) {
@@ -77,9 +81,12 @@ std::string textReport(const Report& report) {
   text += rest(report.processes.size());
   if (!report.kernels.empty()) text += '\n' + kernelTable(report.kernels);
   if (!report.variables.empty()) text += '\n' + variableTable(report.variables);
-  text += report.findings.empty() ? "\nNo findings.\n" : "\nFindings, the most wasteful first:\n";
-  for (const Finding& finding : shown(report.findings)) text += describe(finding);
-  return text + rest(report.findings.size());
+  if (report.findings.empty()) return text + "\nNo findings.\n";
+  auto estimates = std::ranges::find_if(report.findings, &Finding::estimated);
+  return text +
+         findingList("Findings, the most wasteful first", {report.findings.begin(), estimates}) +
+         findingList("Findings on kernels, whose waste is an estimate",
+                     {estimates, report.findings.end()});
 }
 
 }  // namespace ferry::tools

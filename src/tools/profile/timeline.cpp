@@ -7,7 +7,7 @@ namespace ferry::tools {
 namespace {
 
 constexpr size_t kBarsInALane = 30'000;
-constexpr uint32_t kHostLanes = 8;
+constexpr uint32_t kHostLanes = 8, kQueueLanes = 20;
 
 void append(Timeline::Lane& lane, const Timeline::Bar& bar) {
   if (!lane.bars.empty()) {
@@ -38,16 +38,15 @@ void Timeline::processBegins(const profile::Process& /*process*/) { label_of_.cl
 void Timeline::consume(const profile::Process& process, const profile::Record& record) {
   std::optional<profile::Span> span = profile::spanOf(process, record);
   if (!span) return;
-  bool on_device = span->activity != profile::Activity::Host;
-  bool shared_lane = !on_device && span->owner >= kHostLanes;
-  auto [lane, new_lane] = lanes_.try_emplace(
-      {process.index, on_device, shared_lane ? kHostLanes : span->owner, span->activity});
+  profile::Track track = span->track;
+  uint32_t own_lanes = track.device ? kQueueLanes : kHostLanes;
+  track.number = std::min(track.number, own_lanes);
+  auto [lane, new_lane] = lanes_.try_emplace({process.index, track});
   if (new_lane)
     lane->second = {.process = process.title(),
-                    .name = shared_lane ? "other host threads" : profile::laneName(*span),
-                    .activity = span->activity};
+                    .name = track.name() + (track.number == own_lanes ? " and later" : "")};
   auto [label, new_label] = label_of_.try_emplace({span->activity, span->subject}, labels_.size());
-  if (new_label) labels_.push_back(profile::label(process, *span));
+  if (new_label) labels_.push_back({profile::label(process, *span), span->activity});
 
   auto end = static_cast<int64_t>(span->start + span->duration);
   append(lane->second, {span->start, end, label->second, 1});

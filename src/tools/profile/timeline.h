@@ -20,9 +20,13 @@ class Timeline : public profile::Consumer {
   struct Lane {
     std::string process;
     std::string name;
-    profile::Activity activity;
     int64_t resolution = 0;  // no merged bar is longer
     std::vector<Bar> bars;
+  };
+
+  struct Label {
+    std::string text;
+    profile::Activity activity;
   };
 
   explicit Timeline(size_t processes);
@@ -31,12 +35,12 @@ class Timeline : public profile::Consumer {
   void consume(const profile::Process& process, const profile::Record& record) override;
 
   const auto& lanes() const { return lanes_; }
-  const std::vector<std::string>& labels() const { return labels_; }
+  const std::vector<Label>& labels() const { return labels_; }
 
  private:
   size_t most_bars_;
-  std::map<std::tuple<uint32_t, bool, uint32_t, profile::Activity>, Lane> lanes_;
-  std::vector<std::string> labels_;
+  std::map<std::pair<uint32_t, profile::Track>, Lane> lanes_;
+  std::vector<Label> labels_;
   std::map<std::pair<profile::Activity, uint64_t>, uint32_t> label_of_;
 };
 

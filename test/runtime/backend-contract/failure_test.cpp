@@ -39,6 +39,9 @@ class Failures : public Rig {
     });
     queue().record(*event);
     event->wait();
+    queue().synchronize();
+    std::vector<hal::Interval> times;
+    queue().takeTimes(times);
     EXPECT_EQ(download(values, kCount).back(), 2 * words.back() + 5);
   }
 };

@@ -97,12 +97,18 @@ TEST_P(Contract, TimesOperationsOnTheHostsClock) {
   uint64_t *values = upload(pattern(kCount)), *pinned = allocate(kCount, Pinned);
   hal::Kernel& loop = kernel("double_and_add");
   uint64_t before = monotonicNanoseconds();
-  hal::Interval ran =
-      queue().timed([&] { launch(queue(), loop, {word(values), 1}, {.trip_count = kCount}); });
-  hal::Interval copied =
-      queue().timed([&] { queue().copy(pinned, values, 8 * kCount, DeviceToHost); });
+  queue().timed([&] { launch(queue(), loop, {word(values), 1}, {.trip_count = kCount}); });
+  // More copies than a back end keeps signals for.
+  queue().timed([&] {
+    for (int copy = 0; copy < 200; copy++) queue().copy(pinned, values, 8 * kCount, DeviceToHost);
+  });
+  queue().synchronize();
+  std::vector<hal::Interval> times;
+  queue().takeTimes(times);
+  queue().takeTimes(times);
+  ASSERT_EQ(times.size(), 2);
   EXPECT_EQ(pinned[5], 2 * pattern(6)[5] + 1);
-  for (hal::Interval interval : {ran, copied}) {
+  for (hal::Interval interval : times) {
     EXPECT_GE(interval.start + kSlack, before);
     EXPECT_LT(interval.start, interval.end);
     EXPECT_LE(interval.end, monotonicNanoseconds() + kSlack);

@@ -1,4 +1,5 @@
-// An OMPT tool that prints the callbacks and trace records that it gets. EMI=1 picks the EMI forms.
+// An OMPT tool that prints the callbacks and trace records that it gets. EMI=1 picks the EMI forms,
+// and UNTRACED=1 asks for no records.
 #include <omp-tools.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +42,7 @@ static void complete(int device, ompt_buffer_t* buffer, size_t bytes, ompt_buffe
 static void on_initialize(int number, const char* type, ompt_device_t* device,
                           ompt_function_lookup_t lookup, const char* documentation) {
   printf("initialize device=%d\n", number);
+  if (getenv("UNTRACED")) return;
   device_lookup = lookup;
   traced = device;
   ompt_set_trace_ompt_t enable = DEVICE_ENTRY(ompt_set_trace_ompt);

@@ -19,11 +19,19 @@ class SynchronousQueue : public hal::Queue {
   void waitFor(hal::Event& /*event*/) final {}
   void synchronize() final {}
 
-  hal::Interval timed(const std::function<void()>& enqueue) final {
+  void timed(const std::function<void()>& enqueue) final {
     uint64_t start = monotonicNanoseconds();
     enqueue();
-    return {start, monotonicNanoseconds()};
+    times_.push_back({start, monotonicNanoseconds()});
   }
+
+  void takeTimes(std::vector<hal::Interval>& times) final {
+    times.insert(times.end(), times_.begin(), times_.end());
+    times_.clear();
+  }
+
+ private:
+  std::vector<hal::Interval> times_;
 };
 
 }  // namespace ferry::backends

@@ -1,6 +1,7 @@
 #include "runtime/backends/cuda/queue.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/backends/cuda/module.h"
 #include "support/clock.h"
@@ -123,23 +124,41 @@ void Queue::synchronize() {
   log_->finished(log_->count());
 }
 
-// The GPU's clock gives the length. The interval is placed to end when the wait does.
-hal::Interval Queue::timed(const std::function<void()>& enqueue) {
-  if (!after_) {
-    before_.emplace(context_, kEventDefault);
-    after_.emplace(context_, kEventDefault);
-  }
+void Queue::timed(const std::function<void()>& enqueue) {
+  while (stamps_.size() < stamps_used_ + 2) stamps_.emplace_back(context_, kEventDefault);
   Current current(context_);
-  uint64_t earliest = monotonicNanoseconds();
-  record(*before_);
+  if (stamps_used_ == 0) first_stamp_sent_ = monotonicNanoseconds();
+  record(stamps_[stamps_used_]);
   enqueue();
-  record(*after_);
-  after_->wait();
-  uint64_t end = monotonicNanoseconds();
+  record(stamps_[stamps_used_ + 1]);
+  stamps_used_ += 2;
+}
+
+// CUDA tells only the time between two events. So the work since the last wait is placed to end
+// now, as this wait has; the two clocks then have no time to drift apart.
+void Queue::takeTimes(std::vector<hal::Interval>& times) {
+  uint64_t now = monotonicNanoseconds();
+  size_t used = std::exchange(stamps_used_, 0), first = times.size();
+  if (used == 0) return;
+  Current current(context_);
+  // From each event to the next, since a float has too few digits for a long span.
+  uint64_t elapsed = 0;
+  for (size_t before = 0; before < used; before += 2) {
+    if (before != 0) elapsed += nanosecondsBetween(stamps_[before - 1], stamps_[before]);
+    uint64_t start = elapsed;
+    elapsed += nanosecondsBetween(stamps_[before], stamps_[before + 1]);
+    times.push_back({start, elapsed});
+  }
+  uint64_t origin = now - std::min(elapsed, now - first_stamp_sent_);
+  for (hal::Interval& time : std::span(times).subspan(first))
+    time = {origin + time.start, origin + time.end};
+}
+
+uint64_t Queue::nanosecondsBetween(const Event& earlier, const Event& later) {
   float milliseconds = 0;
-  context_.check(api_.eventElapsedTime(&milliseconds, before_->event_, after_->event_),
-                 "read the GPU's clock");
-  return {end - std::min(static_cast<uint64_t>(milliseconds * 1e6), end - earliest), end};
+  context_.checkUnlessExiting(api_.eventElapsedTime(&milliseconds, earlier.event_, later.event_),
+                              "read the GPU's clock");
+  return static_cast<uint64_t>(std::max(milliseconds, 0.0F) * 1e6);
 }
 
 }  // namespace ferry::backends::cuda

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include "runtime/backends/cuda/context.h"
 #include "runtime/backends/cuda/staging.h"
@@ -49,16 +49,21 @@ class Queue final : public hal::Queue {
   void record(hal::Event& event) override;
   void waitFor(hal::Event& event) override;
   void synchronize() override;
-  hal::Interval timed(const std::function<void()>& enqueue) override;
+  void timed(const std::function<void()>& enqueue) override;
+  void takeTimes(std::vector<hal::Interval>& times) override;
   void* nativeHandle() override { return stream_; }
 
  private:
+  uint64_t nanosecondsBetween(const Event& earlier, const Event& later);
+
   Context& context_;
   const Api& api_;
   Staging& staging_;
   std::shared_ptr<LaunchLog> log_;
   StreamHandle stream_ = nullptr;
-  std::optional<Event> before_, after_;  // for timed()
+  std::deque<Event> stamps_;  // two for each timed(), before and after
+  size_t stamps_used_ = 0;
+  uint64_t first_stamp_sent_ = 0;  // on the host's clock
 };
 
 }  // namespace ferry::backends::cuda

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "runtime/backends/hsa/module.h"
-#include "support/clock.h"
 
 namespace ferry::backends::hsa {
 namespace {
@@ -154,18 +153,6 @@ void Queue::synchronize() {
   if (shared_with_program_) sequence_.barrier(nullptr);
   sequence_.finish(sequence_.submitted());
   log_->finished(log_->count());
-}
-
-// An operation that the host drives in several pieces has only the host's clock.
-hal::Interval Queue::timed(const std::function<void()>& enqueue) {
-  synchronize();
-  system_.timeCopies();
-  uint64_t first = sequence_.submitted(), start = monotonicNanoseconds();
-  enqueue();
-  synchronize();
-  hal::Interval by_host{start, monotonicNanoseconds()};
-  if (sequence_.submitted() != first + 1) return by_host;
-  return sequence_.lastInterval().value_or(by_host);
 }
 
 void* Queue::nativeHandle() {

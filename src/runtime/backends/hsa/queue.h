@@ -41,7 +41,8 @@ class Queue final : public hal::Queue {
   void record(hal::Event& event) override;
   void waitFor(hal::Event& event) override;
   void synchronize() override;
-  hal::Interval timed(const std::function<void()>& enqueue) override;
+  void timed(const std::function<void()>& enqueue) override { sequence_.timed(enqueue); }
+  void takeTimes(std::vector<hal::Interval>& times) override { sequence_.takeTimes(times); }
   void* nativeHandle() override;
 
  private:

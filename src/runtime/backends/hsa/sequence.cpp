@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/clock.h"
 #include "support/error.h"
 
 namespace ferry::backends::hsa {
@@ -28,6 +29,11 @@ void Sequence::retireOldest() {
   Operation& oldest = at(finished_++);
   oldest.predecessor.reset();
   oldest.awaited.reset();
+  if (!oldest.timing || oldest.kind == Kind::Barrier) return;
+  // The timestamps lie in the signal, and last only until it is used again.
+  hal::Interval ran = intervalOf(oldest);
+  Timing& timing = timings_[*oldest.timing];
+  timing = {{timing.from_device ? timing.time.start : ran.start, ran.end}, true};
 }
 
 void Sequence::finish(uint64_t count) {
@@ -52,6 +58,7 @@ Sequence::Operation& Sequence::prepare(Kind kind) {
   if (operation.signal.use_count() != 1) operation.signal = std::make_shared<Signal>(system_);
   operation.signal->arm();
   operation.kind = kind;
+  operation.timing = open_timing_;
   bool changes_engine = kind == Kind::Copy || at(submitted_ - 1).kind == Kind::Copy;
   operation.predecessor = changes_engine ? pendingSignal() : nullptr;
   return operation;
@@ -104,26 +111,37 @@ void Sequence::barrier(std::shared_ptr<Signal> awaited) {
   submitted_++;
 }
 
-std::optional<hal::Interval> Sequence::lastInterval() {
+void Sequence::timed(const std::function<void()>& enqueue) {
+  system_.timeCopies();
+  uint64_t start = monotonicNanoseconds();
+  open_timing_ = timings_.size();
+  timings_.emplace_back();
+  enqueue();
+  open_timing_.reset();
+  if (!timings_.back().from_device) timings_.back().time = {start, monotonicNanoseconds()};
+}
+
+void Sequence::takeTimes(std::vector<hal::Interval>& times) {
+  for (const Timing& timing : timings_) times.push_back(timing.time);
+  timings_.clear();
+}
+
+hal::Interval Sequence::intervalOf(const Operation& finished) {
   const Api& api = system_.api;
-  const Operation& last = at(submitted_ - 1);
   auto onHostClock = [&](auto time) {
     uint64_t start = system_.hostTime(time.start);
     auto length = static_cast<uint64_t>(1e9 * (time.end - time.start) / system_.ticksPerSecond());
     return hal::Interval{start, start + length};
   };
-  if (last.kind == Kind::Kernel) {
+  if (finished.kind == Kind::Kernel) {
     hsa_amd_profiling_dispatch_time_t time{};
-    api.check(api.amd_profiling_get_dispatch_time(agent_.gpu, last.signal->handle(), &time),
+    api.check(api.amd_profiling_get_dispatch_time(agent_.gpu, finished.signal->handle(), &time),
               "time a kernel");
     return onHostClock(time);
   }
-  if (last.kind == Kind::Copy) {
-    hsa_amd_profiling_async_copy_time_t time{};
-    api.check(api.amd_profiling_get_async_copy_time(last.signal->handle(), &time), "time a copy");
-    return onHostClock(time);
-  }
-  return std::nullopt;
+  hsa_amd_profiling_async_copy_time_t time{};
+  api.check(api.amd_profiling_get_async_copy_time(finished.signal->handle(), &time), "time a copy");
+  return onHostClock(time);
 }
 
 }  // namespace ferry::backends::hsa

@@ -37,8 +37,9 @@ class Sequence {
   void finish(uint64_t count);
   // That of the newest operation; null if it has finished.
   std::shared_ptr<Signal> pendingSignal();
-  // When the newest operation ran, which has finished; nothing if it was a barrier.
-  std::optional<hal::Interval> lastInterval();
+  // As in hal::Queue.
+  void timed(const std::function<void()>& enqueue);
+  void takeTimes(std::vector<hal::Interval>& times);
 
   hsa_queue_t* packetQueue() const { return packets_->handle(); }
 
@@ -49,11 +50,17 @@ class Sequence {
     std::shared_ptr<Signal> signal;
     std::shared_ptr<Signal> predecessor;  // if the packet queue does not order the two
     std::shared_ptr<Signal> awaited;
+    std::optional<size_t> timing;  // its place in timings_
+  };
+  struct Timing {
+    hal::Interval time;  // by the host's clock, until one of its operations has finished
+    bool from_device = false;
   };
 
   Operation& at(uint64_t number) { return operations_[number % operations_.size()]; }
   Operation& prepare(Kind kind);
   void retireOldest();
+  hal::Interval intervalOf(const Operation& finished);
 
   System& system_;
   const Agent& agent_;
@@ -61,6 +68,8 @@ class Sequence {
   std::array<Operation, 128> operations_;
   uint64_t submitted_ = 0;
   uint64_t finished_ = 0;
+  std::vector<Timing> timings_;
+  std::optional<size_t> open_timing_;  // inside timed()
 };
 
 }  // namespace ferry::backends::hsa

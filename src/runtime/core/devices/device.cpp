@@ -23,7 +23,7 @@ std::string Device::description() const {
 Stream& Device::borrowStream() {
   std::scoped_lock lock(streams_mutex_);
   if (idle_streams_.empty()) {
-    streams_.push_back(std::make_unique<Stream>(*this));
+    streams_.push_back(std::make_unique<Stream>(*this, streams_.size()));
     stream_count_ = streams_.size();
     return *streams_.back();
   }

@@ -51,14 +51,14 @@ struct DataEnvironment {
 
 class LockedData {
  public:
-  LockedData(std::mutex& mutex, DataEnvironment& data) : lock_(mutex), data_(data) {}
+  LockedData(std::mutex& mutex, DataEnvironment& data) : lock_(mutex), data_(&data) {}
 
-  DataEnvironment* operator->() const { return &data_; }
+  DataEnvironment* operator->() const { return data_; }
   std::unique_lock<std::mutex>& lock() { return lock_; }
 
  private:
   std::unique_lock<std::mutex> lock_;
-  DataEnvironment& data_;
+  DataEnvironment* data_;
 };
 
 class Device {

@@ -17,7 +17,6 @@ using mapping::Copy;
 using mapping::pointer;
 
 constexpr size_t kBufferBytes = 1 << 20;
-constexpr size_t kLargestStagedCopy = 64 << 10;
 constexpr size_t kLongestRun = kBufferBytes / 4;
 // Reading this much that nobody wants costs less than another transfer.
 constexpr size_t kWidestGap = 4 << 10;
@@ -47,7 +46,7 @@ bool canFetchTogether(const Copy& last, Address end, const Copy& next) {
 // How many of the first copies are small, equal and evenly spaced in one mapping, and fit in a run.
 size_t countRows(std::span<const Copy> copies) {
   const Copy& first = copies.front();
-  if (copies.size() < 2 || first.bytes > kLargestStagedCopy) return 1;
+  if (copies.size() < 2 || !Staging::batches(first)) return 1;
   auto step = static_cast<ptrdiff_t>(copies[1].device - first.device);
   if (std::cmp_less_equal(std::abs(step), first.bytes)) return 1;
   size_t count = 1;
@@ -92,7 +91,7 @@ void Staging::enqueue(const mapping::Plan& plan) {
     if (rows < kFewestRows) rows = 1;
     if (rows > 1)
       sendRows(left.first(rows));
-    else if (copy.bytes <= kLargestStagedCopy)
+    else if (batches(copy))
       pieces_.push_back({copy, pieces_.size()});
     else
       queue_.copy(pointer(copy.device), pointer(copy.host), copy.bytes, Direction::HostToDevice);
@@ -105,10 +104,10 @@ void Staging::enqueue(const mapping::Plan& plan) {
   sendPieces();
 
   for (const Copy& copy : plan.to_host)
-    if (copy.bytes <= kLargestStagedCopy) pieces_.push_back({copy});
+    if (batches(copy)) pieces_.push_back({copy});
   fetchPieces();
   for (const Copy& copy : plan.to_host)
-    if (copy.bytes > kLargestStagedCopy)
+    if (!batches(copy))
       queue_.copy(pointer(copy.host), pointer(copy.device), copy.bytes, Direction::DeviceToHost);
 }
 
@@ -128,6 +127,10 @@ void Staging::lend(void* host, std::byte* staged, size_t bytes) {
 
 void Staging::finish() {
   queue_.synchronize();
+  deliver();
+}
+
+void Staging::deliver() {
   for (const Delivery& delivery : deliveries_)
     std::memcpy(delivery.host, delivery.staged, delivery.bytes);
   deliveries_.clear();

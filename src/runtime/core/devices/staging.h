@@ -20,6 +20,10 @@ class Staging {
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
 
+  // Whether the copy may share a transfer with others. Within a plan, those that do are sent after
+  // the rest and fetched before them.
+  static bool batches(const mapping::Copy& copy) { return copy.bytes <= kLargestStagedCopy; }
+
   // Adds the plan's copies to the queue. What comes back reaches the host in finish().
   void enqueue(const mapping::Plan& plan);
   // The source may change as soon as this returns.
@@ -28,10 +32,14 @@ class Staging {
   std::byte* reserve(size_t bytes);
   // Moves a variable to such memory until then.
   void lend(void* host, std::byte* staged, size_t bytes);
-  // Waits for the queue.
+  // Waits for the queue, and then does deliver().
   void finish();
+  // Hands over what has come back. The queue must be idle.
+  void deliver();
 
  private:
+  static constexpr size_t kLargestStagedCopy = 64 << 10;
+
   struct Piece {
     mapping::Copy copy;
     size_t order = 0;  // where two overlap, the later one wins

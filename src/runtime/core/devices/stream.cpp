@@ -39,11 +39,13 @@ Stream& borrowForThread(Device& device) {
 
 }  // namespace
 
-Stream::Stream(Device& device)
+Stream::Stream(Device& device, uint32_t number)
     : device_(device),
+      number_(number),
       synchronous_(device.info().synchronous),
       queue_(device.hal().createQueue()),
-      staging_(device.hal(), *queue_) {}
+      staging_(device.hal(), *queue_),
+      journal_(device.hal(), *queue_) {}
 
 Stream::~Stream() { releaseScratch(); }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <vector>
 
-#include <atomic>
 #include "runtime/core/devices/device.h"
+#include "runtime/core/devices/journal.h"
 #include "runtime/core/devices/staging.h"
 #include "runtime/events/events.h"
 #include "runtime/mapping/plan.h"
@@ -16,6 +17,7 @@ namespace ferry::runtime {
 struct Workspace {
   std::vector<mapping::Clause> clauses;
   std::vector<events::Clause> reported_clauses;
+  std::vector<events::Copy> reported_copies;
   mapping::Plan plan;
   mapping::Plan foreseen_exit;
   std::vector<uint64_t> arguments;
@@ -24,7 +26,7 @@ struct Workspace {
 
 class Stream {
  public:
-  explicit Stream(Device& device);
+  Stream(Device& device, uint32_t number);
   ~Stream();
 
   // The calling thread's.
@@ -32,9 +34,11 @@ class Stream {
   bool isOfThisThread() const;
 
   Device& device() const { return device_; }
+  uint32_t number() const { return number_; }
   hal::Queue& queue() const { return *queue_; }
   Workspace& workspace() { return workspace_; }
   Staging& staging() { return staging_; }
+  Journal& journal() { return journal_; }
 
   // These add to the queue; the plan's effects are complete after finish().
   void transfer(const mapping::Plan& plan);
@@ -45,10 +49,14 @@ class Stream {
   void finish() {
     if (synchronous_) return;
     kernels_queued_ = false;
-    staging_.finish();
+    if (journal_.empty()) [[likely]]
+      return staging_.finish();
+    journal_.readTimes();
+    staging_.deliver();
+    journal_.report();
   }
-  // For a directive that returns without finish().
-  void leaveKernelQueued() { kernels_queued_ = true; }
+  // After a launch, and whatever is to be waited for with it.
+  void noteKernelQueued() { kernels_queued_ = !synchronous_; }
   bool hasKernelsQueued() const { return kernels_queued_; }
 
   KernelHandle kernel(const void* region) {
@@ -78,11 +86,13 @@ class Stream {
   void releaseScratch();
 
   Device& device_;
+  uint32_t number_;
   bool synchronous_;
   bool kernels_queued_ = false;
   std::unique_ptr<hal::Queue> queue_;
   std::unique_ptr<hal::Event> mark_;
   Staging staging_;
+  Journal journal_;
   Workspace workspace_;
   mapping::Address scratch_ = 0;
   size_t scratch_bytes_ = 0;

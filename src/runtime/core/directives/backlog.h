@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "runtime/core/directives/operation.h"
-#include "runtime/core/directives/private_arguments.h"
+#include "runtime/core/directives/region_end.h"
 
 namespace ferry::runtime {
 
@@ -13,8 +12,7 @@ class Backlog {
  public:
   bool empty() const { return size_ == 0; }
   bool isOn(const Device& device) const { return device_ == &device; }
-  void add(Operation& operation, const KernelHandle& kernel, const PrivateArguments& privates,
-           bool has_exit);
+  void add(Operation& operation, const RegionEnd& end);
   // Waits for the kernels, and ends their regions.
   void settle() {
     if (!empty()) settleRegions();
@@ -23,8 +21,8 @@ class Backlog {
  private:
   struct Region {
     CallSite site;
-    KernelHandle kernel;
-    PrivateArguments privates;
+    std::optional<events::Directive> event;  // if it was traced
+    RegionEnd end;
     std::vector<mapping::Clause> clauses;  // empty when the exit has nothing to do
   };
 

@@ -25,15 +25,17 @@ bool conflicts(const mapping::Plan& plan, std::span<const mapping::Clause> claus
 
 }  // namespace
 
-Flight::Flight(LockedData& data, const mapping::Plan& plan) : data_(data), plan_(plan) {
+Flight::Flight(LockedData data, const mapping::Plan& plan) : data_(std::move(data)), plan_(plan) {
   data_->in_flight.push_back(this);
   data_.lock().unlock();
 }
 
-Flight::~Flight() {
+LockedData Flight::land() {
+  landed_ = true;
   data_.lock().lock();
   std::erase(data_->in_flight, this);
   data_->landed.notify_all();
+  return std::move(data_);
 }
 
 void Flight::copiesInUntil(hal::Event& event, const mapping::Plan& exit) {
@@ -41,9 +43,13 @@ void Flight::copiesInUntil(hal::Event& event, const mapping::Plan& exit) {
   copied_.store(&event, std::memory_order_release);
 }
 
-void Flight::awaitOthers(LockedData& data, std::span<const mapping::Clause> clauses) {
-  while (std::ranges::any_of(data->in_flight, [&](Flight* one) { return one->holdsUp(clauses); }))
+bool Flight::awaitOthers(LockedData& data, std::span<const mapping::Clause> clauses) {
+  bool waited = false;
+  while (std::ranges::any_of(data->in_flight, [&](Flight* one) { return one->holdsUp(clauses); })) {
     data->landed.wait_for(data.lock(), kPollingInterval);
+    waited = true;
+  }
+  return waited;
 }
 
 bool Flight::holdsUp(std::span<const mapping::Clause> clauses) const {

@@ -8,11 +8,13 @@
 
 namespace ferry::runtime {
 
-// Releases the lock for a scope.
+// Takes the lock and releases it, until land().
 class Flight {
  public:
-  Flight(LockedData& data, const mapping::Plan& plan);
-  ~Flight();
+  Flight(LockedData data, const mapping::Plan& plan);
+  ~Flight() {
+    if (!landed_) land();
+  }
   Flight(const Flight&) = delete;
   Flight& operator=(const Flight&) = delete;
 
@@ -20,13 +22,17 @@ class Flight {
   // copies back, so regions can share their inputs.
   void copiesInUntil(hal::Event& event, const mapping::Plan& exit);
 
-  // Waits until nothing that the clauses name is being copied.
-  static void awaitOthers(LockedData& data, std::span<const mapping::Clause> clauses);
+  LockedData land();
+
+  // Waits until nothing that the clauses name is being copied. True if it had to, and so gave up
+  // the lock for a while.
+  static bool awaitOthers(LockedData& data, std::span<const mapping::Clause> clauses);
 
  private:
   bool holdsUp(std::span<const mapping::Clause> clauses) const;
 
-  LockedData& data_;
+  LockedData data_;
+  bool landed_ = false;
   const mapping::Plan& plan_;
   std::atomic<hal::Event*> copied_{nullptr};
   const mapping::Plan* exit_ = nullptr;  // set before copied_

@@ -1,7 +1,5 @@
 #include "runtime/core/directives/operation.h"
 
-#include "runtime/core/directives/components.h"
-
 namespace ferry::runtime {
 namespace {
 
@@ -15,18 +13,13 @@ SourceLocation CallSite::location() const {
   return {std::string(where.file()), where.line(), where.column()};
 }
 
-void Operation::planRegionExit(LockedData& data) {
-  addComponents(work.clauses, events::DirectiveKind::ExitData, data->table, device.setup().mode);
-  data->planner.exit(work.clauses, mapping::Construct::Region, work.plan);
-}
-
 void Operation::carryOutSteps(LockedData& data) {
   const mapping::Plan& plan = work.plan;
-  if (traced) reportChanges();
-  prepareCreated();
+  prepareEntries();
   if (plan.copied_bytes > (device.info().synchronous ? kMostBytesCopiedUnderLock : 0)) {
-    Flight flight(data, plan);
+    Flight flight(std::move(data), plan);
     transfer();
+    data = flight.land();
   } else if (plan.copied_bytes != 0) {
     transfer();
   }
@@ -37,12 +30,12 @@ void Operation::carryOutSteps(LockedData& data) {
 void Operation::transfer() {
   // A kernel of the same chain may be writing to host memory that is about to be read.
   if (stream.hasKernelsQueued()) stream.finish();
-  if (traced) return reportCopies();
-  stream.transfer(work.plan);
+  enqueue(work.plan);
   stream.finish();
 }
 
-void Operation::prepareCreated() {
+void Operation::prepareEntries() {
+  if (traced) reportChanges();
   const DeviceSetup& setup = device.setup();
   if (setup.mode == mapping::MemoryMode::Copy) return;
   for (const mapping::Entry& entry : work.plan.created) {

@@ -31,6 +31,7 @@ class Operation {
         stream(Stream::of(device)),
         work(stream.workspace()),
         traced(traced),
+        steps_wanted(traced && events::anyWantsSteps(device.number())),
         fork_delay_(stream),
         site_(site),
         kind_(kind) {
@@ -40,17 +41,19 @@ class Operation {
   // Runs `body` between the events that begin and end the directive. An error ends the program.
   template <typename Body>
   void run(const abi::Items& items, const abi::KernelInfo* kernel, Body&& body) {
-    try {
+    guard([&] {
       if (traced) [[unlikely]]
         reportBeginning(items, kernel);
       body();
       if (traced) [[unlikely]]
         events::emit(&events::Listener::directiveDone, event());
-    } catch (const mapping::Refusal& refusal) {
-      abandon(explain(refusal));
-    } catch (const std::exception& error) {
-      abandon(error);
-    }
+    });
+  }
+  // The same for what a directive left undone when it returned. `event` is what it had then.
+  template <typename Body>
+  void resume(const std::optional<events::Directive>& event, Body&& body) {
+    event_ = event;
+    guard(body);
   }
 
   // Locks the data environment, once no other thread is copying what work.clauses name.
@@ -60,16 +63,20 @@ class Operation {
       Flight::awaitOthers(data, work.clauses);
     return data;
   }
-  void planRegionExit(LockedData& data);
   // Does what work.plan says, and waits for it. The lock may be released in between.
   void carryOut(LockedData& data) {
     if (!work.plan.idle() || traced) carryOutSteps(data);
   }
-  // The first step of that, for a caller that transfers by itself.
-  void prepareCreated();
+  // Two steps of that, for a caller that waits by itself.
+  void prepareEntries();
+  void enqueue(const mapping::Plan& plan) {
+    if (traced) [[unlikely]]
+      return enqueueTraced(plan);
+    stream.transfer(plan);
+  }
 
-  // A copy that is timed, reported and complete on return. Only while `traced`.
-  void tracedCopy(events::Copy copy);
+  // While `traced`: queues and reports copies that `enqueue_all` can queue together.
+  void tracedCopies(std::span<const events::Copy> copies, const std::function<void()>& enqueue_all);
   const CallSite& site() const { return site_; }
   const events::Directive& event() const { return *event_; }
 
@@ -77,14 +84,27 @@ class Operation {
   Stream& stream;
   Workspace& work;
   const bool traced;
+  const bool steps_wanted;  // see events::Listener::wantsSteps
 
  private:
+  template <typename Body>
+  void guard(Body&& body) {
+    try {
+      body();
+    } catch (const mapping::Refusal& refusal) {
+      abandon(explain(refusal));
+    } catch (const std::exception& error) {
+      abandon(error);
+    }
+  }
+
   void carryOutSteps(LockedData& data);
   void transfer();
   void freeRemoved(LockedData& data);
   void reportBeginning(const abi::Items& items, const abi::KernelInfo* kernel);
   void reportChanges();
-  void reportCopies();
+  void enqueueTraced(const mapping::Plan& plan);
+  void enqueuePart(const mapping::Plan& part);
   void reportRemovals();
   Error explain(const mapping::Refusal& refusal);
   [[noreturn]] void abandon(const std::exception& error);

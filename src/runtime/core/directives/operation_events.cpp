@@ -67,7 +67,9 @@ void Operation::reportBeginning(const abi::Items& items, const abi::KernelInfo* 
             .place = site_.place(),
             .return_address = site_.return_address,
             .clauses = work.reported_clauses,
-            .kernel = kernel};
+            .kernel = kernel,
+            .queue = stream.number(),
+            .stepwise = steps_wanted || device.info().synchronous};
   events::emit(&Listener::directiveBegins, event());
 }
 
@@ -80,21 +82,43 @@ void Operation::reportChanges() {
   }
 }
 
-void Operation::reportCopies() {
-  for (const mapping::Copy& copy : work.plan.to_device)
-    tracedCopy({{copy.name}, pointer(copy.device), pointer(copy.host), copy.bytes});
-  for (const auto& [where, value] : work.plan.pointers)
-    tracedCopy({.variable = {where.name},
-                .to = pointer(where.device),
-                .from = &value,
-                .bytes = sizeof value,
-                .purpose = events::CopyPurpose::AttachPointer});
-  for (const mapping::Copy& copy : work.plan.to_host)
-    tracedCopy({{copy.name},
-                pointer(copy.host),
-                pointer(copy.device),
-                copy.bytes,
-                hal::Direction::DeviceToHost});
+// Makes the transfers that Stream::transfer would, in parts that can be timed.
+void Operation::enqueueTraced(const mapping::Plan& plan) {
+  if (event().stepwise) return enqueuePart(plan);
+  mapping::Plan batch;
+  for (const mapping::Copy& copy : plan.to_device) {
+    if (Staging::batches(copy))
+      batch.to_device.push_back(copy);
+    else
+      enqueuePart({.to_device = {copy}});
+  }
+  batch.pointers = plan.pointers;
+  enqueuePart(batch);
+  batch.clear();
+  std::ranges::copy_if(plan.to_host, std::back_inserter(batch.to_host), Staging::batches);
+  enqueuePart(batch);
+  for (const mapping::Copy& copy : plan.to_host)
+    if (!Staging::batches(copy)) enqueuePart({.to_host = {copy}});
+}
+
+void Operation::enqueuePart(const mapping::Plan& part) {
+  std::vector<events::Copy>& copies = work.reported_copies;
+  copies.clear();
+  for (const mapping::Copy& copy : part.to_device)
+    copies.push_back({{copy.name}, pointer(copy.device), pointer(copy.host), copy.bytes});
+  for (const auto& [where, value] : part.pointers)
+    copies.push_back({.variable = {where.name},
+                      .to = pointer(where.device),
+                      .from = &value,
+                      .bytes = sizeof value,
+                      .purpose = events::CopyPurpose::AttachPointer});
+  for (const mapping::Copy& copy : part.to_host)
+    copies.push_back({{copy.name},
+                      pointer(copy.host),
+                      pointer(copy.device),
+                      copy.bytes,
+                      hal::Direction::DeviceToHost});
+  tracedCopies(copies, [&] { stream.transfer(part); });
 }
 
 void Operation::reportRemovals() {
@@ -106,11 +130,14 @@ void Operation::reportRemovals() {
   }
 }
 
-void Operation::tracedCopy(events::Copy copy) {
-  events::emit(&Listener::copyBegins, event(), copy);
-  hal::Queue& queue = stream.queue();
-  copy.time = queue.timed([&] { queue.copy(copy.to, copy.from, copy.bytes, copy.direction); });
-  events::emit(&Listener::copyDone, event(), copy);
+void Operation::tracedCopies(std::span<const events::Copy> copies,
+                             const std::function<void()>& enqueue_all) {
+  if (copies.empty()) return;
+  if (!event().stepwise) return stream.journal().addCopies(event(), copies, enqueue_all);
+  for (const events::Copy& copy : copies)
+    stream.journal().addCopies(event(), {&copy, 1}, [&] {
+      stream.queue().copy(copy.to, copy.from, copy.bytes, copy.direction);
+    });
 }
 
 }  // namespace ferry::runtime

@@ -72,21 +72,26 @@ events::Allocation describePrivate(const Clause& clause, Address device) {
           clause.bytes};
 }
 
-void reportPlaced(Operation& operation, const Clause& clause, Address device, size_t offset) {
-  events::emit(&events::Listener::allocated, operation.event(), describePrivate(clause, device));
-  if (!hasValue(clause)) return;
-  operation.tracedCopy({.variable = {clause.name},
-                        .to = reinterpret_cast<void*>(device),
-                        .from = operation.work.private_values.data() + offset,
-                        .bytes = clause.bytes,
-                        .purpose = events::CopyPurpose::Firstprivate});
-  // Listeners have to know that the kernel can reach what it points to.
-  if (clause.has(mapping::kDescriptor))
-    operation.tracedCopy({.variable = {clause.name},
-                          .to = reinterpret_cast<void*>(device),
-                          .from = &clause.translated,
-                          .bytes = sizeof(Address),
-                          .purpose = events::CopyPurpose::AttachPointer});
+void sendTraced(Operation& operation, Address block, const std::function<void()>& send) {
+  std::vector<events::Copy>& copies = operation.work.reported_copies;
+  copies.clear();
+  forEachPrivate(operation.work.clauses, [&](const Clause& clause, size_t offset) {
+    events::emit(&events::Listener::allocated, operation.event(),
+                 describePrivate(clause, block + offset));
+    if (!hasValue(clause)) return;
+    events::Copy copy{.variable = {clause.name},
+                      .to = mapping::pointer(block + offset),
+                      .from = operation.work.private_values.data() + offset,
+                      .bytes = clause.bytes,
+                      .purpose = events::CopyPurpose::Firstprivate};
+    copies.push_back(copy);
+    if (!clause.has(mapping::kDescriptor)) return;
+    // Listeners have to know that the kernel can reach what its first word points to.
+    copy.bytes = sizeof(Address);
+    copy.purpose = events::CopyPurpose::AttachPointer;
+    copies.push_back(copy);
+  });
+  operation.tracedCopies(copies, send);
 }
 
 }  // namespace
@@ -118,11 +123,13 @@ void PrivateArguments::place(Operation& operation, LockedData& data) {
       values.resize(offset + clause.bytes);
       copyValue(clause, pointers, values.data() + offset);
     }
-    if (operation.traced) reportPlaced(operation, clause, block_ + offset, offset);
     translate(clause, offset);
   });
-  if (!operation.traced && !values.empty())
-    operation.stream.send(block_, values.data(), values.size());
+  auto send = [&] { operation.stream.send(block_, values.data(), values.size()); };
+  if (operation.traced)
+    sendTraced(operation, block_, send);
+  else if (!values.empty())
+    send();
 }
 
 void PrivateArguments::reportRelease(Operation& operation) const {

@@ -7,7 +7,7 @@
 #include "runtime/core/directives/clauses.h"
 #include "runtime/core/directives/components.h"
 #include "runtime/core/directives/direct_arguments.h"
-#include "runtime/core/directives/private_arguments.h"
+#include "runtime/core/directives/region_end.h"
 #include "runtime/core/host_openmp.h"
 #include "runtime/hal/grid_shape.h"
 
@@ -27,32 +27,37 @@ class Region {
     expandItems(items, events::DirectiveKind::Target, work_.clauses);
     scratch_ = operation_.stream.scratch(
         info.scratch_bytes + shape_.teams * info.scratch_bytes_per_team, sumBytes(info));
-    bool queued = !operation_.device.info().synchronous;
-    bool copies = false;
-    bool has_exit = false;
-    if (!work_.clauses.empty()) {
-      LockedData data = operation_.lockData();
-      addComponents(work_.clauses, events::DirectiveKind::EnterData, data->table,
-                    operation_.device.setup().mode);
-      if (!operation_.traced) takeOutDirectArguments(data, queued && !backlog);
-      data->planner.enter(work_.clauses, Construct::Region, work_.plan);
-      copies = queued && mayCopy();
-      if (copies && !operation_.traced) return runWithOneWait(data, backlog != nullptr);
-      operation_.carryOut(data);
-      privates_.place(operation_, data);
-      has_exit = work_.plan.holds_storage || !privates_.empty();
-    }
+    end_.services = kernel_.services;
+    if (!work_.clauses.empty()) enter(backlog != nullptr);
     launch();
-    if (backlog && queued && !copies && !operation_.traced) {
-      operation_.stream.leaveKernelQueued();
-      return backlog->add(operation_, kernel_, privates_, has_exit);
-    }
-    operation_.stream.finish();
-    kernel_.services->kernelCompleted(operation_.stream.queue());
-    if (has_exit) exit();
+    if (flight_) operation_.enqueue(work_.foreseen_exit);
+    operation_.stream.noteKernelQueued();
+    if (backlog && !flight_ && runsAhead()) return backlog->add(operation_, end_);
+    end_.complete(operation_, flight_ ? &*flight_ : nullptr);
   }
 
  private:
+  // Whether the host may go on while the device works.
+  bool runsAhead() const {
+    return !operation_.device.info().synchronous && !operation_.steps_wanted;
+  }
+
+  void enter(bool in_task) {
+    LockedData data = operation_.lockData();
+    addComponents(work_.clauses, events::DirectiveKind::EnterData, data->table,
+                  operation_.device.setup().mode);
+    if (!operation_.steps_wanted) takeOutDirectArguments(data, runsAhead() && !in_task);
+    data->planner.enter(work_.clauses, Construct::Region, work_.plan);
+    bool flies = runsAhead() && mayCopy();
+    if (flies)
+      operation_.prepareEntries();
+    else
+      operation_.carryOut(data);
+    end_.privates.place(operation_, data);
+    end_.has_exit = flies || work_.plan.holds_storage || !end_.privates.empty();
+    if (flies) takeOff(std::move(data), in_task);
+  }
+
   size_t sumBytes(const abi::KernelInfo& info) const {
     size_t bytes = info.sum_bytes;
     if (info.sum_counts.empty()) return bytes;
@@ -82,37 +87,18 @@ class Region {
            std::ranges::any_of(work_.clauses, always_copies_back);
   }
 
-  // The copies back are queued behind the kernel. The exit has more to copy only if another thread
-  // has meanwhile left this region with the last reference to something.
-  void runWithOneWait(LockedData& data, bool in_task) {
-    operation_.prepareCreated();
-    privates_.place(operation_, data);
-    data->planner.foreseeExit(work_.clauses, work_.foreseen_exit);
-    copyAndRun(data, in_task);
-    Flight::awaitOthers(data, work_.clauses);
-    privates_.release(data);
-    operation_.planRegionExit(data);
-    if (work_.plan.to_host == work_.foreseen_exit.to_host) {
-      work_.plan.to_host.clear();
-      work_.plan.copied_bytes = 0;
-    }
-    operation_.carryOut(data);
-  }
-
-  void copyAndRun(LockedData& data, bool in_task) {
+  // The copies in, the kernel and the copies back are queued together, and waited for once.
+  void takeOff(LockedData data, bool in_task) {
     Stream& stream = operation_.stream;
-    Flight flight(data, work_.plan);
+    data->planner.foreseeExit(work_.clauses, work_.foreseen_exit);
+    flight_.emplace(std::move(data), work_.plan);
     // A kernel of the same chain may be writing to host memory that is about to be read.
     if (stream.hasKernelsQueued()) stream.finish();
-    stream.transfer(work_.plan);
+    operation_.enqueue(work_.plan);
     bool alone = !in_task && operation_.device.hasOneStream() && !host_openmp::inParallel();
     if (!alone && !work_.plan.created.empty())
-      flight.copiesInUntil(stream.mark(), work_.foreseen_exit);
+      flight_->copiesInUntil(stream.mark(), work_.foreseen_exit);
     results_.lend(stream);
-    launch();
-    stream.transfer(work_.foreseen_exit);
-    stream.finish();
-    kernel_.services->kernelCompleted(stream.queue());
   }
 
   void launch() {
@@ -128,28 +114,11 @@ class Region {
           "the host passes {} arguments to this region and the device expects {}; check that no "
           "#if gives the two sides different code",
           arguments.size() - 1, kernel_.info->parameters - 1);
-    if (operation_.traced) [[unlikely]]
-      return tracedLaunch();
-    operation_.stream.queue().launch(*kernel_.kernel, shape_, arguments);
-  }
-
-  void tracedLaunch() {
-    hal::Queue& queue = operation_.stream.queue();
-    const hal::Device& device = operation_.device.hal();
-    events::Launch event{kernel_.info, request_, shape_, work_.arguments};
-    events::emit(&events::Listener::launchBegins, operation_.event(), event);
-    uint64_t migrated_before = device.migratedPages();
-    event.time = queue.timed([&] { queue.launch(*kernel_.kernel, shape_, work_.arguments); });
-    event.migrated_pages = device.migratedPages() - migrated_before;
-    events::emit(&events::Listener::launchDone, operation_.event(), event);
-  }
-
-  void exit() {
-    LockedData data = operation_.lockData();
-    if (operation_.traced) privates_.reportRelease(operation_);
-    privates_.release(data);
-    operation_.planRegionExit(data);
-    operation_.carryOut(data);
+    auto enqueue = [&] { operation_.stream.queue().launch(*kernel_.kernel, shape_, arguments); };
+    if (!operation_.traced) [[likely]]
+      return enqueue();
+    operation_.stream.journal().addLaunch(operation_.event(),
+                                          {kernel_.info, request_, shape_, arguments}, enqueue);
   }
 
   Operation& operation_;
@@ -158,8 +127,9 @@ class Region {
   const hal::LaunchRequest& request_;
   hal::LaunchShape shape_;
   mapping::Address scratch_ = 0;
-  PrivateArguments privates_;
   Results results_;
+  std::optional<Flight> flight_;
+  RegionEnd end_;
 };
 
 }  // namespace

@@ -21,26 +21,36 @@ void forEachRow(uintptr_t to, uintptr_t from, Dimensions outer, const Visit& vis
                outer.first(outer.size() - 1), visit);
 }
 
+std::vector<events::Copy> describeRows(const BoxCopy& copy, Direction direction) {
+  int source = direction == Direction::DeviceToDevice ? copy.from.device->number() : -1;
+  std::vector<events::Copy> rows;
+  forEachRow(copy.to.address, copy.from.address, copy.outer, [&](uintptr_t to, uintptr_t from) {
+    rows.push_back({.to = pointer(to),
+                    .from = pointer(from),
+                    .bytes = copy.row_bytes,
+                    .direction = direction,
+                    .source_device = source});
+  });
+  return rows;
+}
+
 // One side is the host, or both are devices of one back end.
 void copyDirectly(const BoxCopy& copy, const CallSite& site) {
   const auto& [to, from, row_bytes, outer] = copy;
   Direction direction = !from.device ? Direction::HostToDevice
                         : !to.device ? Direction::DeviceToHost
                                      : Direction::DeviceToDevice;
-  int source = direction == Direction::DeviceToDevice ? from.device->number() : -1;
   Operation operation(events::DirectiveKind::Routine, to.device ? *to.device : *from.device, site);
   operation.run({}, nullptr, [&] {
-    forEachRow(to.address, from.address, outer, [&](uintptr_t row_to, uintptr_t row_from) {
-      if (operation.traced)
-        operation.tracedCopy({.to = pointer(row_to),
-                              .from = pointer(row_from),
-                              .bytes = copy.row_bytes,
-                              .direction = direction,
-                              .source_device = source});
-      else
-        operation.stream.queue().copy(pointer(row_to), pointer(row_from), copy.row_bytes,
-                                      direction);
-    });
+    auto enqueue = [&] {
+      forEachRow(copy.to.address, copy.from.address, copy.outer, [&](uintptr_t to, uintptr_t from) {
+        operation.stream.queue().copy(pointer(to), pointer(from), copy.row_bytes, direction);
+      });
+    };
+    if (operation.traced)
+      operation.tracedCopies(describeRows(copy, direction), enqueue);
+    else
+      enqueue();
     operation.stream.finish();
   });
 }

@@ -1,10 +1,15 @@
 // libomp finds and starts the tool, and keeps the callbacks that it registers. Ferry asks libomp
 // for the device callbacks, and turns its own events into calls of them and into trace records.
+//
+// A tool that traces a device gets true times in the records, so the callbacks only bracket the
+// queueing of each operation. Any other has just the callbacks to go by, and reads the data or its
+// own clock in them, so each operation is waited for.
 #include "runtime/listeners/ompt/callbacks.h"
 
 #include <atomic>
 #include <map>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "runtime/events/stream.h"
@@ -47,6 +52,7 @@ struct Callbacks {
 
 // Tools write through the pointers to these, and expect what they wrote in the trace records.
 struct Region {
+  uint64_t directive;
   ompt_data_t* task_data;
   ompt_data_t own_task_data;  // on a thread that libomp does not know
   ompt_data_t target_task_data;
@@ -55,6 +61,16 @@ struct Region {
 };
 
 constinit thread_local Region region{};
+
+void openRegion(const Directive& directive) {
+  region = {.directive = directive.id, .target_data = {.value = directive.id}};
+}
+
+// What a trace record says of the operation that it is about.
+struct Ids {
+  ompt_id_t target;
+  ompt_id_t operation;
+};
 
 struct DataOperation {
   ompt_target_data_op_t type;
@@ -91,6 +107,11 @@ class Ompt : public events::Listener {
     std::atomic<bool> running = false;
     std::set<uint64_t> modules;  // the runtime loads and unloads one at a time
   };
+
+  bool wantsSteps(int device) override {
+    DeviceState* state = stateOf(device);
+    return !finalized_ && !(state && state->trace.started());
+  }
 
   void deviceStarted(int device, const hal::DeviceInfo& info) override {
     if (finalized_) return;
@@ -132,12 +153,16 @@ class Ompt : public events::Listener {
 
   void directiveBegins(const Directive& directive) override {
     if (finalized_) return;
-    region = {.task_data = task_data_(), .target_data = {.value = directive.id}};
+    openRegion(directive);
+    region.task_data = task_data_();
     if (!region.task_data) region.task_data = &region.own_task_data;
     target(directive, ompt_scope_begin);
   }
 
-  void directiveDone(const Directive& directive) override { target(directive, ompt_scope_end); }
+  void directiveDone(const Directive& directive) override {
+    target(directive, ompt_scope_end);
+    region.directive = 0;
+  }
 
   void allocated(const Directive& directive, const events::Allocation& allocation) override {
     instantOperation(directive, {ompt_target_data_alloc, allocation.host, runtime_.deviceCount(),
@@ -150,11 +175,18 @@ class Ompt : public events::Listener {
   }
 
   void copyBegins(const Directive& directive, const events::Copy& copy) override {
+    if (finalized_) return;
     beginOperation(directive, operationOf(directive, copy));
+    if (!directive.stepwise)
+      setAside(copy.id, endOperation(directive, operationOf(directive, copy)));
   }
 
   void copyDone(const Directive& directive, const events::Copy& copy) override {
-    endOperation(directive, operationOf(directive, copy), copy.time);
+    if (finalized_) return;
+    DataOperation operation = operationOf(directive, copy);
+    traceOperation(directive, operation,
+                   directive.stepwise ? endOperation(directive, operation) : takeBack(copy.id),
+                   copy.time);
   }
 
   void launchBegins(const Directive& directive, const events::Launch& launch) override {
@@ -165,17 +197,35 @@ class Ompt : public events::Listener {
                               launch.request.teams);
     else if (tool_.target_submit)
       tool_.target_submit(directive.id, region.operation, launch.request.teams);
+    if (!directive.stepwise) setAside(launch.id, endSubmit(launch));
   }
 
   void launchDone(const Directive& directive, const events::Launch& launch) override {
     if (finalized_) return;
+    Ids ids = directive.stepwise ? endSubmit(launch) : takeBack(launch.id);
+    trace(directive, {.type = ompt_callback_target_submit,
+                      .time = launch.time.start,
+                      .target_id = ids.target,
+                      .record = {.target_kernel = {ids.operation, launch.request.teams,
+                                                   launch.shape.teams, launch.time.end}}});
+  }
+
+  Ids endSubmit(const events::Launch& launch) const {
     if (tool_.target_submit_emi)
       tool_.target_submit_emi(ompt_scope_end, &region.target_data, &region.operation,
                               launch.request.teams);
-    trace(directive, {.type = ompt_callback_target_submit,
-                      .time = launch.time.start,
-                      .record = {.target_kernel = {region.operation, launch.request.teams,
-                                                   launch.shape.teams, launch.time.end}}});
+    return {region.target_data.value, region.operation};
+  }
+
+  void setAside(uint64_t operation, Ids ids) {
+    std::scoped_lock lock(mutex_);
+    under_way_.emplace(operation, ids);
+  }
+
+  Ids takeBack(uint64_t operation) {
+    std::scoped_lock lock(mutex_);
+    auto found = under_way_.extract(operation);
+    return found ? found.mapped() : Ids{};
   }
 
   void target(const Directive& directive, ompt_scope_endpoint_t endpoint) {
@@ -190,6 +240,7 @@ class Ompt : public events::Listener {
     trace(directive,
           {.type = ompt_callback_target,
            .time = monotonicNanoseconds(),
+           .target_id = region.target_data.value,
            .record = {.target = {kind, endpoint, directive.device, region.task_data->value,
                                  region.target_data.value, directive.return_address}}});
   }
@@ -213,13 +264,15 @@ class Ompt : public events::Listener {
   }
 
   void instantOperation(const Directive& directive, const DataOperation& operation) {
+    if (finalized_) return;
     beginOperation(directive, operation);
     uint64_t now = monotonicNanoseconds();
-    endOperation(directive, operation, {now, now});
+    traceOperation(directive, operation, endOperation(directive, operation), {now, now});
   }
 
   void beginOperation(const Directive& directive, const DataOperation& operation) {
-    if (finalized_) return;
+    // A `nowait` region may free its memory after the callback that ended it.
+    if (region.directive != directive.id) openRegion(directive);
     region.operation = ++operations_;
     if (tool_.target_data_op_emi)
       emiOperation(directive, operation, ompt_scope_begin);
@@ -230,13 +283,17 @@ class Ompt : public events::Listener {
                            directive.return_address);
   }
 
-  void endOperation(const Directive& directive, const DataOperation& operation,
-                    hal::Interval time) {
-    if (finalized_) return;
+  Ids endOperation(const Directive& directive, const DataOperation& operation) const {
     if (tool_.target_data_op_emi) emiOperation(directive, operation, ompt_scope_end);
+    return {region.target_data.value, region.operation};
+  }
+
+  void traceOperation(const Directive& directive, const DataOperation& operation, Ids ids,
+                      hal::Interval time) {
     trace(directive, {.type = ompt_callback_target_data_op,
                       .time = time.start,
-                      .record = {.target_data_op = {region.operation, operation.type,
+                      .target_id = ids.target,
+                      .record = {.target_data_op = {ids.operation, operation.type,
                                                     const_cast<void*>(operation.source),
                                                     operation.source_device, operation.destination,
                                                     operation.destination_device, operation.bytes,
@@ -253,7 +310,6 @@ class Ompt : public events::Listener {
 
   void trace(const Directive& directive, ompt_record_ompt_t record) {
     record.thread_id = threadNumber() + 1;
-    record.target_id = region.target_data.value;
     if (DeviceState* state = stateOf(directive.device)) state->trace.add(record);
   }
 
@@ -275,6 +331,7 @@ class Ompt : public events::Listener {
   std::atomic<ompt_id_t> operations_ = 0;
   std::mutex mutex_;
   std::map<int, DeviceState> devices_;
+  std::unordered_map<uint64_t, Ids> under_way_;  // by the event's id
 };
 
 }  // namespace

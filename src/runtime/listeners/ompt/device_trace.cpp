@@ -117,6 +117,11 @@ void DeviceTrace::start(ompt_callback_buffer_request_t request,
   paused_ = false;
 }
 
+bool DeviceTrace::started() {
+  std::scoped_lock lock(mutex_);
+  return request_ != nullptr;
+}
+
 void DeviceTrace::pause(bool paused) {
   std::scoped_lock lock(mutex_);
   paused_ = paused;

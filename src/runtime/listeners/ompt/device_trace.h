@@ -18,6 +18,7 @@ class DeviceTrace {
   // Drops a record of a type that the tool has not asked for.
   void add(const ompt_record_ompt_t& record);
   void stop();
+  bool started();
 
  private:
   ompt_set_result_t enable(bool enabled, unsigned type);

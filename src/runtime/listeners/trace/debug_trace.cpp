@@ -27,6 +27,8 @@ std::string_view outcome(events::MappingChange change) {
 }
 
 class DebugTrace : public events::Listener {
+  bool wantsSteps(int /*device*/) override { return true; }
+
   void deviceStarted(int device, const hal::DeviceInfo& info) override {
     say("Device {} is {} ({}, {})", device, info.name, info.backend, info.arch.name());
   }

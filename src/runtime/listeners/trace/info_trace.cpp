@@ -79,6 +79,8 @@ void printTable(int device, std::string_view when) {
 }
 
 class InfoTrace : public events::Listener {
+  bool wantsSteps(int /*device*/) override { return wanted(UINT32_MAX); }
+
   void directiveBegins(const Directive& directive) override {
     if (!wanted(kArguments) || directive.kind == DirectiveKind::Routine) return;
     say(directive.device, "{} at {} with {} arguments:", arrival(directive.kind),

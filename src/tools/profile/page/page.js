@@ -1,10 +1,11 @@
 'use strict';
 
 /**
- * @typedef {{process: string, name: string, activity: number, bars: number[]}} Lane
+ * @typedef {{process: string, name: string, bars: number[]}} Lane
  *   `bars` has four numbers a bar: start, length, label and the count of spans merged in it.
+ * @typedef {{text: string, activity: number}} Label
  * @typedef {{kind: string, file: string, line: number, variable: string, bytes: number,
- *   count: number, wasted_ns: number, problem: string, advice: string,
+ *   count: number, wasted_ns: number, estimated: boolean, problem: string, advice: string,
  *   source: {line: number, text: string}[]}} Finding
  * @typedef {{program: string, pid: number, rank: ?number, finished: boolean,
  *   devices: {name: string}[]}} Process
@@ -17,7 +18,7 @@
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @type {{processes: Process[], kernels: Row[], variables: Row[], findings: Finding[],
- *   timeline: {lanes: Lane[], labels: string[]}}} */
+ *   timeline: {lanes: Lane[], labels: Label[]}}} */
 const profile = JSON.parse(byId('profile').textContent ?? '');
 
 /** @param {string} tag @param {string} className @param {(Node|string)[]} children */
@@ -66,6 +67,8 @@ function showTable(table, columns, rows) {
 }
 
 function showTables() {
+  /** @param {number} count */
+  const known = (count) => count ? String(count) : '-';
   /** @type {Column} */
   const place = {title: 'Line', key: 'file', text: true, show: (file, row) => file ? `${file}:${row.line}` : '-'};
   /** @type {Column[]} */
@@ -75,8 +78,8 @@ function showTables() {
     {title: 'From device', key: 'bytes_from_device', show: byteSize},
   ];
   showTable(byId('kernels'), [
-    {title: 'Kernel', key: 'function', text: true}, place, {title: 'Calls', key: 'calls'}, ...costs,
-    {title: 'Teams', key: 'teams'}, {title: 'Threads', key: 'threads'},
+    {title: 'Kernel', key: 'title', text: true}, place, {title: 'Calls', key: 'calls'}, ...costs,
+    {title: 'Teams', key: 'teams', show: known}, {title: 'Threads', key: 'threads', show: known},
     {title: 'Occupancy', key: 'occupancy', show: (share) => share === null ? '-' : `${Math.round(share * 100)}%`},
     {title: 'Migrated pages', key: 'migrated_pages'},
   ], profile.kernels);
@@ -89,7 +92,8 @@ function showTables() {
 
 /** @param {Finding} finding */
 function describeFinding(finding) {
-  const cost = [`${finding.count}\u00d7`, finding.bytes ? byteSize(finding.bytes) : '', duration(finding.wasted_ns)];
+  const cost = [`${finding.count}\u00d7`, finding.bytes ? byteSize(finding.bytes) : '',
+    (finding.estimated ? 'about ' : '') + duration(finding.wasted_ns)];
   const advice = finding.advice.split('`').map((part, i) => (i % 2 ? element('code', '', part) : part));
   const words = element('div', '',
     element('p', '', element('span', 'kind', finding.kind), element('b', '', finding.variable),
@@ -106,7 +110,7 @@ class Timeline {
   static ROW = 22;
   static COLOURS = ['#7a8494', '#d9822b', '#2b7bd9'];
 
-  /** @param {HTMLCanvasElement} canvas @param {Lane[]} lanes @param {string[]} labels */
+  /** @param {HTMLCanvasElement} canvas @param {Lane[]} lanes @param {Label[]} labels */
   constructor(canvas, lanes, labels) {
     this.canvas = canvas;
     this.lanes = lanes;
@@ -173,7 +177,7 @@ class Timeline {
     for (let i = 0; i < bars.length && !text; i += 4) {
       if (time < bars[i] - slack || time > bars[i] + bars[i + 1] + slack) continue;
       const others = bars[i + 3] > 1 ? ` and ${bars[i + 3] - 1} more` : '';
-      text = `${this.labels[bars[i + 2]]}${others}: ${duration(bars[i + 1])} at ${duration(bars[i])}`;
+      text = `${this.labels[bars[i + 2]].text}${others}: ${duration(bars[i + 1])} at ${duration(bars[i])}`;
     }
     byId('hovered').textContent = text;
   }
@@ -202,7 +206,7 @@ class Timeline {
   }
 
   /** @param {CanvasRenderingContext2D} pen @param {Lane} lane @param {number} top */
-  drawLane(pen, {bars, activity}, top) {
+  drawLane(pen, {bars}, top) {
     const scale = this.width / this.length;
     pen.fillStyle = '#8881';
     pen.fillRect(Timeline.GUTTER, top + 2, this.width, Timeline.ROW - 4);
@@ -212,9 +216,10 @@ class Timeline {
       const right = Math.min(this.width, (bars[i] + bars[i + 1] - this.start) * scale);
       if (right < left || (right - left < 1 && Math.floor(left) === painted)) continue;
       painted = Math.floor(left);
+      const {text, activity} = this.labels[bars[i + 2]];
       pen.fillStyle = Timeline.COLOURS[activity];
       pen.fillRect(Timeline.GUTTER + left, top + 2, Math.max(1, right - left - 1), Timeline.ROW - 4);
-      const label = right - left > 40 ? this.labels[bars[i + 2]] : '';
+      const label = right - left > 40 ? text : '';
       pen.fillStyle = 'white';
       if (label) pen.fillText(label.slice(0, (right - left) / 7), Timeline.GUTTER + left + 3, top + 15);
     }

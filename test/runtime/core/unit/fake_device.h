@@ -68,7 +68,8 @@ class Queue : public hal::Queue {
     for (const auto& operation : operations_) operation();
     operations_.clear();
   }
-  hal::Interval timed(const std::function<void()>& /*enqueue*/) override { std::abort(); }
+  void timed(const std::function<void()>& /*enqueue*/) override { std::abort(); }
+  void takeTimes(std::vector<hal::Interval>& /*times*/) override { std::abort(); }
 
   size_t copies = 0;
 
