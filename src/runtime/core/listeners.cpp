@@ -1,6 +1,8 @@
 // Where the runtime meets the listeners to its events.
 #include "runtime/core/listeners.h"
 
+#include <utility>
+
 #include "runtime/core/export.h"
 #include "runtime/core/fatal.h"
 #include "runtime/core/inspect.h"
@@ -8,9 +10,13 @@
 #include "runtime/events/checker_link.h"
 #include "runtime/events/stream.h"
 #include "runtime/listeners/listeners.h"
+#include "runtime/listeners/ompt/callbacks.h"
 
 namespace ferry::runtime {
 namespace {
+
+constexpr listeners::RuntimeQueries kQueries = {[] { return Runtime::get().deviceCount(); },
+                                                mappingsOf};
 
 void startDevices() {
   guarded([] {
@@ -28,8 +34,11 @@ bool followsHostPointers(int number) {
 
 }  // namespace
 
-void installListeners() {
-  listeners::install({[] { return Runtime::get().deviceCount(); }, mappingsOf});
+void installListeners() { listeners::install(kQueries); }
+
+void connectOmptTool() {
+  static constinit bool connected = false;
+  if (!std::exchange(connected, true)) listeners::installOmpt(kQueries);
 }
 
 FERRY_EXPORT const events::CheckedRuntime* __ferry_attach_checker(events::Listener* listener) {

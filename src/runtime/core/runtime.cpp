@@ -97,6 +97,7 @@ void Runtime::selectDevices() {
 
 void Runtime::loadImages(Device& device) {
   std::scoped_lock lock(mutex_);
+  connectOmptTool();
   device.images().load(libraries_, generation_);
 }
 

@@ -1,6 +1,5 @@
 #include "runtime/listeners/listeners.h"
 
-#include "runtime/listeners/ompt/callbacks.h"
 #include "runtime/listeners/ranges.h"
 #include "runtime/listeners/recorder.h"
 #include "runtime/listeners/trace/debug_trace.h"
@@ -14,7 +13,6 @@ void install(const RuntimeQueries& runtime) {
   installInfoTrace(runtime);
   installKernelTrace();
   installRanges();
-  installOmpt(runtime);
   installRecorder();
 }
 

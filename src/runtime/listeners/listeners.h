@@ -14,8 +14,7 @@ struct RuntimeQueries {
   std::vector<events::Mapping> (*mappings)(int device);
 };
 
-// Subscribes those that the environment, or a tool in the process, asks for. Called once, before
-// any device starts.
+// Subscribes those that the environment asks for. Called once, before any device starts.
 void install(const RuntimeQueries& runtime);
 
 // __tgt_set_info_flag and ompx_dump_mapping_tables.

@@ -67,8 +67,10 @@ KernelTotals& Summary::totalsOf(const profile::Process& process, const profile::
   const profile::Kernel& kernel = process.kernels[launch.kernel];
   const std::string& arch = process.devices.at(launch.device).arch;
   std::string title = abi::kernelTitle(kernel.name, process.details[launch.kernel].body_function);
-  totals =
-      &kernels_.try_emplace({kernel.name, arch}, KernelTotals{kernel, title, arch}).first->second;
+  totals = &kernels_
+                .try_emplace({kernel.name, arch},
+                             KernelTotals{.kernel = kernel, .title = title, .arch = arch})
+                .first->second;
   return *totals;
 }
 

@@ -29,6 +29,20 @@ EMI=1 succeeds ./saxpy
 check_run
 prints '^arrived 1$' '^record .* target=1000 region kind=2 endpoint=1'
 
+# Here the host's runtime starts, and the tool with it, before any directive.
+cat >host_first.c <<'END'
+int main(void) {
+  int x = 0;
+#pragma omp parallel num_threads(1)
+#pragma omp target map(x)
+  x++;
+  return x != 1;
+}
+END
+ferry-cc --offload-arch=cpu host_first.c -o host_first
+FERRY_DEVICES=cpu:3 succeeds ./host_first
+prints '^devices=3$' '^initialize device=0' '^submit '
+
 # On a GPU, only a tool that does not trace has each operation waited for.
 EMI=1 DOUBLE_TRACE=1 succeeds on_double cuda ./saxpy
 waits=$(grep -c Synchronize output)

@@ -104,6 +104,7 @@ static void on_submit_emi(ompt_scope_endpoint_t endpoint, ompt_data_t* target, o
 
 static int initialize(ompt_function_lookup_t lookup, int initial_device, ompt_data_t* data) {
   ompt_set_callback_t set = (ompt_set_callback_t)lookup("ompt_set_callback");
+  printf("devices=%d\n", ((ompt_get_num_devices_t)lookup("ompt_get_num_devices"))());
   emi = getenv("EMI") != NULL;
   set(ompt_callback_device_initialize, (ompt_callback_t)on_initialize);
   set(ompt_callback_device_finalize, (ompt_callback_t)on_finalize);

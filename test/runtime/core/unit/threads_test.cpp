@@ -26,6 +26,7 @@ std::vector<backends::Backend> backends::all() {
 }
 
 void runtime::installListeners() {}
+void runtime::connectOmptTool() {}
 
 namespace runtime {
 extern "C" {
