@@ -73,21 +73,6 @@ struct CpuLoop {
   uint32_t written_bytes;  // by an iteration
 };
 
-// The values that the front ends give to schedules.
-enum CpuSchedule : int32_t {
-  kStaticChunked = 33,
-  kStatic = 34,
-  kDynamic = 35,
-  kGuided = 36,
-  kRuntime = 37,
-  kAuto = 38,
-  kStaticSimd = 45,
-  kOrderedOffset = 32,  // added to the first six
-  kDistributeChunked = 91,
-  kDistribute = 92,
-  kScheduleMask = 0xffff,  // modifiers lie above
-};
-
 // Every name that an image may import.
 std::vector<std::string> cpuEntryPoints();
 

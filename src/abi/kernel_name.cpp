@@ -50,9 +50,8 @@ std::string sourceName(std::string_view symbol) {
 
 // The symbol is __omp_offloading_DEVICE_FILE_FUNCTION_lLINE.
 std::string_view enclosingSymbol(std::string_view kernel_name) {
-  constexpr std::string_view kPrefix = "__omp_offloading_";
-  if (!kernel_name.starts_with(kPrefix)) return kernel_name;
-  std::string_view name = kernel_name.substr(kPrefix.size());
+  if (!kernel_name.starts_with(kKernelPrefix)) return kernel_name;
+  std::string_view name = kernel_name.substr(kKernelPrefix.size());
   for (int field = 0; field < 2; field++) name.remove_prefix(name.find('_') + 1);
   return name.substr(0, name.rfind("_l"));
 }

@@ -5,6 +5,8 @@
 
 namespace ferry::abi {
 
+inline constexpr std::string_view kKernelPrefix = "__omp_offloading_";
+
 // Device code reaches a `link` variable, and under unified memory any variable, through a pointer
 // whose name has this suffix.
 inline constexpr std::string_view kPointerSuffix = "_decl_tgt_ref_ptr";

@@ -39,7 +39,6 @@ inline constexpr uint32_t kRequiresSelfMaps = 0x20;
 // An element of the section llvm_offload_entries: a kernel, a variable or a requirement.
 struct OffloadEntry {
   static constexpr uint16_t kOpenMp = 1;
-  static constexpr uint32_t kLink = 0x1;
   static constexpr uint32_t kIndirect = 0x8;
   static constexpr uint32_t kRequires = 0x10;
   static constexpr uint32_t kIndirectTable = 0x20;
@@ -79,7 +78,7 @@ struct BinaryDescriptor {
 // ident_t
 struct Ident {
   int32_t reserved[4];
-  const char* place;  // ";FILE;FUNCTION;LINE;COLUMN;;"
+  const char* place;  // see place.h
 };
 
 // The code of a `declare mapper`, which calls __tgt_push_mapper_component for each part.

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "abi/kernel_name.h"
 #include "abi/offload.h"
 #include "compiler/driver/local_symbols.h"
 #include "compiler/driver/offload_entries.h"
@@ -60,7 +61,7 @@ Unit describe(const Embedding& embedding, llvm::Module& host, const CommandLine&
   for (OffloadEntry& entry : OffloadEntry::allOf(host)) {
     if (embedding.self_maps && entry.requirements()) entry.addRequirements(abi::kRequiresSelfMaps);
     unit.requirements |= entry.requirements();
-    unit.has_regions |= entry.name().starts_with("__omp_offloading_") && entry.target();
+    unit.has_regions |= entry.name().starts_with(abi::kKernelPrefix) && entry.target();
   }
   return unit;
 }
@@ -107,7 +108,7 @@ std::filesystem::path embedDeviceCode(const Embedding& embedding, const Session&
   check(host->materializeAll());
   if (embedding.repair_host) embedding.repair_host(*host);
   for (llvm::Function& function : *host)
-    if (function.getName().starts_with("__omp_offloading_")) passes::withdrawSimdPromises(function);
+    if (function.getName().starts_with(abi::kKernelPrefix)) passes::withdrawSimdPromises(function);
   if (sanitize) passes::checker::instrumentHost(*host);
   Unit unit = describe(embedding, *host, session.command_line);
   uint32_t tag = tagOfObject(*host, host_bitcode);

@@ -26,14 +26,15 @@ void keepInLibrary(llvm::GlobalValue& symbol) {
 void nameKernel(OffloadEntry& entry, llvm::Module& host, uint32_t tag, Renames& renames) {
   std::string old_name = entry.name();
   llvm::StringRef rest = old_name;
-  if (!rest.consume_front("__omp_offloading_") || !entry.target()) return;
+  if (!rest.consume_front(abi::kKernelPrefix) || !entry.target()) return;
   auto [device, after_device] = rest.split('_');
   auto [file, place] = after_device.split('_');
   const llvm::Function* parent = host.getFunction(place.rsplit("_l").first);
   if (!parent || !parent->hasLocalLinkage()) return;
 
   uint32_t unique = tag ^ llvm::xxh3_64bits(file);
-  std::string name = fmt::format("__omp_offloading_{}_{:x}_{}", device.str(), unique, place.str());
+  std::string name =
+      fmt::format("{}{}_{:x}_{}", abi::kKernelPrefix, device.str(), unique, place.str());
   entry.rename(name);
   entry.target()->setName("." + name + ".region_id");
   keepInLibrary(*entry.target());

@@ -28,7 +28,7 @@ std::map<std::string, std::string> nameLocalSymbols(
     llvm::Module& host, std::span<const std::unique_ptr<llvm::Module>> devices, uint32_t tag);
 
 // For unified shared memory: lets device code use those of the file's variables that are not
-// `declare target`. See compiler/passes/common/indirect_variables.h. Returns their new names
+// `declare target`. See compiler/passes/common/indirect_variables.cpp. Returns their new names
 // likewise.
 std::map<std::string, std::string> lendHostVariables(
     llvm::Module& host, std::span<const std::unique_ptr<llvm::Module>> devices, uint32_t tag);

@@ -11,7 +11,7 @@ inline constexpr std::string_view kScheduleMark = "__ferry_schedule";
 
 // Each has 64 bits.
 enum ScheduleOperand : unsigned {
-  kThreadSchedule,  // an abi::CpuSchedule, or kNoSchedule
+  kThreadSchedule,  // an abi::Schedule, or kNoSchedule
   kThreadChunk,
   kTeamSchedule,  // likewise
   kTeamChunk,

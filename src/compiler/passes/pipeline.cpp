@@ -50,6 +50,12 @@ void dump(const llvm::Module& module, const Options& options, int index, std::st
 
 }  // namespace
 
+Passes allPasses(const Options& options) {
+  Passes passes = passesFor(options);
+  if (!options.arch.isGpu()) llvm::append_range(passes, cpuFinalPasses(options));
+  return passes;
+}
+
 void runPipeline(llvm::Module& module, Context& context) {
   const Options& options = context.options();
   if (!options.dump_dir.empty()) dump(module, options, 0, "input");

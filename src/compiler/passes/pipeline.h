@@ -23,6 +23,9 @@ Passes cpuFinalPasses(const Options& options);
 Passes gpuPasses(const Options& options);
 Passes simPasses(const Options& options);
 
+// Every step of a link with these options, in order.
+Passes allPasses(const Options& options);
+
 // Turns the linked, unoptimised IR of the front ends into a module ready for code generation, or
 // for cpu into one that is ready to be split and then finished.
 void runPipeline(llvm::Module& module, Context& context);

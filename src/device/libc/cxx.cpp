@@ -35,8 +35,8 @@ FERRY_THROWER_WITH_TEXT(out_of_range)
 FERRY_THROWER_WITH_TEXT(overflow_error)
 FERRY_THROWER_WITH_TEXT(runtime_error)
 
-// compiler/passes/gpu/libraries/lower_library_calls.h sends __throw_out_of_range_fmt here, without
-// its format.
+// compiler/passes/gpu/libraries/lower_library_calls.cpp sends __throw_out_of_range_fmt here,
+// without its format.
 extern "C" [[noreturn]] void __ferry_throw_out_of_range() {
   __throw_out_of_range("an index lies past the end of its container");
 }

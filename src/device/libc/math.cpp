@@ -1,5 +1,5 @@
 // The functions of <math.h> that take pointers or return integers, in terms of those that
-// compiler/passes/gpu/libraries/link_math.h finds in the vendors' libraries.
+// compiler/passes/gpu/libraries/link_math.cpp finds in the vendors' libraries.
 #include "device/libc/real.h"
 
 namespace ferry::devicert {

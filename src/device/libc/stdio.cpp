@@ -6,7 +6,7 @@ namespace ferry::devicert {
 namespace {
 
 // Arguments lie in memory one after another, each aligned to its size: as NVIDIA's vprintf takes
-// them, and as compiler/passes/gpu/libraries/lower_library_calls.h arranges them.
+// them, and as compiler/passes/gpu/libraries/lower_library_calls.cpp arranges them.
 class Arguments {
  public:
   FERRY_INLINE explicit Arguments(const char* start) : start_(start) {}

@@ -1,7 +1,7 @@
 // Loops as Flang emits them: the runtime runs the loop and calls the body with each iteration's
 // number. They have no schedule, so neighbouring threads get neighbouring iterations.
-// compiler/passes/gpu/regions/inline_team_code.h writes out the loops that only distribute.
-#include "abi/callback_loops.h"
+// compiler/passes/gpu/regions/inline_team_code.cpp writes out the loops that only distribute.
+#include "abi/schedule.h"
 
 #include "device/openmp/barrier.h"
 #include "device/openmp/schedule.h"

@@ -1,6 +1,6 @@
 // Loops whose threads ask for one chunk after another: dynamic, guided and runtime schedules, and
 // ordered loops. A thread's own state lies in stack space that
-// compiler/passes/gpu/regions/lower_loops.h hands in, in the place of the source location.
+// compiler/passes/gpu/regions/lower_loops.cpp hands in, in the place of the source location.
 //
 // The chunks of an ordered loop run one after another. A thread whose turn has not come is given
 // an empty chunk and asks again: were it to wait in here, it would hold up the lanes that run in
@@ -12,16 +12,13 @@
 namespace ferry::devicert {
 namespace {
 
-// An ordered schedule's number is this much above that of the plain one.
-constexpr int32_t kOrderedOffset = 32;
-
 struct DynamicLoop {
   uint64_t lower;
   uint64_t trips;
   uint64_t chunk;
   uint64_t next_chunk;  // of a static schedule: the number of this thread's next one
   Participant who;
-  Schedule schedule;
+  abi::Schedule schedule;
   bool ordered;
   bool has_turn;
 };
@@ -35,42 +32,39 @@ FERRY_SHARED uint64_t progress;
 FERRY_INLINE void useRuntimeSchedule(DynamicLoop& loop) {
   const Controls& controls = currentRegion().controls;
   loop.chunk = max(controls.schedule_chunk, 1);
-  switch (withoutModifiers(controls.schedule_kind)) {
-    case 1:
-      loop.schedule = controls.schedule_chunk > 0 ? Schedule::StaticChunked : Schedule::Static;
-      break;
-    case 2: loop.schedule = Schedule::Dynamic; break;
-    case 3: loop.schedule = Schedule::Guided; break;
-    default: loop.schedule = Schedule::Auto; break;
+  switch (int32_t{abi::withoutModifiers(controls.schedule_kind)}) {
+    case 1: loop.schedule = controls.schedule_chunk > 0 ? abi::kStaticChunked : abi::kStatic; break;
+    case 2: loop.schedule = abi::kDynamic; break;
+    case 3: loop.schedule = abi::kGuided; break;
+    default: loop.schedule = abi::kAuto; break;
   }
 }
 
-FERRY_INLINE bool isFirstComeFirstServed(Schedule schedule) {
-  return schedule == Schedule::Dynamic || schedule == Schedule::Guided;
+FERRY_INLINE bool isFirstComeFirstServed(abi::Schedule schedule) {
+  return schedule == abi::kDynamic || schedule == abi::kGuided;
 }
 
 FERRY_INLINE void start(DynamicLoop& loop, int32_t schedule, uint64_t lower, uint64_t trips,
                         int64_t chunk) {
-  int32_t kind = withoutModifiers(schedule);
-  bool ordered = kind >= int32_t(Schedule::StaticChunked) + kOrderedOffset;
+  int32_t kind = abi::withoutModifiers(schedule);
+  bool ordered = abi::isOrdered(kind);
   Participant who = thisThread();
   loop = {.lower = lower,
           .trips = trips,
           .chunk = uint64_t(max<int64_t>(chunk, 1)),
           .next_chunk = who.index,
           .who = who,
-          .schedule = Schedule(ordered ? kind - kOrderedOffset : kind),
+          .schedule = abi::Schedule(ordered ? kind - abi::kOrderedOffset : kind),
           .ordered = ordered && who.count > 1};
-  if (loop.schedule == Schedule::Runtime) useRuntimeSchedule(loop);
+  if (loop.schedule == abi::kRuntime) useRuntimeSchedule(loop);
   if (who.count == 1 || currentRegion().serial_loop) {
     if (who.index != 0) loop.trips = 0;
     loop.who = {0, 1};
     loop.next_chunk = 0;
-    loop.schedule = Schedule::Static;
+    loop.schedule = abi::kStatic;
     return;
   }
-  if (loop.ordered && isFirstComeFirstServed(loop.schedule))
-    loop.schedule = Schedule::StaticChunked;
+  if (loop.ordered && isFirstComeFirstServed(loop.schedule)) loop.schedule = abi::kStaticChunked;
   if (!loop.ordered && !isFirstComeFirstServed(loop.schedule)) return;
   teamBarrier();  // an earlier nowait loop may still be counting
   if (who.index == 0) flat(progress) = 0;
@@ -82,7 +76,7 @@ FERRY_INLINE Chunk chunkAt(const DynamicLoop& loop, uint64_t first, uint64_t len
 }
 
 FERRY_INLINE Chunk staticChunk(const DynamicLoop& loop) {
-  if (loop.schedule != Schedule::Static)
+  if (loop.schedule != abi::kStatic)
     return chunkAt(loop, saturatingMultiply(loop.next_chunk, loop.chunk), loop.chunk);
   return loop.next_chunk == loop.who.index ? evenShare(loop.trips, loop.who) : Chunk{};
 }
@@ -120,9 +114,9 @@ FERRY_INLINE bool tryToTakeTurn(DynamicLoop& loop) {
 template <typename Index>
 FERRY_INLINE bool next(DynamicLoop& loop, int32_t* is_last, Index* lower, Index* upper) {
   if (loop.has_turn) passTurnOn(loop);
-  Chunk chunk = loop.schedule == Schedule::Dynamic  ? dynamicChunk(loop)
-                : loop.schedule == Schedule::Guided ? guidedChunk(loop)
-                                                    : staticChunk(loop);
+  Chunk chunk = loop.schedule == abi::kDynamic  ? dynamicChunk(loop)
+                : loop.schedule == abi::kGuided ? guidedChunk(loop)
+                                                : staticChunk(loop);
   if (chunk.length == 0) return false;
   if (loop.ordered && !tryToTakeTurn(loop)) {
     *lower = 1;

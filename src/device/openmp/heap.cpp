@@ -171,7 +171,7 @@ void* allocateZeroed(size_t count, size_t bytes_each, size_t alignment) {
 
 extern "C" {
 
-// For the variables that compiler/passes/gpu/memory/share_variables.h takes off the stack.
+// For the variables that compiler/passes/gpu/memory/share_variables.cpp takes off the stack.
 void* __ferry_allocate_variable(size_t bytes, size_t alignment) {
   return allocateOrFail(bytes, alignment);
 }

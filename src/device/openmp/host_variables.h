@@ -1,6 +1,6 @@
 // The variables that the host fills in. They stay declarations until the kernels are optimised, and
-// compiler/passes/gpu/memory/define_host_variables.h defines those that are still used: that is how
-// the host learns which services an image needs.
+// compiler/passes/gpu/memory/define_host_variables.cpp defines those that are still used: that is
+// how the host learns which services an image needs.
 #pragma once
 
 #include "abi/device_environment.h"

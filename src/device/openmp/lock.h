@@ -2,7 +2,7 @@
 //
 // Where lanes run in lock-step, one that holds a lock cannot go on while another spins for it. So
 // the lanes of a warp must take turns at the whole stretch from locking to unlocking: the runtime
-// does so with eachLaneInTurn(), and compiler/passes/gpu/locks/serialize_locks.h arranges it for
+// does so with eachLaneInTurn(), and compiler/passes/gpu/locks/serialize_locks.cpp arranges it for
 // user code.
 #pragma once
 

@@ -35,7 +35,7 @@ void __kmpc_end_critical(void* /*place*/, int32_t /*thread*/, uint32_t* name) { 
 LaneMask __kmpc_warp_active_thread_mask() { return activeLanes(); }
 void __kmpc_syncwarp(LaneMask lanes) { syncLanes(lanes); }
 
-// For the loop that compiler/passes/gpu/locks/serialize_locks.h writes.
+// For the loop that compiler/passes/gpu/locks/serialize_locks.cpp writes.
 LaneMask __ferry_waiting_lanes(bool waiting) { return ballot(waiting); }
 bool __ferry_has_turn(LaneMask waiting) { return isFirstOf(waiting); }
 

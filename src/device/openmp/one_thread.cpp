@@ -27,7 +27,7 @@ int32_t __kmpc_masked(void* /*place*/, int32_t /*thread*/, int32_t filter) {
 }
 void __kmpc_end_masked(void* /*place*/, int32_t /*thread*/) {}
 
-// compiler/passes/gpu/memory/share_variables.h has moved the variables off the stack, where no
+// compiler/passes/gpu/memory/share_variables.cpp has moved the variables off the stack, where no
 // other thread could read them.
 void __kmpc_copyprivate(void* /*place*/, int32_t /*thread*/, size_t /*bytes*/, void* variables,
                         void (*copy)(void* to, void* from), int32_t ran_single) {

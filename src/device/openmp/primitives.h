@@ -33,7 +33,6 @@ using LaneMask = uint64_t;
 namespace ferry::devicert {
 
 FERRY_INLINE uint32_t lane() { return threadInBlock() % kLanes; }
-FERRY_INLINE uint32_t warpInBlock() { return threadInBlock() / kLanes; }
 
 // An ordinary reference to a variable of another address space.
 template <typename T>

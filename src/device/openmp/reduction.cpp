@@ -2,9 +2,9 @@
 // queue's scratch memory between the teams, where the last team to arrive combines what all left.
 // The order of every step depends on the launch shape alone, so floating-point results repeat.
 //
-// compiler/passes/gpu/reductions/lower_reductions.h packs a clause's variables into one record, and
-// calls the entry points at the end of this file. Each returns whether the calling thread's record
-// now holds the result. All arguments are constants, so a small record ends up in registers.
+// compiler/passes/gpu/reductions/lower_reductions.cpp packs a clause's variables into one record,
+// and calls the entry points at the end of this file. Each returns whether the calling thread's
+// record now holds the result. All arguments are constants, so a small record ends up in registers.
 #include "abi/reduction.h"
 
 #include "device/openmp/atomic.h"

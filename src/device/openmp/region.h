@@ -2,7 +2,7 @@
 //
 // A GPU has no thread-local variables, and state in shared memory would cost every kernel space
 // and barriers. So each thread keeps the state on its own stack, and
-// compiler/passes/gpu/regions/pass_thread_state.h hands its address down as a hidden parameter to
+// compiler/passes/gpu/regions/pass_thread_state.cpp hands its address down as a hidden parameter to
 // the functions that ask for it. Once a kernel is inlined the structure dissolves into constants
 // and registers.
 #pragma once

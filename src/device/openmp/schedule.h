@@ -1,24 +1,10 @@
 // What the three kinds of worksharing loop have in common.
 #pragma once
 
+#include "abi/schedule.h"
 #include "device/openmp/region.h"
 
 namespace ferry::devicert {
-
-// The front ends' numbers.
-enum class Schedule : int32_t {
-  StaticChunked = 33,
-  Static = 34,
-  Dynamic = 35,
-  Guided = 36,
-  Runtime = 37,
-  Auto = 38,
-  DistributeChunked = 91,
-  Distribute = 92,
-};
-
-// Without the monotonic and nonmonotonic bits: every schedule here is monotonic.
-FERRY_INLINE int32_t withoutModifiers(int32_t schedule) { return schedule & 0xffff; }
 
 // One of the threads or teams among which a loop is divided.
 struct Participant {

@@ -1,6 +1,6 @@
 // Loops with a static schedule, as Clang emits them: the runtime narrows the bounds to the
 // caller's first chunk, and the caller adds the stride to both to reach the next. The step is
-// always 1. compiler/passes/gpu/regions/lower_loops.h keeps the caller's additions from
+// always 1. compiler/passes/gpu/regions/lower_loops.cpp keeps the caller's additions from
 // overflowing.
 #include "device/openmp/schedule.h"
 
@@ -50,8 +50,8 @@ FERRY_INLINE void dealChunks(Bounds<Index> bounds, Participant who, Count chunk)
 
 template <typename Index, typename Chunk>
 FERRY_INLINE void divide(Bounds<Index> bounds, Participant who, int32_t schedule, Chunk chunk) {
-  auto kind = Schedule(withoutModifiers(schedule));
-  if (kind == Schedule::Static || kind == Schedule::Distribute)
+  abi::Schedule kind = abi::withoutModifiers(schedule);
+  if (kind == abi::kStatic || kind == abi::kDistribute)
     divideEvenly(bounds, who);
   else
     dealChunks(bounds, who, typename Bounds<Index>::Count(max<Chunk>(chunk, 1)));
@@ -59,8 +59,7 @@ FERRY_INLINE void divide(Bounds<Index> bounds, Participant who, int32_t schedule
 
 template <typename Index, typename Chunk>
 FERRY_INLINE void divideAmongThreads(Bounds<Index> bounds, int32_t schedule, Chunk chunk) {
-  auto kind = Schedule(withoutModifiers(schedule));
-  if (kind == Schedule::Distribute || kind == Schedule::DistributeChunked)
+  if (abi::isAmongTeams(abi::withoutModifiers(schedule)))
     return divide(bounds, thisTeam(), schedule, chunk);
   Participant who = thisThread();
   if (!currentRegion().serial_loop) return divide(bounds, who, schedule, chunk);

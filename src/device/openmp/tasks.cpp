@@ -1,6 +1,6 @@
 // Tasks. The thread that meets one runs it at once, which satisfies every dependence and leaves
 // nothing to wait for. So a task can live in its creator's stack frame, where
-// compiler/passes/gpu/memory/localize_variables.h makes room for it:
+// compiler/passes/gpu/memory/localize_variables.cpp makes room for it:
 //
 //   TaskHeader | Task, then its private variables | its shared variables' addresses
 //

@@ -12,6 +12,7 @@
 #include <bit>
 #include <cstddef>
 
+#include "abi/kernel_name.h"
 #include "abi/offload.h"
 
 namespace ferry::driver {
@@ -51,7 +52,7 @@ llvm::CallBase* hostVersionCall(llvm::CallBase& launch) {
   for (llvm::BasicBlock* next : llvm::successors(launch.getParent()))
     for (llvm::Instruction& instruction : *next)
       if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
-        if (call->getCalledOperand()->getName().starts_with("__omp_offloading_")) return call;
+        if (call->getCalledOperand()->getName().starts_with(abi::kKernelPrefix)) return call;
   return nullptr;
 }
 

@@ -5,12 +5,12 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::flang {
 namespace {
 
 constexpr unsigned kPlaceArgument = 0, kRegionArgument = 4;  // of __tgt_target_kernel
-constexpr unsigned kLengthField = 3, kTextField = 4;         // of ident_t
 
 // The region ".NAME.region_id" has a host version NAME.
 const llvm::DISubprogram* regionOf(const llvm::CallInst& launch) {
@@ -21,26 +21,13 @@ const llvm::DISubprogram* regionOf(const llvm::CallInst& launch) {
 }
 
 void repair(llvm::CallInst& launch) {
-  auto* place = llvm::dyn_cast<llvm::GlobalVariable>(launch.getArgOperand(kPlaceArgument));
   const llvm::DISubprogram* region = regionOf(launch);
-  llvm::StringRef old_text;
-  if (!place || !region) return;
-  auto* ident = llvm::cast<llvm::ConstantStruct>(place->getInitializer());
-  llvm::getConstantStringInfo(ident->getOperand(kTextField), old_text);
-  if (!old_text.starts_with(";unknown;")) return;
-
-  llvm::Module& module = *launch.getModule();
-  std::string text = fmt::format(";{};{};{};1;;", module.getSourceFileName(),
-                                 region->getName().str(), region->getLine());
+  std::string_view file = passes::openmp::readPlace(*launch.getArgOperand(kPlaceArgument)).file;
+  if (!region || (!file.empty() && file != "unknown")) return;
   llvm::IRBuilder<> builder(&launch);
-  std::vector<llvm::Constant*> fields(ident->getNumOperands());
-  for (unsigned i = 0; i < fields.size(); i++) fields[i] = ident->getOperand(i);
-  fields[kLengthField] = builder.getInt32(text.size());
-  fields[kTextField] = builder.CreateGlobalString(text);
-  launch.setArgOperand(kPlaceArgument, new llvm::GlobalVariable(
-                                           module, ident->getType(), /*isConstant=*/true,
-                                           llvm::GlobalValue::PrivateLinkage,
-                                           llvm::ConstantStruct::get(ident->getType(), fields)));
+  abi::Place place{launch.getModule()->getSourceFileName(), region->getName(), region->getLine(),
+                   1};
+  launch.setArgOperand(kPlaceArgument, passes::openmp::createPlace(builder, place));
 }
 
 }  // namespace

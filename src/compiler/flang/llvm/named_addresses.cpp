@@ -10,9 +10,8 @@ void nameAddresses(llvm::Module& device) {
     llvm::IRBuilder<> builder(call);
     llvm::Function* mark = call->getCalledFunction();
     // LLVM adds digits to a name that is taken, so this one ends in a dot.
-    call->replaceAllUsesWith(
-        builder.CreatePtrAdd(call->getArgOperand(0), builder.getInt64(0), mark->getName() + "."));
-    call->eraseFromParent();
+    passes::replaceAndErase(*call, builder.CreatePtrAdd(call->getArgOperand(0), builder.getInt64(0),
+                                                        mark->getName() + "."));
     if (mark->use_empty()) mark->eraseFromParent();
   }
 }

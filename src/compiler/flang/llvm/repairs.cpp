@@ -21,8 +21,8 @@
 #include "compiler/flang/llvm/teams_reductions.h"
 #include "compiler/flang/llvm/traits.h"
 #include "compiler/flang/llvm/type_descriptions.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/fortran/undeclared_variables.h"
+#include "compiler/passes/openmp/tasks.h"
 
 namespace ferry::flang {
 namespace {
@@ -30,18 +30,13 @@ namespace {
 // They do nothing on a GPU, and those from fir/loops/sequential_code.cpp would cost a kernel its
 // shape.
 void dropTaskYields(llvm::Module& gpu) {
-  for (llvm::CallInst* call : passes::runtimeCalls(gpu, "__kmpc_omp_taskyield"))
-    call->eraseFromParent();
+  passes::openmp::eraseCalls(passes::openmp::callsOf(gpu, passes::Entry::Taskyield));
 }
 
 // fir/maps/steps.cpp has seen to that.
 void sayTasksKeepDescriptors(llvm::Module& host) {
-  for (llvm::CallInst* call : passes::runtimeCalls(host, "__kmpc_omp_target_task_alloc")) {
-    auto* flags = llvm::cast<llvm::ConstantInt>(call->getArgOperand(2));
-    call->setArgOperand(
-        2, llvm::ConstantInt::get(flags->getType(),
-                                  flags->getValue() | abi::fortran::kTaskKeepsDescriptors));
-  }
+  for (auto task : passes::openmp::Task::in(host, passes::Entry::NewTargetTask))
+    task.addFlag(abi::fortran::kTaskKeepsDescriptors);
 }
 
 // Beside a directive a call costs nothing, and a caller that took in hundreds of them would be slow

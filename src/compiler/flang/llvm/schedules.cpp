@@ -6,10 +6,8 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "abi/callback_loops.h"
-#include "abi/cpu_runtime.h"
 #include "compiler/flang/schedule_mark.h"
-#include "compiler/passes/common/runtime_calls.h"
+#include "compiler/passes/openmp/loops.h"
 #include "support/error.h"
 
 namespace ferry::flang {
@@ -17,10 +15,9 @@ namespace {
 
 using llvm::Value;
 using passes::callRuntime;
-using passes::externalCallee;
-
-enum CallbackOperand : unsigned { kPlace, kBody, kCaptures, kTrips };
-enum HostOperand : unsigned { kLower = 4, kUpper = 5 };
+using passes::Entry;
+using passes::openmp::CallbackLoop;
+namespace openmp = passes::openmp;
 
 llvm::CallInst& firstCallAfter(llvm::Instruction& start,
                                llvm::function_ref<bool(llvm::CallInst&)> test) {
@@ -41,10 +38,11 @@ class ChunkLoops {
  public:
   using Range = llvm::function_ref<void(Value* first, Value* last)>;
 
-  ChunkLoops(llvm::CallInst& mark, llvm::CallInst& replaced)
-      : builder(&replaced), mark_(mark), place_(replaced.getArgOperand(kPlace)) {
-    thread_ = callRuntime(builder, "__kmpc_global_thread_num", builder.getInt32Ty(), place_);
-  }
+  ChunkLoops(llvm::CallInst& mark, llvm::CallInst& replaced, Value* place)
+      : builder(&replaced),
+        mark_(mark),
+        place_(place),
+        thread_(openmp::emitThreadNumber(builder, place)) {}
 
   // Takes the builder off the end of its block, and returns the rest of that.
   llvm::BasicBlock* cut() {
@@ -76,19 +74,20 @@ class ChunkLoops {
 
   void amongThreads(Value* first, Value* last, int64_t schedule, Range run) {
     Value *is_last = local("is_last"), *lower = local("lower"), *upper = local("upper");
-    call("__kmpc_dispatch_init_8", {builder.getInt32(schedule), first, last, builder.getInt64(1),
-                                    mark_.getArgOperand(kThreadChunk)});
+    call(Entry::DispatchInit,
+         {builder.getInt32(schedule), first, last, builder.getInt64(1),
+          mark_.getArgOperand(kThreadChunk)},
+         "8");
     repeat(
         [&] {
           return builder.CreateIsNotNull(
-              callRuntime(builder, "__kmpc_dispatch_next_8", builder.getInt32Ty(),
-                          {place_, thread_, is_last, lower, upper, local("stride")}));
+              call(Entry::DispatchNext, {is_last, lower, upper, local("stride")}, "8"));
         },
         [&] {
           upper_ = upper;
           run(load(lower), load(upper));
         });
-    call("__kmpc_dispatch_deinit");
+    call(Entry::DispatchDeinit);
   }
 
   // The checker and the passes for `cpu` know this loop by its slots, and its counter's name.
@@ -102,9 +101,8 @@ class ChunkLoops {
            });
   }
 
-  void call(llvm::StringRef name, llvm::SmallVector<Value*> arguments = {}) {
-    arguments.insert(arguments.begin(), {place_, thread_});
-    callRuntime(builder, name, builder.getVoidTy(), arguments);
+  Value* call(Entry entry, llvm::ArrayRef<Value*> rest = {}, llvm::StringRef index = "") {
+    return openmp::emit(builder, entry, place_, thread_, rest, index);
   }
 
   Value* wide(Value* value) { return builder.CreateZExt(value, builder.getInt64Ty()); }
@@ -158,18 +156,18 @@ class ChunkLoops {
 
 // Flang's own loop stays, and runs one chunk each time that it is reached.
 void applyOnHost(llvm::CallInst& mark) {
-  auto is = [](llvm::StringRef prefix) {
-    return [=](llvm::CallInst& call) { return externalCallee(call).starts_with(prefix); };
+  auto is = [](Entry entry) {
+    return [=](llvm::CallInst& call) { return openmp::calls(call, entry); };
   };
-  llvm::CallInst& start = firstCallAfter(mark, is("__kmpc_dist_for_static_init_"));
-  llvm::CallInst& finish = firstCallAfter(start, is("__kmpc_for_static_fini"));
+  openmp::WorksharingLoop start(firstCallAfter(mark, is(Entry::CombinedInit)));
+  llvm::CallInst& finish = firstCallAfter(start.call(), is(Entry::ThreadsFini));
   llvm::BasicBlock* after = finish.getParent()->splitBasicBlock(&finish, "chunks.after");
   llvm::Instruction* chunk_done = after->getSinglePredecessor()->getTerminator();
 
-  ChunkLoops loops(mark, start);
+  ChunkLoops loops(mark, start.call(), start.place());
   llvm::IRBuilder<>& builder = loops.builder;
-  llvm::Type* type = start.getArgOperand(start.arg_size() - 1)->getType();
-  Value* trips = loops.wide(builder.CreateAdd(builder.CreateLoad(type, start.getArgOperand(kUpper)),
+  llvm::Type* type = start.indexType();
+  Value* trips = loops.wide(builder.CreateAdd(builder.CreateLoad(type, start.slot(passes::kUpper)),
                                               llvm::ConstantInt::get(type, 1)));
   llvm::BasicBlock* chunk = loops.cut();
   int64_t schedule = constantAt(mark, kThreadSchedule);
@@ -177,67 +175,57 @@ void applyOnHost(llvm::CallInst& mark) {
     loops.amongThreads(
         team_first, team_last, schedule == kNoSchedule ? abi::kStatic : schedule,
         [&](Value* first, Value* last) {
-          builder.CreateStore(builder.CreateTrunc(first, type), start.getArgOperand(kLower));
-          builder.CreateStore(builder.CreateTrunc(last, type), start.getArgOperand(kUpper));
+          builder.CreateStore(builder.CreateTrunc(first, type), start.slot(passes::kLower));
+          builder.CreateStore(builder.CreateTrunc(last, type), start.slot(passes::kUpper));
           builder.CreateBr(chunk);
           builder.SetInsertPoint(chunk_done->getParent());
           chunk_done->eraseFromParent();
         });
   });
   builder.CreateBr(after);
-  start.eraseFromParent();
+  start->eraseFromParent();
   finish.eraseFromParent();
-}
-
-bool isCallbackLoop(const llvm::Instruction& instruction) {
-  return externalCallee(instruction).contains("_static_loop_");
 }
 
 // A `distribute` is a function of its own.
 llvm::CallInst& loopAfter(llvm::CallInst& mark) {
   llvm::CallInst& call = firstCallAfter(mark, [](llvm::CallInst& candidate) {
     llvm::Function* callee = candidate.getCalledFunction();
-    return isCallbackLoop(candidate) ||
-           (callee && llvm::any_of(llvm::instructions(*callee), isCallbackLoop));
+    return CallbackLoop::is(candidate) ||
+           (callee && llvm::any_of(llvm::instructions(*callee), CallbackLoop::is));
   });
-  if (isCallbackLoop(call)) return call;
+  if (CallbackLoop::is(call)) return call;
   llvm::Function* outlined = call.getCalledFunction();
   llvm::InlineFunctionInfo unused;
   llvm::InlineFunction(call, unused, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
   outlined->eraseFromParent();
-  return firstCallAfter(mark, isCallbackLoop);
+  return firstCallAfter(mark, CallbackLoop::is);
 }
 
-void writeChunkLoops(llvm::CallInst& mark, llvm::CallInst& loop, int64_t schedule) {
-  bool among_teams = externalCallee(loop).contains("_distribute_");
-  bool among_threads = externalCallee(loop).contains("_for_");
-  auto& body = *llvm::cast<llvm::Function>(loop.getArgOperand(kBody));
-  ChunkLoops loops(mark, loop);
+void writeChunkLoops(llvm::CallInst& mark, CallbackLoop loop, int64_t schedule) {
+  ChunkLoops loops(mark, loop.call(), loop.place());
   llvm::IRBuilder<>& builder = loops.builder;
-  Value* trips = loops.wide(loop.getArgOperand(kTrips));
+  Value* trips = loops.wide(loop.trips());
   llvm::BasicBlock* after = loops.cut();
 
   auto run_chunk = [&](Value* first, Value* last) {
     loops.iterate(first, last, [&](Value* number) {
-      llvm::SmallVector<Value*, 2> arguments = {
-          builder.CreateTrunc(number, body.getArg(0)->getType()), loop.getArgOperand(kCaptures)};
-      arguments.resize(body.arg_size());
-      builder.CreateCall(&body, arguments);
-      if (schedule >= abi::kStaticChunked + abi::kOrderedOffset)
-        loops.call("__kmpc_dispatch_fini_8");
+      loop.callBody(builder, number);
+      if (abi::isOrdered(schedule)) loops.call(Entry::DispatchFini, {}, "8");
     });
   };
   auto run_in_team = [&](Value* first, Value* last) {
-    among_threads ? loops.amongThreads(first, last, schedule, run_chunk) : run_chunk(first, last);
+    loop.isAmongThreads() ? loops.amongThreads(first, last, schedule, run_chunk)
+                          : run_chunk(first, last);
   };
-  if (among_teams) {
+  if (loop.isAmongTeams()) {
     loops.amongTeams(trips, run_in_team);
   } else {
     run_in_team(builder.getInt64(0), builder.CreateSub(trips, builder.getInt64(1)));
-    if (constantAt(mark, kHasNowait) == 0) loops.call("__kmpc_barrier");
+    if (constantAt(mark, kHasNowait) == 0) loops.call(Entry::Barrier);
   }
   builder.CreateBr(after);
-  loop.eraseFromParent();
+  loop->eraseFromParent();
 }
 
 void applyOnDevice(llvm::CallInst& mark, bool is_gpu) {
@@ -246,14 +234,11 @@ void applyOnDevice(llvm::CallInst& mark, bool is_gpu) {
       schedule == abi::kStaticChunked &&
       llvm::PatternMatch::match(mark.getArgOperand(kThreadChunk), llvm::PatternMatch::m_One());
   bool is_usual = schedule == kNoSchedule || (is_gpu ? is_cyclic : schedule == abi::kStatic);
-  llvm::CallInst& loop = loopAfter(mark);
+  CallbackLoop loop(loopAfter(mark));
   if (schedule == kNoSchedule) schedule = is_gpu ? abi::kStaticChunked : abi::kStatic;
   if (!is_usual || constantAt(mark, kTeamSchedule) != kNoSchedule)
     return writeChunkLoops(mark, loop, schedule);
-  if (constantAt(mark, kHasNowait) != 0) {
-    llvm::Use& flags = loop.getArgOperandUse(loop.arg_size() - 1);
-    flags.set(llvm::ConstantInt::get(flags->getType(), abi::kLoopHasNowait));
-  }
+  if (constantAt(mark, kHasNowait) != 0) loop.setNowait();
 }
 
 void forEachMark(llvm::Module& module, llvm::function_ref<void(llvm::CallInst&)> apply) {

@@ -9,8 +9,8 @@
 #include <llvm/IR/DebugInfo.h>
 #include "abi/kernel_name.h"
 #include "abi/variable_names.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/fortran/array_sums.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes::checker {
 namespace {
@@ -68,7 +68,7 @@ class Finder {
  public:
   Finder(llvm::Function& function, llvm::function_ref<bool(const llvm::Value&)> matters)
       : layout_(function.getDataLayout()),
-        outlined_by_flang_(function.getName().contains("..omp_par")),
+        outlined_by_flang_(openmp::isOutlinedByFlang(function)),
         on_host_(!function.getParent()->getModuleFlag("openmp-device")),
         matters_(matters) {}
 
@@ -183,8 +183,7 @@ std::string pathOf(const llvm::Value& pointer) {
     return whole == "this" ? field : whole + "." + field;
   }
   bool variable = llvm::isa<llvm::AllocaInst, llvm::Argument>(pointer) ||
-                  (llvm::isa<llvm::CallInst>(pointer) &&
-                   calleeName(llvm::cast<llvm::CallInst>(pointer)) == "__kmpc_alloc_shared");
+                  openmp::calls(pointer, Entry::AllocateShared);
   return variable ? nameOfLocal(pointer) : "";
 }
 
@@ -194,7 +193,7 @@ bool isUsersCode(const llvm::Function& function) {
   llvm::StringRef name = function.getName();
   if (function.isDeclaration() || function.hasFnAttribute(llvm::Attribute::Naked)) return false;
   if (name.contains("omp_reduction") || name.contains("omp.reduction")) return false;
-  if (name.contains("omp_outlined")) return !name.ends_with("_wrapper");
+  if (openmp::isOutlinedByClang(function)) return !name.ends_with("_wrapper");
   return !name.starts_with(".omp") && !name.starts_with(".red_");
 }
 
@@ -209,7 +208,7 @@ std::vector<Access> findAccesses(llvm::Function& function,
 bool readsUnchangedCapture(const Access& access) {
   const auto* address = llvm::dyn_cast<llvm::LoadInst>(access.pointer);
   if (access.flags != 0 || !address ||
-      !access.instruction->getFunction()->getName().contains("omp_outlined"))
+      !openmp::isOutlinedByClang(*access.instruction->getFunction()))
     return false;
   const auto* home = llvm::dyn_cast<llvm::AllocaInst>(address->getPointerOperand());
   const auto* parameter =

@@ -4,28 +4,14 @@
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include "compiler/passes/common/callback_loops.h"
+#include "compiler/passes/openmp/loops.h"
+#include "compiler/passes/openmp/regions.h"
+#include "compiler/passes/openmp/synchronization.h"
 
 namespace ferry::passes::checker {
 namespace {
 
 using abi::check::Step;
-
-constexpr unsigned kForkRegion = 2, kPushedThreads = 2, kCriticalName = 2;
-enum ParallelOperand : unsigned { kIf = 2, kThreads, kParallelRegion = 5 };
-enum StaticLoopOperand : unsigned { kSchedule = 2, kStaticLower = 4 };
-constexpr unsigned kDispatchLower = 3, kCallbackBody = 1;
-constexpr uint64_t kDistributeChunked = 91, kDistribute = 92;
-
-llvm::Function* functionAt(const llvm::CallBase& call, unsigned operand) {
-  return llvm::dyn_cast<llvm::Function>(call.getArgOperand(operand)->stripPointerCasts());
-}
-
-llvm::CallBase* startCallOf(llvm::Function& function) {
-  for (llvm::CallBase* call : callsIn(function))
-    if (calleeName(*call) == "__kmpc_target_init") return call;
-  return nullptr;
-}
 
 uint64_t numbersAskedFor(const Functions& functions) {
   uint64_t asks = 0;
@@ -36,12 +22,6 @@ uint64_t numbersAskedFor(const Functions& functions) {
       asks |= abi::check::kAsksForThread;
   }
   return asks;
-}
-
-bool isTeamLoop(const llvm::CallBase& call) {
-  if (calleeName(call).starts_with("__kmpc_distribute_")) return true;
-  const auto* schedule = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(kSchedule));
-  return schedule && (schedule->equalsInt(kDistribute) || schedule->equalsInt(kDistributeChunked));
 }
 
 // The inner half of `distribute parallel for` is given the bounds of the outer.
@@ -60,14 +40,6 @@ llvm::Value* counterOf(llvm::Value& lower_bound) {
   return nullptr;
 }
 
-// All `ordered` sections count as one lock.
-llvm::Value* lockOf(const llvm::CallBase& call) {
-  llvm::StringRef name = calleeName(call);
-  if (name.ends_with("_ordered"))
-    return llvm::ConstantInt::get(call.getContext(), llvm::APInt(64, 1));
-  return call.getArgOperand(name.contains("_critical") ? kCriticalName : 0);
-}
-
 class Announcer {
  public:
   explicit Announcer(DeviceHooks& hooks) : hooks_(hooks) {}
@@ -76,9 +48,9 @@ class Announcer {
   void beginTeams(llvm::Function& kernel, const Functions& reached, uint64_t asks) {
     for (llvm::Function* function : reached) {
       for (llvm::CallBase* call : callsIn(*function))
-        if (llvm::Function* teams = teamsRegionOf(*call); teams && hooks_.onCpu())
-          beginTeam(*teams, asks);
-      if (startCallOf(*function) || (function == &kernel && hooks_.onCpu()))
+        if (auto teams = openmp::Teams::of(*call); teams && hooks_.onCpu())
+          beginTeam(teams->region(), asks);
+      if (!openmp::TargetRegion::in(*function).empty() || (function == &kernel && hooks_.onCpu()))
         beginTeam(*function, asks);
     }
   }
@@ -105,29 +77,29 @@ class Announcer {
   }
 
   void visitRegion(llvm::CallBase& call) {
-    llvm::StringRef name = calleeName(call);
-    if (name.starts_with("__kmpc_push_num_threads"))
-      hooks_.step(&call, Step::LimitThreads, call.getArgOperand(kPushedThreads));
-    if (name == "omp_set_num_threads")
+    Entry entry = openmp::entryOf(call);
+    if (entry == Entry::PushThreads)
+      hooks_.step(&call, Step::LimitThreads,
+                  openmp::Clauses(call).value(openmp::Clauses::kThreads));
+    if (calleeName(call) == "omp_set_num_threads")
       hooks_.step(&call, Step::LimitThreads, call.getArgOperand(0));
-    if (name == "__kmpc_serialized_parallel") {
+    if (entry == Entry::BeginSerial) {
       hooks_.step(&call, Step::LimitThreads, BuilderAt(&call).getInt32(1));
       fork(call);
     }
-    if (name == "__kmpc_end_serialized_parallel") hooks_.step(after(call), Step::Join);
-
-    llvm::Function* region = parallelRegionOf(call);
-    if (!region) return;
-    if (name.starts_with("__kmpc_parallel_")) {
+    if (entry == Entry::EndSerial) hooks_.step(after(call), Step::Join);
+    auto parallel = openmp::Parallel::of(call);
+    if (!parallel) return;
+    if (parallel->inGpuStyle()) {
       BuilderAt builder(&call);
-      llvm::Value* threads = call.getArgOperand(kThreads);
+      llvm::Value* threads = parallel->threads();
       hooks_.step(&call, Step::LimitThreads,
-                  builder.CreateSelect(builder.CreateIsNull(call.getArgOperand(kIf)),
+                  builder.CreateSelect(builder.CreateIsNull(*parallel->condition()),
                                        llvm::ConstantInt::get(threads->getType(), 1), threads));
     }
     fork(call);
     hooks_.step(after(call), Step::Join);
-    beginThreads(*region);
+    beginThreads(parallel->region());
   }
 
   // Only on cpu does a nested region get threads, which have to find the one that started it.
@@ -141,7 +113,7 @@ class Announcer {
 
   void beginThreads(llvm::Function& region) {
     if (!done_.insert(&region)) return;
-    llvm::Instruction* start = startOf(region);
+    llvm::Instruction* start = gatherLocals(region);
     BuilderAt builder(start);
     llvm::Value* team = hooks_.ask(builder, "omp_get_team_num");
     if (hooks_.onCpu()) {
@@ -157,22 +129,17 @@ class Announcer {
   }
 
   void visitLoop(llvm::CallBase& call, bool& in_team_loop) {
-    llvm::StringRef name = calleeName(call);
-    if (!name.starts_with("__kmpc_")) return;
-    Step among_threads =
-        isCombinedRegion(*call.getFunction()) ? Step::CombinedIteration : Step::ThreadIteration;
-    if (name.contains("_static_init_")) {
-      in_team_loop = isTeamLoop(call);
-      followCounter(*call.getArgOperand(kStaticLower),
-                    in_team_loop ? Step::TeamIteration : among_threads);
-    } else if (name.starts_with("__kmpc_dispatch_next_")) {
-      in_team_loop = false;
-      followCounter(*call.getArgOperand(kDispatchLower), among_threads);
-    } else if (name.ends_with("_static_fini") || name == "__kmpc_dispatch_deinit") {
-      hooks_.step(&call, in_team_loop ? Step::TeamLoopEnds : Step::ThreadLoopEnds);
-    } else if (name.contains("_static_loop_")) {
-      visitCallbackLoop(call, name.contains("_distribute_"), name.contains("_for_"));
+    if (auto loop = openmp::WorksharingLoop::of(call);
+        loop && loop->entry() != Entry::DispatchInit) {
+      in_team_loop = loop->isAmongTeams();
+      followCounter(*loop->slot(kLower), in_team_loop ? Step::TeamIteration
+                                         : isCombinedRegion(*call.getFunction())
+                                             ? Step::CombinedIteration
+                                             : Step::ThreadIteration);
     }
+    if (openmp::calls(call, {Entry::ThreadsFini, Entry::TeamsFini, Entry::DispatchDeinit}))
+      hooks_.step(&call, in_team_loop ? Step::TeamLoopEnds : Step::ThreadLoopEnds);
+    if (auto loop = openmp::CallbackLoop::of(call)) visitCallbackLoop(*loop);
   }
 
   void followCounter(llvm::Value& lower_bound, Step step) {
@@ -190,49 +157,41 @@ class Announcer {
 
   // Flang's loop bodies are functions of the iteration's number, and Ferry adds the barrier that
   // ends a `do`.
-  void visitCallbackLoop(llvm::CallBase& call, bool teams, bool threads) {
-    llvm::Function* body = functionAt(call, kCallbackBody);
-    if (body && done_.insert(body))
-      hooks_.step(startOf(*body),
-                  !threads ? Step::TeamIteration
-                  : teams  ? Step::CombinedIteration
-                           : Step::ThreadIteration,
-                  body->getArg(0), numberOfLoop());
-    llvm::Instruction* next = after(call);
-    hooks_.step(next, threads ? Step::ThreadLoopEnds : Step::TeamLoopEnds);
-    if (!teams && !hasNowait(call)) hooks_.step(next, Step::Barrier);
+  void visitCallbackLoop(openmp::CallbackLoop loop) {
+    if (done_.insert(&loop.body()))
+      hooks_.step(gatherLocals(loop.body()),
+                  !loop.isAmongThreads() ? Step::TeamIteration
+                  : loop.isAmongTeams()  ? Step::CombinedIteration
+                                         : Step::ThreadIteration,
+                  loop.body().getArg(0), numberOfLoop());
+    llvm::Instruction* next = after(loop.call());
+    hooks_.step(next, loop.isAmongThreads() ? Step::ThreadLoopEnds : Step::TeamLoopEnds);
+    if (loop.endsWithBarrier()) hooks_.step(next, Step::Barrier);
   }
 
   void visitSynchronization(llvm::CallBase& call) {
-    llvm::StringRef name = calleeName(call).rtrim('_');
-    auto is = [&](std::initializer_list<llvm::StringRef> names) {
-      return llvm::is_contained(names, name);
-    };
-    if (name.starts_with("__kmpc_barrier") || is({"__kmpc_cancel_barrier", "__kmpc_copyprivate"}))
-      hooks_.step(&call, Step::Barrier);
-    if (is({"__kmpc_critical", "__kmpc_critical_with_hint", "__kmpc_ordered", "omp_set_lock",
-            "omp_set_nest_lock"}))
-      hooks_.step(after(call), Step::Lock, lockOf(call));
-    if (is({"__kmpc_end_critical", "__kmpc_end_ordered", "omp_unset_lock", "omp_unset_nest_lock"}))
-      hooks_.step(&call, Step::Unlock, lockOf(call));
-    if (is({"__kmpc_flush", "__kmpc_doacross_wait", "omp_test_lock", "omp_test_nest_lock"}) ||
-        name.starts_with("ompx_sync_block"))
+    using openmp::LockRole;
+    if (openmp::Barrier::is(call)) hooks_.step(&call, Step::Barrier);
+    LockRole role = openmp::lockRoleOf(call);
+    if (role == LockRole::Acquire) hooks_.step(after(call), Step::Lock, openmp::lockOf(call));
+    if (role == LockRole::Release) hooks_.step(&call, Step::Unlock, openmp::lockOf(call));
+    // All `ordered` sections count as one lock.
+    llvm::Value* order = llvm::ConstantInt::get(call.getContext(), llvm::APInt(64, 1));
+    if (openmp::calls(call, Entry::Ordered)) hooks_.step(after(call), Step::Lock, order);
+    if (openmp::calls(call, Entry::EndOrdered)) hooks_.step(&call, Step::Unlock, order);
+    if (role == LockRole::Attempt || openmp::calls(call, {Entry::Flush, Entry::DoacrossWait}) ||
+        calleeName(call).starts_with("ompx_sync_block"))
       hooks_.step(&call, Step::Acquire);
   }
 
   // The merging of a reduction lies between its runtime call and where the ways from it meet.
   void announceReductions(llvm::Function& function) {
-    std::vector<llvm::CallBase*> calls = callsIn(function);
-    std::erase_if(calls, [](const llvm::CallBase* call) {
-      llvm::StringRef name = calleeName(*call);
-      return !name.starts_with("__kmpc_reduce") &&
-             !(name.starts_with("__kmpc_nvptx_") && name.contains("_reduce_"));
-    });
-    if (calls.empty()) return;
+    std::vector<openmp::Reduction> reductions = openmp::Reduction::in(function);
+    if (reductions.empty()) return;
     llvm::PostDominatorTree tree(function);
-    for (llvm::CallBase* call : calls) {
-      llvm::BasicBlock* meeting = tree.getNode(call->getParent())->getIDom()->getBlock();
-      hooks_.step(call, Step::Suspend);
+    for (openmp::Reduction reduction : reductions) {
+      llvm::BasicBlock* meeting = tree.getNode(reduction->getParent())->getIDom()->getBlock();
+      hooks_.step(&reduction.call(), Step::Suspend);
       if (meeting) hooks_.step(&*meeting->getFirstInsertionPt(), Step::Resume);
     }
   }
@@ -265,32 +224,15 @@ Functions reachableFrom(llvm::Function& start) {
   return reached;
 }
 
-llvm::Function* teamsRegionOf(llvm::CallBase& call) {
-  if (calleeName(call) == "__kmpc_fork_teams") return functionAt(call, kForkRegion);
-  // In GPU-style code it is a plain call from the kernel, with two thread numbers in front.
-  llvm::Function* callee = call.getCalledFunction();
-  bool outlined = callee && (callee->getName().contains("..omp_par") ||
-                             callee->getName().ends_with("_omp_outlined"));
-  return outlined && call.arg_size() >= 2 && startCallOf(*call.getFunction()) ? callee : nullptr;
-}
-
-llvm::Function* parallelRegionOf(const llvm::CallBase& call) {
-  if (calleeName(call).starts_with("__kmpc_fork_call")) return functionAt(call, kForkRegion);
-  return calleeName(call).starts_with("__kmpc_parallel_") ? functionAt(call, kParallelRegion)
-                                                          : nullptr;
-}
-
 llvm::Instruction* usersStart(llvm::Function& function) {
-  llvm::CallBase* call = startCallOf(function);
-  if (!call) return startOf(function);
-  return &*call->getParent()->getTerminator()->getSuccessor(0)->getFirstInsertionPt();
+  auto starts = openmp::TargetRegion::in(function);
+  return starts.empty() ? gatherLocals(function) : &*starts[0].usersCode().getFirstInsertionPt();
 }
 
 std::vector<llvm::Instruction*> usersExits(llvm::Function& function) {
-  std::vector<llvm::Instruction*> exits;
-  for (llvm::CallBase* call : callsIn(function))
-    if (calleeName(*call) == "__kmpc_target_deinit") exits.push_back(call);
-  return exits.empty() ? exitsOf(function) : exits;
+  std::vector<llvm::CallInst*> ends = openmp::callsOf(function, Entry::TargetDeinit);
+  return ends.empty() ? exitsOf(function)
+                      : std::vector<llvm::Instruction*>(ends.begin(), ends.end());
 }
 
 void announceConstructs(llvm::ArrayRef<llvm::Function*> kernels, DeviceHooks& hooks) {

@@ -14,10 +14,6 @@ void announceConstructs(llvm::ArrayRef<llvm::Function*> kernels, DeviceHooks& ho
 using Functions = llvm::SetVector<llvm::Function*>;
 Functions reachableFrom(llvm::Function& start);
 
-// The function that a call starts as a teams or parallel region; null for any other call.
-llvm::Function* teamsRegionOf(llvm::CallBase& call);
-llvm::Function* parallelRegionOf(const llvm::CallBase& call);
-
 // Where the user's code begins and ends. In a GPU-style kernel, some threads leave before it.
 llvm::Instruction* usersStart(llvm::Function& function);
 std::vector<llvm::Instruction*> usersExits(llvm::Function& function);

@@ -77,17 +77,6 @@ llvm::Instruction* after(llvm::Instruction& instruction) {
   return &*llvm::SplitEdge(invoke->getParent(), invoke->getNormalDest())->getFirstInsertionPt();
 }
 
-llvm::Instruction* startOf(llvm::Function& function) {
-  llvm::BasicBlock& entry = function.getEntryBlock();
-  llvm::BasicBlock::iterator first_other = entry.getFirstNonPHIOrDbgOrAlloca();
-  for (llvm::Instruction& instruction :
-       llvm::make_early_inc_range(llvm::make_range(first_other, entry.end())))
-    if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-        local && local->isStaticAlloca())
-      local->moveBefore(first_other);
-  return &*first_other;
-}
-
 std::vector<llvm::Instruction*> exitsOf(llvm::Function& function) {
   std::vector<llvm::Instruction*> exits;
   for (llvm::BasicBlock& block : function) {

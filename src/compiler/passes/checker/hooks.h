@@ -8,6 +8,8 @@
 
 #include "abi/checker.h"
 
+#include "compiler/passes/common/editing.h"
+
 namespace ferry::passes::checker {
 
 class Hooks {
@@ -42,8 +44,6 @@ class Hooks {
 // Where code goes that is to run when the call or invoke has returned.
 llvm::Instruction* after(llvm::Instruction& instruction);
 
-// The first instruction after the function's fixed-size locals, which this gathers at its top.
-llvm::Instruction* startOf(llvm::Function& function);
 std::vector<llvm::Instruction*> exitsOf(llvm::Function& function);
 
 // A builder whose calls have a source line, as those of a function with lines must.

@@ -2,47 +2,30 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>
+#include "compiler/passes/openmp/regions.h"
+#include "compiler/passes/openmp/synchronization.h"
+#include "compiler/passes/openmp/tasks.h"
 
 namespace ferry::passes::checker {
 namespace {
 
-// Every entry point of libomp starts with a source place and a thread number.
-enum AllocationOperand : unsigned { kTaskBytes = 3, kSharedBytes, kEntry };
-enum SpawnOperand : unsigned { kTask = 2, kSpawnCount, kSpawnList };
-enum WaitOperand : unsigned { kWaitCount = 2, kWaitList };
-constexpr unsigned kRegion = 2;
-
-bool allocatesTask(llvm::StringRef name) {
-  return name == "__kmpc_omp_task_alloc" || name == "__kmpc_omp_target_task_alloc";
-}
-
-bool reducesOverTasks(llvm::Function& function) {
-  return llvm::any_of(callsIn(function), [](const llvm::CallBase* call) {
-    return calleeName(*call).starts_with("__kmpc_taskred_");
-  });
-}
-
-void announceSpawn(llvm::CallBase& spawn, Hooks& hooks) {
-  // An untied task also puts itself back in the queue.
-  auto* allocation = llvm::dyn_cast<llvm::CallBase>(spawn.getArgOperand(kTask));
-  if (!allocation || !allocatesTask(calleeName(*allocation))) return;
+void announceSpawn(openmp::TaskSpawn spawn, Hooks& hooks) {
+  auto task = openmp::Task::of(*spawn.task());
   // The tasks of a reduction all update one variable, as far as the code shows.
-  if (reducesOverTasks(*spawn.getFunction())) return;
-  BuilderAt builder(&spawn);
-  bool depends = spawn.arg_size() > kSpawnList;
+  if (!task || !openmp::callsOf(*spawn->getFunction(), Entry::TaskReduction).empty()) return;
+  BuilderAt builder(&spawn.call());
+  auto depends = openmp::Dependences::of(spawn.call());
   // libomp puts the shared variables' block after the task, at the next word.
-  llvm::Value* bytes = builder.CreateAdd(builder.CreateAdd(allocation->getArgOperand(kTaskBytes),
-                                                           allocation->getArgOperand(kSharedBytes)),
+  llvm::Value* bytes = builder.CreateAdd(builder.CreateAdd(task->bytes(), task->sharedBytes()),
                                          builder.getInt64(sizeof(void*)));
   hooks.call(builder, "spawn",
-             {allocation, bytes, builder.getInt32(calleeName(*allocation).contains("target")),
-              depends ? spawn.getArgOperand(kSpawnList)
-                      : llvm::ConstantPointerNull::get(builder.getPtrTy()),
-              depends ? spawn.getArgOperand(kSpawnCount) : builder.getInt32(0)});
+             {&task->call(), bytes, builder.getInt32(task->isTarget()),
+              depends ? depends->list() : llvm::ConstantPointerNull::get(builder.getPtrTy()),
+              depends ? depends->count() : builder.getInt32(0)});
 }
 
 void bracket(llvm::Function& body, bool is_task, Hooks& hooks) {
-  BuilderAt entry(startOf(body));
+  BuilderAt entry(gatherLocals(body));
   llvm::Value* task = llvm::ConstantPointerNull::get(entry.getPtrTy());
   if (is_task && body.arg_size() > 1) task = body.getArg(1);
   hooks.call(entry, "task_begins",
@@ -57,30 +40,26 @@ void bracket(llvm::Function& body, bool is_task, Hooks& hooks) {
 }  // namespace
 
 void announceTasks(llvm::Module& module, Hooks& hooks) {
-  llvm::SetVector<std::pair<llvm::Value*, int>> bodies;
+  llvm::SetVector<std::pair<llvm::Function*, int>> bodies;
   for (llvm::Function& function : module)
     for (llvm::CallBase* call : callsIn(function)) {
-      llvm::StringRef name = calleeName(*call);
-      if (!name.starts_with("__kmpc_") && !name.starts_with("__tgt_interop_")) continue;
       BuilderAt builder(call);
-      if (allocatesTask(name))
-        bodies.insert({call->getArgOperand(kEntry), true});
-      else if (name.starts_with("__kmpc_fork_"))
-        bodies.insert({call->getArgOperand(kRegion), false});
-      else if (name == "__kmpc_omp_task" || name == "__kmpc_omp_task_with_deps")
-        announceSpawn(*call, hooks);
-      else if (name == "__kmpc_omp_wait_deps" || name == "__kmpc_omp_taskwait_deps_51")
-        hooks.call(builder, "wait_for",
-                   {call->getArgOperand(kWaitList), call->getArgOperand(kWaitCount)});
-      else if (name == "__kmpc_omp_taskwait" || name == "__kmpc_end_taskgroup" ||
-               name.ends_with("_barrier") || name == "__kmpc_copyprivate" ||
-               name.starts_with("__tgt_interop_"))
+      if (auto task = openmp::Task::of(*call))
+        bodies.insert({task->body(), true});
+      else if (auto teams = openmp::Teams::of(*call))
+        bodies.insert({&teams->region(), false});
+      else if (auto parallel = openmp::Parallel::of(*call))
+        bodies.insert({&parallel->region(), false});
+      else if (openmp::calls(*call, {Entry::Spawn, Entry::SpawnAfter}))
+        announceSpawn(openmp::TaskSpawn(*call), hooks);
+      else if (auto awaited = openmp::Dependences::of(*call))
+        hooks.call(builder, "wait_for", {awaited->list(), awaited->count()});
+      else if (openmp::calls(*call, {Entry::Taskwait, Entry::EndTaskgroup}) ||
+               openmp::Barrier::is(*call) || calleeName(*call).starts_with("__tgt_interop_"))
         hooks.call(builder, "wait_for_all", {});
     }
   for (auto [body, is_task] : bodies)
-    if (auto* function = llvm::dyn_cast<llvm::Function>(body);
-        function && !function->isDeclaration())
-      bracket(*function, is_task != 0, hooks);
+    if (body && !body->isDeclaration()) bracket(*body, is_task != 0, hooks);
 }
 
 }  // namespace ferry::passes::checker

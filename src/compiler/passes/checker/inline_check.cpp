@@ -36,7 +36,7 @@ llvm::Value* loadChecksRaces(llvm::IRBuilder<>& builder) {
 
 void InlineCheck::loadState() {
   if (table_) return;
-  BuilderAt builder(startOf(function_));
+  BuilderAt builder(gatherLocals(function_));
   table_ = stateField(builder, offsetof(State, table), builder.getPtrTy());
   chunks_ = stateField(builder, offsetof(State, chunks), builder.getPtrTy());
   checks_races_ = loadChecksRaces(builder);
@@ -44,7 +44,7 @@ void InlineCheck::loadState() {
 
 llvm::Value* InlineCheck::ofThread(llvm::StringRef what, llvm::Value*& known) {
   if (known) return known;
-  BuilderAt builder(startOf(function_));
+  BuilderAt builder(gatherLocals(function_));
   llvm::CallInst* call = hooks_.call(builder, what, {}, builder.getPtrTy());
   // So that it leaves the loop when the body of one is inlined.
   call->getCalledFunction()->setDoesNotAccessMemory();

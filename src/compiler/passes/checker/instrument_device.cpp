@@ -1,3 +1,7 @@
+// For -fsanitize=offload on cpu and sim. Takes device code as the front ends wrote it, and adds a
+// call of the checker before each access and at each step through a construct. It runs before any
+// construct is lowered, since the checker judges the program by OpenMP's rules, and not by how
+// Ferry runs it.
 #include "compiler/passes/checker/instrument_device.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -15,6 +19,8 @@
 #include "compiler/passes/checker/tasks.h"
 #include "compiler/passes/checker/updates.h"
 #include "compiler/passes/common/link_bitcode.h"
+#include "compiler/passes/openmp/loops.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes::checker {
 namespace {
@@ -64,15 +70,12 @@ void announceLocals(llvm::Function& function, const Locals& locals, Step sharing
   }
 }
 
-// For a GPU, Clang itself picks out the locals that are shared.
-void announceSharedAllocation(llvm::CallBase& call, DeviceHooks& hooks) {
-  if (calleeName(call) == "__kmpc_alloc_shared") {
-    llvm::Instruction* next = after(call);
-    hooks.step(next, Step::TeamVariable, &call, call.getArgOperand(0));
-    nameVariable(next, &call, call.getArgOperand(0), hooks);
-  }
-  if (calleeName(call) == "__kmpc_free_shared")
-    hooks.step(&call, Step::VariableEnds, call.getArgOperand(0), call.getArgOperand(1));
+void announceSharedLocal(openmp::SharedLocal local, DeviceHooks& hooks) {
+  if (!local.begins())
+    return hooks.step(&local.call(), Step::VariableEnds, local.address(), local.bytes());
+  llvm::Instruction* next = after(local.call());
+  hooks.step(next, Step::TeamVariable, local.address(), local.bytes());
+  nameVariable(next, local.address(), local.bytes(), hooks);
 }
 
 // On a combined directive a scalar with no clause is the kernel's own, and shared by its threads.
@@ -106,14 +109,15 @@ void checkCopiedScalars(llvm::Function& region, DeviceHooks& hooks) {
 void checkCombinedRegions(llvm::Function& function, uint32_t line, DeviceHooks& hooks) {
   llvm::SetVector<llvm::Function*> regions;
   for (llvm::CallBase* call : callsIn(function)) {
-    llvm::Function* region = teamsRegionOf(*call);
-    if (!region) region = parallelRegionOf(*call);
-    if (!region && calleeName(*call).ends_with("_debug__")) region = call->getCalledFunction();
+    llvm::Function* region = nullptr;
+    if (calleeName(*call).ends_with("_debug__")) region = call->getCalledFunction();
+    if (auto teams = openmp::Teams::of(*call)) region = &teams->region();
+    if (auto parallel = openmp::Parallel::of(*call)) region = &parallel->region();
     if (region && call->getDebugLoc() && call->getDebugLoc().getLine() == line)
       regions.insert(region);
   }
   for (llvm::Function* region : regions) {
-    if (region->getName().contains("omp_outlined")) checkCopiedScalars(*region, hooks);
+    if (openmp::isOutlinedByClang(*region)) checkCopiedScalars(*region, hooks);
     checkCombinedRegions(*region, line, hooks);
   }
 }
@@ -126,12 +130,10 @@ bool isDeclareTarget(const llvm::Value& object) {
 }
 
 // Flang's `distribute` has its private variables here, and its body in a function of its own.
-bool sharesLocals(const llvm::CallBase& call) {
-  if (!calleeName(call).starts_with("__kmpc_distribute_static_loop"))
-    return parallelRegionOf(call) || taskEntryOf(call);
-  auto* body = llvm::dyn_cast<llvm::Function>(call.getArgOperand(1));
-  return body && llvm::any_of(callsIn(*body),
-                              [](llvm::CallBase* inner) { return parallelRegionOf(*inner); });
+bool sharesLocals(const llvm::CallBase* call) {
+  if (!openmp::calls(*call, Entry::TeamsLoop))
+    return openmp::Parallel::is(*call) || openmp::calls(*call, Entry::NewTask);
+  return !openmp::Parallel::in(openmp::CallbackLoop(*call).body()).empty();
 }
 
 struct Plan {
@@ -141,11 +143,9 @@ struct Plan {
 
 std::vector<Access> prepare(llvm::Function& function, DeviceHooks& hooks) {
   std::vector<llvm::CallBase*> calls = callsIn(function);
-  bool starts_teams =
-      llvm::any_of(calls, [](llvm::CallBase* call) { return teamsRegionOf(*call); });
-  bool starts_threads =
-      llvm::any_of(calls, [](llvm::CallBase* call) { return sharesLocals(*call); });
-  startOf(function);
+  bool starts_teams = llvm::any_of(llvm::instructions(function), openmp::Teams::is);
+  bool starts_threads = llvm::any_of(calls, sharesLocals);
+  gatherLocals(function);
   Locals locals = starts_teams || starts_threads ? sharedLocals(function) : Locals();
   std::vector<Access> accesses = findAccesses(function, [&](const llvm::Value& object) {
     // Around `teams` a kernel only sets up its variables, which is ordered with everything.
@@ -153,7 +153,7 @@ std::vector<Access> prepare(llvm::Function& function, DeviceHooks& hooks) {
   });
   for (llvm::CallBase* call : calls) {
     noteDeviceCall(*call, hooks);
-    announceSharedAllocation(*call, hooks);
+    if (auto local = openmp::SharedLocal::of(*call)) announceSharedLocal(*local, hooks);
   }
   announceLocals(function, locals, starts_teams ? Step::KernelVariable : Step::TeamVariable, hooks);
   return accesses;
@@ -167,7 +167,7 @@ bool announcesIteration(const llvm::CallBase& call) {
 
 // Returns a place that runs only the first time that the function gets to this access.
 llvm::Instruction* firstTimeAt(llvm::Instruction& access) {
-  BuilderAt builder(startOf(*access.getFunction()));
+  BuilderAt builder(gatherLocals(*access.getFunction()));
   llvm::Value* first = builder.CreateAlloca(builder.getInt1Ty());
   builder.CreateStore(builder.getTrue(), first);
   builder.SetInsertPoint(&access);

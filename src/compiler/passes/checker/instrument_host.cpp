@@ -39,7 +39,7 @@ Locals mappableLocals(llvm::Function& function) {
 void announceLocals(llvm::Function& function, const Locals& locals, Hooks& hooks) {
   if (locals.empty()) return;
   keepApart(locals.getArrayRef());
-  BuilderAt entry(startOf(function));
+  BuilderAt entry(gatherLocals(function));
   llvm::Value* mark = hooks.call(entry, "enter", {}, entry.getInt64Ty());
   for (llvm::AllocaInst* local : locals) {
     BuilderAt builder(local->isStaticAlloca() ? &*entry.GetInsertPoint() : local->getNextNode());
@@ -132,7 +132,7 @@ void instrumentHost(llvm::Module& module) {
     if (isUsersCode(function)) instrumentFunction(function, hooks);
   announceTasks(module, hooks);
   if (llvm::Function* main = module.getFunction("main"); main && !main->isDeclaration()) {
-    BuilderAt builder(startOf(*main));
+    BuilderAt builder(gatherLocals(*main));
     hooks.call(builder, "main", {});
   }
   announceFile(module, hooks);

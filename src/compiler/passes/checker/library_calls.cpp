@@ -3,20 +3,17 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/passes/checker/accesses.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes::checker {
 namespace {
 
 using abi::check::Site;
 
-bool startsWithAny(llvm::StringRef name, std::initializer_list<llvm::StringRef> prefixes) {
-  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
-}
-
 bool writesNothingOfOurs(llvm::StringRef name) {
-  return startsWithAny(
-             name, {"__kmpc_", "__tgt_", "omp_", "ompx_", "llvm_omp_", "__ferry_", "_Zdl", "_Zda",
-                    "__cxa_", "__assert", "_FortranAioOutput", "_FortranAStop"}) ||
+  return openmp::entryNamed(name) != Entry::None ||
+         startsWithAny(name, {"__tgt_", "omp_", "ompx_", "llvm_omp_", "__ferry_", "_Zdl", "_Zda",
+                              "__cxa_", "__assert", "_FortranAioOutput", "_FortranAStop"}) ||
          llvm::is_contained(
              {"free", "printf", "fprintf", "vprintf", "__printf_chk", "__fprintf_chk", "puts",
               "fputs", "strlen", "strcmp", "strncmp", "memcmp"},

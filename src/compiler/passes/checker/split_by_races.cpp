@@ -1,3 +1,6 @@
+// Takes instrumented functions whose loops ask at each access whether races are being checked.
+// Gives each a second version for the race check, and asks once, at its start. Neither version's
+// loops then hold the other's tests.
 #include "compiler/passes/checker/split_by_races.h"
 
 #include <llvm/Analysis/CFG.h>
@@ -30,13 +33,12 @@ void answer(llvm::Function& function, bool races) {
 }
 
 void split(llvm::Function& function) {
-  llvm::ValueToValueMapTy copies;
-  llvm::Function* with_races = llvm::CloneFunction(&function, copies);
+  llvm::Function* with_races = copyOf(function);
   with_races->setLinkage(llvm::GlobalValue::InternalLinkage);
   answer(*with_races, true);
   answer(function, false);
 
-  BuilderAt builder(startOf(function));
+  BuilderAt builder(gatherLocals(function));
   llvm::Instruction* end = llvm::SplitBlockAndInsertIfThen(
       builder.CreateIsNotNull(loadChecksRaces(builder)), builder.GetInsertPoint(), true);
   BuilderAt diverted(end);

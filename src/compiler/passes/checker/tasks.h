@@ -9,7 +9,4 @@ namespace ferry::passes::checker {
 // Before announceConstructs, whose own calls would be taken for the program's.
 void announceTasks(DeviceHooks& hooks);
 
-// The function of the task that a call allocates; null for any other call.
-llvm::Function* taskEntryOf(const llvm::CallBase& call);
-
 }  // namespace ferry::passes::checker

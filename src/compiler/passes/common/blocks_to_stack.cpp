@@ -93,8 +93,7 @@ void moveToStack(const Block& block) {
     release->moveBefore(
         llvm::SplitBlockAndInsertIfThen(other, release->getIterator(), false)->getIterator());
   }
-  allocation.replaceAllUsesWith(space);
-  allocation.eraseFromParent();
+  replaceAndErase(allocation, space);
 }
 
 }  // namespace

@@ -2,13 +2,13 @@
 
 #include <llvm/IR/InstIterator.h>
 
-#include "compiler/passes/common/runtime_calls.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes {
 
 bool isCallEdge(const llvm::Use& use) {
   const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
-  return call && (call->isCallee(&use) || isRuntimeCall(*call));
+  return call && (call->isCallee(&use) || openmp::isRuntimeCall(*call));
 }
 
 CallGraph::CallGraph(llvm::Module& module) {
@@ -25,7 +25,7 @@ CallGraph::CallGraph(llvm::Module& module) {
 
 void CallGraph::addCall(llvm::Function& caller, const llvm::CallBase& call) {
   if (!calleeOf(call) && !call.isInlineAsm()) indirect_callers_.insert(&caller);
-  bool parallel = externalCallee(call) == kParallelCall;
+  bool parallel = openmp::calls(call, Entry::GpuParallel);
   for (const llvm::Use& use : call.operands()) {
     auto* callee = llvm::dyn_cast<llvm::Function>(use.get());
     if (!callee || callee->isDeclaration() || !isCallEdge(use)) continue;

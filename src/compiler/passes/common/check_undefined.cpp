@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "abi/checker.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes {
 namespace {
@@ -26,7 +27,7 @@ std::optional<SourceLocation> placeOfUse(const llvm::Value& value) {
 }
 
 std::string_view wayOut(llvm::StringRef name) {
-  if (name.starts_with("__kmpc_") || name.starts_with("__tgt_"))
+  if (openmp::entryNamed(name) != Entry::None || name.starts_with("__tgt_"))
     return "the construct here does not work on this device, so move it out of the target region";
   if (name.starts_with("omp_"))
     return "this routine does not work on this device, so call it outside the target region";

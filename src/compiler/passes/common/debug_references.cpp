@@ -1,3 +1,6 @@
+// Takes Clang's debug information for a GPU, which calls each mapped variable a pointer, and
+// describes those variables as references. A debugger would otherwise show an address for `sum`,
+// and the wrong memory for `v[3]`.
 #include "compiler/passes/common/debug_references.h"
 
 #include <llvm/IR/DIBuilder.h>

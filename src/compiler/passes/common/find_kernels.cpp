@@ -1,15 +1,13 @@
+// Takes the linked device code, and lists its target regions in context.kernels(), each with its
+// source line. The IR stays as it is. Later passes note there what they decide about each kernel,
+// and the image carries that to the runtime.
 #include "compiler/passes/common/find_kernels.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes {
 namespace {
-
-// Outlined bodies share the prefix, but are local.
-bool isKernel(const llvm::Function& function) {
-  return !function.isDeclaration() && !function.hasLocalLinkage() &&
-         function.getName().starts_with("__omp_offloading_");
-}
 
 // The name ends in _lLINE, or in _lLINE_COUNT for a second region on the same line.
 uint32_t lineInName(llvm::StringRef name) {
@@ -21,8 +19,9 @@ uint32_t lineInName(llvm::StringRef name) {
 }  // namespace
 
 void findKernels(llvm::Module& module, Context& context) {
+  if (!context.kernels().empty()) return;  // ferry-opt has found them
   for (llvm::Function& function : module) {
-    if (!isKernel(function)) continue;
+    if (!openmp::isKernel(function)) continue;
     const llvm::DISubprogram* source = function.getSubprogram();
     context.kernels().push_back({.name = function.getName().str(),
                                  .file = source ? source->getFilename().str() : "",

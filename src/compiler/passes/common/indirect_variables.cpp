@@ -1,3 +1,8 @@
+// Takes code that uses a device copy of a variable X, and gives code that goes through the pointer
+// X_decl_tgt_ref_ptr, where there is one. A `link` variable, and under unified shared memory any
+// declare-target variable, is where the runtime points that. Flang's procedures use the copy
+// instead, which nothing ever fills. The users of a variable that only the host defines get a
+// pointer too.
 #include "compiler/passes/common/indirect_variables.h"
 
 #include <llvm/IR/IRBuilder.h>

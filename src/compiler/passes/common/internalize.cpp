@@ -1,3 +1,6 @@
+// Takes the device code of all objects, in which every function is visible, and hides all but the
+// kernels and the variables that the host looks up. What is then unused is dropped. Later passes
+// may change any function as they like, and are spared those that no kernel calls.
 #include "compiler/passes/common/internalize.h"
 
 #include <llvm/ADT/StringSet.h>

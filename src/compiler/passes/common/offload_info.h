@@ -11,6 +11,12 @@ namespace ferry::passes {
 
 std::vector<std::string> declareTargetVariables(const llvm::Module& module);
 
+// Whether any function is `declare target indirect`.
+bool hasIndirectFunctions(const llvm::Module& module);
+// A pointer that came from the host names the host's copy of such a function. This has each call
+// through a pointer ask the runtime for the device's, passing `table` first if there is one.
+void translateFunctionPointers(llvm::Module& module, llvm::Value* table = nullptr);
+
 // Gives kernels and declare-target variables new names, by which the host can then find them.
 void renameOffloaded(llvm::Module& module, const std::map<std::string, std::string>& renames);
 

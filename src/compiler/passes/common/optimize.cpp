@@ -1,3 +1,5 @@
+// These passes take any module, and give it back as LLVM's own passes leave it. Ferry's passes use
+// them in between, so that each need only recognise tidy code, and may leave untidy code behind.
 #include "compiler/passes/common/optimize.h"
 
 #include <llvm/Passes/PassBuilder.h>

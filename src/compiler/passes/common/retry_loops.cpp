@@ -2,6 +2,8 @@
 
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/passes/common/editing.h"
+
 namespace ferry::passes {
 namespace {
 
@@ -67,11 +69,9 @@ bool replaceRetryLoop(llvm::AtomicCmpXchgInst& swap) {
       builder.CreateAtomicRMW(*operation, swap.getPointerOperand(), operand, swap.getAlign(),
                               swap.getSuccessOrdering(), swap.getSyncScopeID()),
       expected->getType());
-  swap.replaceAllUsesWith(outcomeOf(builder, swap, old));
-  swap.eraseFromParent();
+  replaceAndErase(swap, outcomeOf(builder, swap, old));
   std::vector<llvm::Value*> guesses(expected->value_op_begin(), expected->value_op_end());
-  expected->replaceAllUsesWith(old);
-  expected->eraseFromParent();
+  replaceAndErase(*expected, old);
   for (llvm::Value* guess : guesses)
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(guess);
         load && load->use_empty() && !load->isVolatile())

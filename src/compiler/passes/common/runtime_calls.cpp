@@ -3,16 +3,6 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 
 namespace ferry::passes {
-namespace {
-
-void collectCalls(llvm::Function& function, std::vector<llvm::CallInst*>& calls) {
-  if (!function.isDeclaration()) return;
-  for (llvm::Use& use : function.uses())
-    if (auto* call = llvm::dyn_cast<llvm::CallInst>(use.getUser()); call && call->isCallee(&use))
-      calls.push_back(call);
-}
-
-}  // namespace
 
 llvm::Function* calleeOf(const llvm::CallBase& call) {
   return llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
@@ -24,14 +14,19 @@ llvm::StringRef externalCallee(const llvm::Instruction& instruction) {
   return callee && callee->isDeclaration() ? callee->getName() : "";
 }
 
-bool isRuntimeCall(const llvm::Instruction& instruction) {
-  llvm::StringRef name = externalCallee(instruction);
-  return name.starts_with("__kmpc_") || name.starts_with("__ferry_");
+std::vector<llvm::CallInst*> callsIn(llvm::Function& function, llvm::StringRef prefix) {
+  std::vector<llvm::CallInst*> calls = instructionsIn<llvm::CallInst>(function);
+  std::erase_if(calls, [&](auto* call) { return !externalCallee(*call).starts_with(prefix); });
+  return calls;
 }
 
 std::vector<llvm::CallInst*> runtimeCalls(llvm::Module& module, llvm::StringRef name) {
   std::vector<llvm::CallInst*> calls;
-  if (llvm::Function* function = module.getFunction(name)) collectCalls(*function, calls);
+  llvm::Function* function = module.getFunction(name);
+  if (!function || !function->isDeclaration()) return calls;
+  for (llvm::Use& use : function->uses())
+    if (auto* call = llvm::dyn_cast<llvm::CallInst>(use.getUser()); call && call->isCallee(&use))
+      calls.push_back(call);
   return calls;
 }
 
@@ -39,7 +34,8 @@ std::vector<llvm::CallInst*> runtimeCallsStartingWith(llvm::Module& module,
                                                       llvm::StringRef prefix) {
   std::vector<llvm::CallInst*> calls;
   for (llvm::Function& function : module)
-    if (function.getName().starts_with(prefix)) collectCalls(function, calls);
+    if (function.getName().starts_with(prefix))
+      llvm::append_range(calls, runtimeCalls(module, function.getName()));
   return calls;
 }
 

@@ -7,18 +7,9 @@
 
 #include <vector>
 
+#include "compiler/passes/common/editing.h"
+
 namespace ferry::passes {
-
-inline constexpr llvm::StringLiteral kParallelCall = "__kmpc_parallel_60";
-
-// The operands of that call.
-enum ParallelOperand : unsigned {
-  kParallelIf = 2,
-  kParallelThreads = 3,
-  kParallelBody = 5,
-  kParallelWrapper = 6,
-  kParallelArguments = 7,
-};
 
 // The function that a call names, even with the wrong type; null for an indirect call.
 llvm::Function* calleeOf(const llvm::CallBase& call);
@@ -26,8 +17,8 @@ llvm::Function* calleeOf(const llvm::CallBase& call);
 // Empty unless the instruction calls a function that the module only declares.
 llvm::StringRef externalCallee(const llvm::Instruction& instruction);
 
-// Whether it calls an entry point of the device runtime that is not linked yet.
-bool isRuntimeCall(const llvm::Instruction& instruction);
+// The function's calls to declared functions whose names start with `prefix`.
+std::vector<llvm::CallInst*> callsIn(llvm::Function& function, llvm::StringRef prefix);
 
 // The calls of the declared function with this name, or of all whose names start so.
 std::vector<llvm::CallInst*> runtimeCalls(llvm::Module& module, llvm::StringRef name);

@@ -1,3 +1,5 @@
+// Takes loops whose metadata promises LLVM that no iteration depends on another, and gives the same
+// loops without the promise, where it may be false. The header says when that is.
 #include "compiler/passes/common/simd_promises.h"
 
 #include <llvm/ADT/SetVector.h>

@@ -1,4 +1,4 @@
-#include <llvm/IR/InstIterator.h>
+#include "compiler/passes/common/editing.h"
 
 #include "compiler/passes/checker/split_by_races.h"
 #include "compiler/passes/common/blocks_to_stack.h"
@@ -40,10 +40,8 @@ void simplifyFully(llvm::Module& module, Context& context) {
 void replaceRetryLoops(llvm::Module& module, Context& context) {
   for (llvm::Function& function : module) {
     bool replaced = false;
-    std::vector<llvm::AtomicCmpXchgInst*> swaps;
-    for (llvm::Instruction& instruction : llvm::instructions(function))
-      if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) swaps.push_back(swap);
-    for (llvm::AtomicCmpXchgInst* swap : swaps) replaced |= replaceRetryLoop(*swap);
+    for (auto* swap : instructionsIn<llvm::AtomicCmpXchgInst>(function))
+      replaced |= replaceRetryLoop(*swap);
     if (replaced) runLlvmPasses(function, context, "instsimplify,simplifycfg,adce");
   }
 }

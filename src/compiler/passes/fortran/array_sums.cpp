@@ -1,3 +1,7 @@
+// Takes the calls with which a kernel's teams begin to sum or multiply an array, and gives each its
+// table in shared memory and its totals. Only the link knows how many arrays share a kernel's room.
+// The call that begins a real array ends with the host's count of its elements, which is a
+// parameter of the kernel.
 #include "compiler/passes/fortran/array_sums.h"
 
 #include "abi/reduction.h"

@@ -13,9 +13,6 @@ inline constexpr llvm::StringLiteral kArrayAdd = "__ferry_array_add_";
 // The operands of a call of the last kind.
 enum ArrayAddOperand : unsigned { kAddedElementBytes = 1, kAddedElement };
 
-// Gives each array that a kernel's teams sum or multiply its shared memory and its totals. The call
-// that begins a real one ends with the host's count of its elements, which is a parameter of the
-// kernel.
 void placeArraySums(llvm::Module& module, Context& context);
 
 }  // namespace ferry::passes

@@ -1,3 +1,6 @@
+// Takes a GPU kernel with pointers to descriptors that it only reads, and gives one that has their
+// words as further parameters. A launch then copies no descriptor, a thread loads none, and loop
+// bounds that come from one are known to the host.
 #include "compiler/passes/fortran/descriptor_arguments.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -12,21 +15,6 @@ constexpr size_t kMostParameters = 500;
 
 // The address, the element's size and the type; then the bound, extent and stride of each rank.
 uint32_t wordsOfRank(uint32_t rank) { return 3 + 3 * rank; }
-
-llvm::Function& withParameters(llvm::Function& kernel, llvm::ArrayRef<llvm::Type*> types) {
-  llvm::Function* wider = llvm::Function::Create(
-      llvm::FunctionType::get(kernel.getReturnType(), types, false), kernel.getLinkage());
-  kernel.getParent()->getFunctionList().insert(kernel.getIterator(), wider);
-  wider->copyAttributesFrom(&kernel);
-  wider->copyMetadata(&kernel, 0);
-  wider->takeName(&kernel);
-  wider->splice(wider->begin(), &kernel);
-  for (llvm::Argument& parameter : kernel.args())
-    parameter.replaceAllUsesWith(wider->getArg(parameter.getArgNo()));
-  kernel.replaceAllUsesWith(wider);
-  kernel.eraseFromParent();
-  return *wider;
-}
 
 // The kernel reads each from a variable, which later passes take apart.
 void rebuildDescriptors(llvm::Function& kernel, const abi::KernelInfo& info, unsigned first_word) {
@@ -62,7 +50,8 @@ void passDescriptorsAsArguments(llvm::Module& module, Context& context) {
       types.insert(types.end(), wordsOfRank(rank) - 1, builder.getInt64Ty());
     }
     if (info.descriptors.empty()) continue;
-    rebuildDescriptors(withParameters(*kernel, types), info, info.parameters);
+    auto* wider = llvm::FunctionType::get(kernel->getReturnType(), types, false);
+    rebuildDescriptors(*withType(*kernel, wider, 0), info, info.parameters);
     info.parameters = types.size();
   }
 }

@@ -1,3 +1,6 @@
+// Takes code that calls Flang's _FortranA* routines, and adds their definitions from
+// src/device/fortran, since Flang's own library is built only for the host. A statement that needs
+// a routine which devices do not have is reported at its line.
 #include "compiler/passes/fortran/link_fortran_runtime.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -7,6 +10,7 @@
 #include <algorithm>
 #include <map>
 
+#include "compiler/passes/common/editing.h"
 #include "compiler/passes/common/link_bitcode.h"
 #include "compiler/passes/fortran/runtime_features.h"
 
@@ -40,10 +44,9 @@ void sayIfTypesHaveProcedures(llvm::Module& module) {
   bool any = llvm::any_of(module.globals(), [](const llvm::GlobalVariable& variable) {
     return variable.getName().contains("EXsX");
   });
-  for (llvm::User* call : llvm::make_early_inc_range(question->users())) {
-    call->replaceAllUsesWith(llvm::ConstantInt::get(call->getType(), any));
-    llvm::cast<llvm::Instruction>(call)->eraseFromParent();
-  }
+  for (llvm::User* call : llvm::make_early_inc_range(question->users()))
+    replaceAndErase(*llvm::cast<llvm::Instruction>(call),
+                    llvm::ConstantInt::get(call->getType(), any));
 }
 
 // One statement makes many calls. The first of them says best what the statement is.

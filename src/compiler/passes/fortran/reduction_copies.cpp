@@ -1,3 +1,7 @@
+// Takes Flang's reductions of arrays, which get each thread's copy from the heap even if its size
+// is constant, and puts the copies on the stack. There later passes see that they are private; a
+// GPU's heap could not hold them all anyway. common/blocks_to_stack.h cannot do this: the copies
+// may be large, and hide in descriptors.
 #include "compiler/passes/fortran/reduction_copies.h"
 
 #include <llvm/Analysis/LoopInfo.h>

@@ -1,3 +1,6 @@
+// Takes internalised code, and reports each module variable and common block that it uses but that
+// is not `declare target`. The IR stays as it is. Flang says nothing of these, and gives the device
+// a copy that never hears of the host's values.
 #include "compiler/passes/fortran/undeclared_variables.h"
 
 #include <llvm/IR/Constants.h>

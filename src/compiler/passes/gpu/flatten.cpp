@@ -4,36 +4,24 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "abi/execution.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes {
 namespace {
 
 // Flang declares some temporaries where it uses them, which hides them from LLVM's passes.
 void hoistVariables(llvm::Function& function) {
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (variable && llvm::isa<llvm::Constant>(variable->getArraySize()))
+  for (llvm::AllocaInst* variable : instructionsIn<llvm::AllocaInst>(function))
+    if (llvm::isa<llvm::Constant>(variable->getArraySize()))
       variable->moveBefore(function.getEntryBlock().begin());
-  }
 }
 
 }  // namespace
 
-bool isOutlined(const llvm::Function& function) {
-  llvm::StringRef name = function.getName();
-  return name.starts_with("__omp_offloading_") || name.contains("_omp_outlined") ||
-         name.contains("..omp_par");
-}
-
-llvm::Function* copyOf(llvm::Function& kernel) {
-  llvm::ValueToValueMapTy values;
-  return llvm::CloneFunction(&kernel, values);
-}
-
 bool inlineCall(llvm::CallInst& call) {
   llvm::Function* callee = call.getCalledFunction();
   if (!callee) return false;
-  if (isOutlined(*callee)) hoistVariables(*callee);
+  if (openmp::isOutlined(*callee)) hoistVariables(*callee);
   llvm::InlineFunctionInfo inlining;
   return llvm::InlineFunction(call, inlining, /*MergeAttributes=*/true).isSuccess();
 }
@@ -45,7 +33,8 @@ void inlineOutlined(llvm::Function& kernel, const FunctionSet& also) {
     for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
       auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
       llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
-      if (callee && !callee->isDeclaration() && (isOutlined(*callee) || also.contains(callee)))
+      if (callee && !callee->isDeclaration() &&
+          (openmp::isOutlined(*callee) || also.contains(callee)))
         calls.push_back(call);
     }
     changed = llvm::count_if(calls, [](llvm::CallInst* call) { return inlineCall(*call); }) != 0;
@@ -71,31 +60,22 @@ bool inlineShortCalls(llvm::Function& kernel) {
   return count != 0;
 }
 
-// The body takes the addresses of two thread numbers, which the runtime does not use, and then one
-// word for each element of the argument array.
-void inlineParallelRegion(llvm::CallInst& parallel, llvm::Value* threads) {
-  llvm::Function& kernel = *parallel.getFunction();
-  auto& body = *llvm::cast<llvm::Function>(parallel.getArgOperand(kParallelBody));
-  llvm::IRBuilder<> builder(&parallel);
+void inlineParallelRegion(openmp::Parallel parallel, llvm::Value* threads) {
+  llvm::Function &kernel = *parallel->getFunction(), &body = parallel.region();
+  llvm::IRBuilder<> builder(&parallel.call());
   llvm::CallInst* begin = callRuntime(builder, kBeginRegion, builder.getPtrTy(), threads);
   llvm::Value* zero = stackSpace(kernel, sizeof(int32_t), llvm::Align(4), "thread");
   builder.CreateStore(builder.getInt32(0), zero);
   std::vector<llvm::Value*> arguments;
-  for (llvm::Argument& parameter : body.args()) {
-    if (parameter.getArgNo() < 2) {
-      arguments.push_back(builder.CreateAddrSpaceCast(zero, parameter.getType()));
-      continue;
-    }
-    llvm::Value* word = builder.CreateConstGEP1_64(
-        builder.getPtrTy(), parallel.getArgOperand(kParallelArguments), parameter.getArgNo() - 2);
-    arguments.push_back(builder.CreateLoad(parameter.getType(), word));
-  }
+  for (unsigned number : {0, 1})
+    arguments.push_back(builder.CreateAddrSpaceCast(zero, body.getArg(number)->getType()));
+  llvm::append_range(arguments, parallel.loadCaptures(builder, parallel.captureArray()));
   builder.SetCurrentDebugLocation(begin->getDebugLoc());
   llvm::CallInst* call = builder.CreateCall(&body, arguments);
   call->setCallingConv(body.getCallingConv());
   begin->setConvergent();
   callRuntime(builder, kEndRegion, builder.getVoidTy(), begin)->setConvergent();
-  parallel.eraseFromParent();
+  parallel->eraseFromParent();
   inlineCall(*call);
 }
 

@@ -6,17 +6,12 @@
 
 #include "compiler/passes/common/call_graph.h"
 #include "compiler/passes/gpu/ir_tools.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes {
 
 inline constexpr llvm::StringLiteral kBeginRegion = "__ferry_begin_region";
 inline constexpr llvm::StringLiteral kEndRegion = "__ferry_end_region";
-
-// A function beside the kernel, for a variant or a trial.
-llvm::Function* copyOf(llvm::Function& kernel);
-
-// Whether a front end made it from the body of a construct.
-bool isOutlined(const llvm::Function& function);
 
 // False if LLVM cannot.
 bool inlineCall(llvm::CallInst& call);
@@ -28,7 +23,7 @@ void inlineOutlined(llvm::Function& kernel, const FunctionSet& also = {});
 bool inlineShortCalls(llvm::Function& kernel);
 
 // `threads` is how many of the block's threads OpenMP counts as the region's.
-void inlineParallelRegion(llvm::CallInst& parallel, llvm::Value* threads);
+void inlineParallelRegion(openmp::Parallel parallel, llvm::Value* threads);
 
 // The instructions between the markers.
 llvm::DenseSet<llvm::Instruction*> parallelCode(llvm::Function& kernel);

@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes {
 namespace {
@@ -43,14 +44,6 @@ llvm::Value* readCoordinate(llvm::IRBuilder<>& builder, llvm::StringRef name) {
 }
 
 }  // namespace
-
-std::vector<llvm::CallInst*> callsIn(llvm::Function& function, llvm::StringRef prefix) {
-  std::vector<llvm::CallInst*> calls;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
-      if (externalCallee(*call).starts_with(prefix)) calls.push_back(call);
-  return calls;
-}
 
 llvm::Constant* addShared(llvm::Module& module, llvm::Type* type, llvm::Align alignment,
                           const llvm::Twine& name) {
@@ -137,7 +130,7 @@ bool differsBetweenThreads(llvm::Value* value) {
     if (!input) continue;
     llvm::Value* address = llvm::getLoadStorePointerOperand(input);
     if (address && llvm::isa<llvm::AllocaInst>(objectOf(address))) return true;
-    bool follows_operands = isRuntimeCall(*input) && !input->mayReadOrWriteMemory() &&
+    bool follows_operands = openmp::isRuntimeCall(*input) && !input->mayReadOrWriteMemory() &&
                             externalCallee(*input) != kThreadInBlock;
     if (llvm::isa<llvm::CallInst>(input) && !llvm::isa<llvm::IntrinsicInst>(input) &&
         !follows_operands)
@@ -145,11 +138,6 @@ bool differsBetweenThreads(llvm::Value* value) {
     inputs.insert_range(input->operand_values());
   }
   return false;
-}
-
-void replaceAndErase(llvm::Instruction& old, llvm::Value* replacement) {
-  old.replaceAllUsesWith(replacement);
-  old.eraseFromParent();
 }
 
 }  // namespace ferry::passes

@@ -13,18 +13,6 @@ namespace ferry::passes {
 inline constexpr unsigned kGlobalAddressSpace = 1;
 inline constexpr unsigned kSharedAddressSpace = 3;
 
-// A list, so that the caller may change the function as it goes.
-template <typename Kind>
-std::vector<Kind*> instructionsIn(llvm::Function& function) {
-  std::vector<Kind*> found;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (auto* match = llvm::dyn_cast<Kind>(&instruction)) found.push_back(match);
-  return found;
-}
-
-// The function's calls to declared functions whose names start with `prefix`.
-std::vector<llvm::CallInst*> callsIn(llvm::Function& function, llvm::StringRef prefix);
-
 // A variable of each team, as an ordinary pointer.
 llvm::Constant* addShared(llvm::Module& module, llvm::Type* type, llvm::Align alignment,
                           const llvm::Twine& name);
@@ -54,7 +42,5 @@ llvm::Value* gridBlocks(llvm::IRBuilder<>& builder);
 // Whether the threads of a block may see different values. What one keeps on its stack, or gets
 // from a call, is taken to differ.
 bool differsBetweenThreads(llvm::Value* value);
-
-void replaceAndErase(llvm::Instruction& old, llvm::Value* replacement);
 
 }  // namespace ferry::passes

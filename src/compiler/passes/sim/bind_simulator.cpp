@@ -1,3 +1,6 @@
+// Takes kernels with their own parameters and calls of placeholder hooks. Gives the interface of
+// abi/simulator.h: one signature for every kernel, and a table of hooks that the simulator fills
+// in. The image then needs no symbol of the runtime's.
 #include "compiler/passes/sim/bind_simulator.h"
 
 #include "compiler/passes/sim/builder.h"
@@ -25,8 +28,7 @@ void readArguments(llvm::Function& kernel, llvm::Function& entry) {
     argument.replaceAllUsesWith(builder.CreateLoad(argument.getType(), word));
   }
   auto& team = llvm::cast<llvm::CallInst>(entry.getEntryBlock().front());
-  team.replaceAllUsesWith(entry.getArg(0));
-  team.eraseFromParent();
+  replaceAndErase(team, entry.getArg(0));
 }
 
 // Every kernel gets the one signature that the simulator can call.

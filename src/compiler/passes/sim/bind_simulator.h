@@ -4,7 +4,6 @@
 
 namespace ferry::passes::sim {
 
-// Gives the image the interface of abi/simulator.h.
 void bindSimulator(llvm::Module& module, Context& context);
 
 }  // namespace ferry::passes::sim

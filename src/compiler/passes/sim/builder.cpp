@@ -139,10 +139,4 @@ llvm::Instruction& startOf(llvm::Function& function) {
   });
 }
 
-std::vector<llvm::Instruction*> instructionsOf(llvm::Function& function) {
-  std::vector<llvm::Instruction*> all;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) all.push_back(&instruction);
-  return all;
-}
-
 }  // namespace ferry::passes::sim

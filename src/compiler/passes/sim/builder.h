@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "abi/simulator.h"
+#include "compiler/passes/common/editing.h"
 
 namespace ferry::passes::sim {
 
@@ -72,8 +73,5 @@ class Builder : public llvm::IRBuilder<> {
 
 // The first instruction after a function's fixed-size locals.
 llvm::Instruction& startOf(llvm::Function& function);
-
-// A function's instructions as they are now, for a pass that adds more.
-std::vector<llvm::Instruction*> instructionsOf(llvm::Function& function);
 
 }  // namespace ferry::passes::sim

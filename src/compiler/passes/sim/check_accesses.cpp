@@ -1,3 +1,5 @@
+// Takes each use of a pointer that the GPU might fault on, and puts a check before it.
+//
 // A simulated kernel shares the host's address space, so the hardware would let it follow any
 // pointer. Each access looks its address up in the device's AccessTable instead, and asks the
 // simulator when the table does not allow it.
@@ -81,7 +83,7 @@ class Checker {
   void check(llvm::Function& function) {
     llvm::DominatorTree dominators(function);
     llvm::LoopInfo loops(dominators);
-    std::vector<llvm::Instruction*> instructions = instructionsOf(function);
+    std::vector<llvm::Instruction*> instructions = instructionsIn<llvm::Instruction>(function);
     in_loops_.clear();
     for (llvm::Instruction* instruction : instructions)
       if (loops.getLoopFor(instruction->getParent())) in_loops_.insert(instruction);

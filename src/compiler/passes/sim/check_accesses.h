@@ -4,7 +4,6 @@
 
 namespace ferry::passes::sim {
 
-// Guards each use of a pointer that the GPU might fault on.
 void checkAccesses(llvm::Module& module, Context& context);
 
 }  // namespace ferry::passes::sim

@@ -1,3 +1,6 @@
+// Takes the finished functions, records each kernel's stack size, and adds a check of the room that
+// is left to each call and each variable-sized local.
+//
 // A launch is refused when a kernel's fixed stack need is past the model's limit. What can only be
 // known while it runs is checked in code, since a guard page for every fiber would use up the
 // process's memory mappings.
@@ -40,9 +43,8 @@ void requireRoom(Builder& builder, llvm::Value* bytes) {
 }
 
 void checkVariableLocals(llvm::Function& function) {
-  for (llvm::Instruction* instruction : instructionsOf(function)) {
-    auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
-    if (!local || local->isStaticAlloca()) continue;
+  for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function)) {
+    if (local->isStaticAlloca()) continue;
     Builder builder(*local);
     uint64_t element_bytes = function.getDataLayout().getTypeAllocSize(local->getAllocatedType());
     llvm::Value* count = builder.CreateZExtOrTrunc(local->getArraySize(), builder.getInt64Ty());

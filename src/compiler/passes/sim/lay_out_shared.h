@@ -4,7 +4,6 @@
 
 namespace ferry::passes::sim {
 
-// Moves shared variables into the team's shared memory, and records what each kernel needs.
 void layOutShared(llvm::Module& module, Context& context);
 
 // How far into shared memory that pass put a kernel's variables.

@@ -1,3 +1,5 @@
+// Takes the vendor's intrinsics, which x86 lacks, and gives reads of the team's state and calls of
+// the simulator. Inline assembly, and an intrinsic that the simulator does not model, are reported.
 #include "compiler/passes/sim/lower_primitives.h"
 
 #include <llvm/IR/InlineAsm.h>
@@ -19,11 +21,6 @@ llvm::Value* isWithin(llvm::Value* pointer, size_t start_field, size_t size_fiel
   return builder.CreateICmpULT(offset, builder.field(size_field, word));
 }
 
-void replace(llvm::CallInst& call, llvm::Value* with) {
-  if (!call.getType()->isVoidTy()) call.replaceAllUsesWith(with);
-  call.eraseFromParent();
-}
-
 void refuse(const llvm::CallInst& call, std::string_view what, Context& context) {
   context.error(locationOf(call),
                 fmt::format("the simulator cannot run {}; leave it out of the build for {}", what,
@@ -40,7 +37,7 @@ void lowerVendorIntrinsic(llvm::IntrinsicInst& call, Context& context) {
   else if (name.consume_front("llvm.amdgcn."))
     lowered = lowerAmdgcn(name, call, builder, context.arch().lanes());
   if (lowered)
-    replace(call, *lowered);
+    replaceAndErase(call, *lowered);
   else
     refuse(call, fmt::format("the intrinsic '{}'", full_name.str()), context);
 }
@@ -52,12 +49,13 @@ void lowerIntrinsic(llvm::IntrinsicInst& call, Context& context) {
     case llvm::Intrinsic::trap:
     case llvm::Intrinsic::debugtrap:
     case llvm::Intrinsic::ubsantrap:
-      return replace(call, builder.call(Hook::Stop, {builder.constant(Stop::Trap)}));
-    case llvm::Intrinsic::readcyclecounter: return replace(call, builder.call(Hook::Nanoseconds));
+      return replaceAndErase(call, builder.call(Hook::Stop, {builder.constant(Stop::Trap)}));
+    case llvm::Intrinsic::readcyclecounter:
+      return replaceAndErase(call, builder.call(Hook::Nanoseconds));
     case llvm::Intrinsic::readsteadycounter:
-      return replace(call, context.arch().isa == abi::Isa::Amdgcn
-                               ? steadyClock(builder)
-                               : builder.call(Hook::Nanoseconds));
+      return replaceAndErase(call, context.arch().isa == abi::Isa::Amdgcn
+                                       ? steadyClock(builder)
+                                       : builder.call(Hook::Nanoseconds));
     default: return;
   }
 }
@@ -67,9 +65,9 @@ void lowerAssembly(llvm::CallInst& call, Context& context) {
   llvm::StringRef text =
       llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->getAsmString().trim();
   if (text.empty() && call.getType()->isVoidTy())
-    replace(call, nullptr);
+    replaceAndErase(call, nullptr);
   else if (text.empty() && call.arg_size() == 1 && call.getOperand(0)->getType() == call.getType())
-    replace(call, call.getArgOperand(0));
+    replaceAndErase(call, call.getArgOperand(0));
   else
     refuse(call, "inline assembly", context);
 }
@@ -117,7 +115,8 @@ llvm::Value* sleep(Builder& builder) { return builder.call(Hook::Preempt, {build
 
 void lowerPrimitives(llvm::Module& module, Context& context) {
   for (llvm::Function& function : module)
-    for (llvm::Instruction* instruction : instructionsOf(function)) lower(*instruction, context);
+    for (llvm::Instruction* instruction : instructionsIn<llvm::Instruction>(function))
+      lower(*instruction, context);
   for (llvm::Function& function : llvm::make_early_inc_range(module))
     if (function.isTargetIntrinsic() && function.use_empty()) function.eraseFromParent();
 }

@@ -1,3 +1,6 @@
+// Takes warp operations that have no mask, and gives each a number that tells the simulator where
+// the diverged lanes of a warp come together again.
+//
 // A warp operation with no mask acts on the lanes that execute it together. Hardware runs both
 // sides of a branch and joins the lanes again; fibers simply run until they wait. So when a warp's
 // lanes wait at different operations, the simulator lets the earliest go first, and the others are
@@ -98,7 +101,7 @@ void countCalls(llvm::Function& function, const Functions& meeting_functions) {
   constexpr size_t kDepth = offsetof(abi::sim::Team, call_depth);
   Builder start(startOf(function));
   llvm::Value* depth = start.CreateAdd(start.field(kDepth, start.getInt32Ty()), start.getInt32(1));
-  for (llvm::Instruction* instruction : instructionsOf(function))
+  for (llvm::Instruction* instruction : instructionsIn<llvm::Instruction>(function))
     if (leadsToMeeting(*instruction, meeting_functions))
       Builder(*instruction).setField(kDepth, depth);
 }

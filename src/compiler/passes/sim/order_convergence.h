@@ -4,7 +4,6 @@
 
 namespace ferry::passes::sim {
 
-// Tells the simulator where the diverged lanes of a warp come together again.
 void orderConvergence(llvm::Module& module, Context& context);
 
 }  // namespace ferry::passes::sim

@@ -1,3 +1,5 @@
+// Takes loops that may wait for another thread, and gives loops that yield to it from time to time.
+//
 // The threads of a team take turns on one host thread, so one that spins would keep the thread
 // that it waits for from ever running. Each loop with no known end therefore spends a budget on
 // its back edges, and calls the simulator when that is gone.
@@ -110,7 +112,7 @@ void preempt(const BackEdge& edge) {
 }
 
 void notePolls(llvm::Function& function) {
-  for (llvm::Instruction* instruction : instructionsOf(function)) {
+  for (llvm::Instruction* instruction : instructionsIn<llvm::Instruction>(function)) {
     llvm::Value* address = polledAddress(*instruction);
     if (!address || llvm::isa<llvm::AllocaInst>(address->stripPointerCasts())) continue;
     Builder builder(*instruction);

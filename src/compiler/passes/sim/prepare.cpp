@@ -1,3 +1,6 @@
+// Takes the GPU's finished IR, and does what the vendor's code generator would do first: it drops
+// what is only listed as used, and lowers variadic functions. Each function's fixed-size locals
+// then come first in it, so that later passes can split any block.
 #include "compiler/passes/sim/prepare.h"
 
 #include <llvm/IR/Instructions.h>

@@ -4,7 +4,6 @@
 
 namespace ferry::passes::sim {
 
-// Does what the vendor's code generator would do first.
 void prepare(llvm::Module& module, Context& context);
 
 }  // namespace ferry::passes::sim

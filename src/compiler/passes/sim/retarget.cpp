@@ -1,3 +1,6 @@
+// Takes a GPU module that uses no GPU intrinsic any more, and gives one for x86, which is where the
+// simulator runs it.
+//
 // Address spaces stay as they are: x86 takes each for the one flat memory.
 #include "compiler/passes/sim/retarget.h"
 

@@ -1,3 +1,5 @@
+// Takes AMD's code, and gives code that still keeps its short pointers as 32 bits in memory.
+//
 // On AMD a pointer to shared or private memory has 32 bits, and the optimiser has laid memory out
 // for that. On x86 it becomes a whole address. Its low half is what memory and integers hold: a
 // team's shared memory and stacks lie within 4 GiB, so the team can tell the rest.
@@ -69,11 +71,10 @@ llvm::Value* rewrite(llvm::Instruction& instruction, const llvm::DataLayout& lay
 void widenPointers(llvm::Module& module, Context& context) {
   if (context.arch().isa != abi::Isa::Amdgcn) return;
   for (llvm::Function& function : module) {
-    for (llvm::Instruction* instruction : instructionsOf(function)) {
+    for (llvm::Instruction* instruction : instructionsIn<llvm::Instruction>(function)) {
       llvm::Value* replacement = rewrite(*instruction, module.getDataLayout());
       if (!replacement) continue;
-      instruction->replaceAllUsesWith(replacement);
-      instruction->eraseFromParent();
+      replaceAndErase(*instruction, replacement);
     }
   }
 }

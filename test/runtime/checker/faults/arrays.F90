@@ -146,6 +146,13 @@ contains
       end do
     end do
   end subroutine
+
+  subroutine teams_write_one_variable
+    integer :: last
+    !$omp target teams num_teams(4) EITHER(map(from: last), private(last))
+    last = 1  ! FAULT data-race teams_write_one_variable private.last.
+    !$omp end target teams
+  end subroutine
 end module
 
 program arrays
@@ -164,6 +171,7 @@ program arrays
   case ('temporary_not_private'); call temporary_not_private()
   case ('regions_without_depend'); call regions_without_depend()
   case ('private_to_the_team_only'); call private_to_the_team_only()
+  case ('teams_write_one_variable'); call teams_write_one_variable()
   case default; error stop 2
   end select
 end program

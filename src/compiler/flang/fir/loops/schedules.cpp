@@ -5,7 +5,7 @@
 //
 // A device's own order is the fastest. It is kept where the program cannot tell which thread ran an
 // iteration.
-#include "abi/cpu_runtime.h"
+#include "abi/schedule.h"
 #include "compiler/flang/fir/loops/nests.h"
 #include "compiler/flang/fir/loops/scalar_flow.h"
 #include "compiler/flang/fir/passes.h"

@@ -16,7 +16,6 @@
 
 #include "abi/cpu_runtime.h"
 #include "compiler/passes/common/optimize.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/blocks/one_thread.h"
 #include "compiler/passes/cpu/blocks/thread_loops.h"
 #include "compiler/passes/cpu/loops/loop_only.h"
@@ -24,6 +23,7 @@
 #include "compiler/passes/cpu/loops/worksharing.h"
 #include "compiler/passes/cpu/regions/region_effects.h"
 #include "compiler/passes/cpu/vectors/independent_loops.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -69,7 +69,7 @@ void lowerTeamAtomics(llvm::Function& function) {
 // A num_threads that is meant for a GPU only cuts the loops of such a region into crumbs.
 bool onlySharesLoops(llvm::Function& region) {
   std::vector<Worksharing> loops = Worksharing::in(region);
-  auto is_barrier = [](const llvm::Instruction& one) { return externalCallee(one) == kBarrier; };
+  auto is_barrier = [](const llvm::Instruction& one) { return openmp::calls(one, Entry::Barrier); };
   return !loops.empty() && !effectsOf(region, is_barrier).may_wait &&
          llvm::none_of(loops,
                        [&](const Worksharing& loop) { return mayCarryPrivateState(region, loop); });
@@ -168,8 +168,7 @@ uint32_t expectedLimit(const Fork& teams, const llvm::Function& kernel) {
 void convertTeams(const Fork& teams, llvm::Function& kernel, bool like_gpu, Context& context) {
   uint32_t limit = constantClause(teams.threadLimit()).value_or(0);
   uint32_t expected = expectedLimit(teams, kernel);
-  llvm::ValueToValueMapTy copies;
-  llvm::Function& copy = *llvm::CloneFunction(&teams.region(), copies);
+  llvm::Function& copy = *copyOf(teams.region());
   Team team(copy, limit != 0 ? limit : expected, like_gpu, context);
   if (!team.convert(false)) return copy.eraseFromParent();
 

@@ -14,12 +14,14 @@
 
 #include "abi/cpu_runtime.h"
 #include "compiler/passes/common/optimize.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/blocks/static_shares.h"
 #include "compiler/passes/cpu/blocks/stretches.h"
 #include "compiler/passes/cpu/loops/loop_tags.h"
 #include "compiler/passes/cpu/regions/region_effects.h"
 #include "compiler/passes/cpu/vectors/lane_body.h"
+#include "compiler/passes/openmp/loops.h"
+#include "compiler/passes/openmp/regions.h"
+#include "compiler/passes/openmp/synchronization.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -29,13 +31,6 @@ using namespace llvm::PatternMatch;
 constexpr unsigned kMostInstructions = 20'000;
 constexpr unsigned kDeepestCall = 12;
 
-std::vector<llvm::CallBase*> callsIn(llvm::Function& function) {
-  std::vector<llvm::CallBase*> calls;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) calls.push_back(call);
-  return calls;
-}
-
 bool concernsTeam(const llvm::Function* callee) {
   if (!callee || callee->isDeclaration() || callee->hasOptNone()) return false;
   Effects effects = effectsOf(*callee);
@@ -44,7 +39,7 @@ bool concernsTeam(const llvm::Function* callee) {
 
 void inlineWhatConcernsTeam(llvm::Function& function) {
   for (unsigned depth = 0; depth < kDeepestCall; depth++) {
-    std::vector<llvm::CallBase*> calls = callsIn(function);
+    std::vector<llvm::CallBase*> calls = instructionsIn<llvm::CallBase>(function);
     std::erase_if(calls,
                   [](llvm::CallBase* call) { return !concernsTeam(call->getCalledFunction()); });
     if (calls.empty()) return;
@@ -58,7 +53,7 @@ void inlineWhatConcernsTeam(llvm::Function& function) {
 
 // No exception can leave a region, so one that only ends the program needs no path of its own.
 void dropTerminateHandlers(llvm::Function& function) {
-  for (llvm::CallBase* call : callsIn(function))
+  for (llvm::CallBase* call : instructionsIn<llvm::CallBase>(function))
     if (auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(call))
       if (llvm::isa<llvm::UnreachableInst>(invoke->getUnwindDest()->getTerminator()) ||
           externalCallee(*invoke).starts_with("omp_get_"))
@@ -85,26 +80,25 @@ void answerQueries(llvm::Function& function, llvm::Value* thread, llvm::Value* s
     call->addFnAttr(llvm::Attribute::WillReturn);
     return call;
   };
-  for (llvm::CallBase* call : callsIn(function)) {
+  for (llvm::CallBase* call : instructionsIn<llvm::CallBase>(function)) {
     llvm::StringRef name = externalCallee(*call);
     llvm::IRBuilder<> builder(call);
     llvm::Value* answer = nullptr;
-    if (name.starts_with(kStaticInit)) {
-      if (isAmongTeams(*call))
-        expandStaticShare(*call, ask("omp_get_team_num"), ask("omp_get_num_teams"));
+    if (openmp::calls(*call, Entry::ThreadsInit)) {
+      openmp::WorksharingLoop init(*call);
+      if (init.isAmongTeams())
+        expandStaticShare(init, ask("omp_get_team_num"), ask("omp_get_num_teams"));
       else
-        expandStaticShare(*call, thread, size);
+        expandStaticShare(init, thread, size);
       continue;
     }
     if (!call->getType()->isIntegerTy(32)) continue;
     if (name == "omp_get_thread_num") answer = thread;
     if (name == "omp_get_num_threads") answer = size;
     if (isSameAroundRegion(name)) answer = ask(name);
-    if (name == "__kmpc_master" || name == "__kmpc_single") answer = builder.CreateIsNull(thread);
-    if (name == "__kmpc_masked") answer = builder.CreateICmpEQ(thread, call->getArgOperand(2));
-    if (!answer) continue;
-    call->replaceAllUsesWith(builder.CreateZExt(answer, call->getType()));
-    call->eraseFromParent();
+    if (auto one = openmp::OneThread::of(*call))
+      answer = builder.CreateICmpEQ(thread, one->chosen());
+    if (answer) replaceAndErase(*call, builder.CreateZExt(answer, call->getType()));
   }
 }
 
@@ -181,8 +175,7 @@ void continueDeadEnds(llvm::Function& function) {
       llvm::BasicBlock* copy = llvm::CloneBasicBlock(end, copies, "", &function);
       llvm::remapInstructionsInBlocks({copy}, copies);
       for (llvm::PHINode& phi : llvm::make_early_inc_range(copy->phis())) {
-        phi.replaceAllUsesWith(phi.getIncomingValueForBlock(from));
-        phi.eraseFromParent();
+        replaceAndErase(phi, phi.getIncomingValueForBlock(from));
       }
       end->removePredecessor(from, /*KeepOneInputPHIs=*/true);
       from->getTerminator()->replaceSuccessorWith(end, copy);
@@ -239,8 +232,8 @@ std::string_view describeMisfit(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   if (!call || call->isInlineAsm()) return "";
   llvm::StringRef name = externalCallee(*call);
-  if (isMeetingPoint(*call) || isSameAroundRegion(name) || name.starts_with("__kmpc_critical") ||
-      name == "__kmpc_end_critical" || name.starts_with("__atomic_"))
+  if (isMeetingPoint(*call) || isSameAroundRegion(name) ||
+      openmp::calls(*call, {Entry::Critical, Entry::EndCritical}) || name.starts_with("__atomic_"))
     return "";
   if (!calleeOf(*call)) return "a call through a pointer";
   Effects effects = effectsOf(*call);
@@ -252,7 +245,7 @@ std::string_view describeMisfit(const llvm::Instruction& instruction) {
 
 llvm::Function& createOneThread(const Fork& fork, uint32_t size, Context& context) {
   llvm::Function& region = fork.region();
-  bool is_fortran = region.getName().contains("..omp_par");
+  bool is_fortran = openmp::isOutlinedByFlang(region);
   llvm::IRBuilder<> builder(region.getContext());
   llvm::SmallVector<llvm::Type*> types(region.getFunctionType()->params().drop_front(2));
   types.append(2, builder.getInt32Ty());

@@ -1,16 +1,10 @@
 #include "compiler/passes/cpu/blocks/static_shares.h"
 
-#include "abi/cpu_runtime.h"
 #include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/regions/constructs.h"
 
 namespace ferry::passes::cpu {
 namespace {
-
-int64_t scheduleOf(const llvm::CallBase& init) {
-  return llvm::cast<llvm::ConstantInt>(init.getArgOperand(kSchedule))->getSExtValue() &
-         abi::kScheduleMask;
-}
 
 // Its first chunk, and the distance to each next one. All are offsets of 64 bits.
 struct Share {
@@ -73,41 +67,35 @@ class Sharer {
 
 }  // namespace
 
-bool isAmongTeams(const llvm::CallBase& init) {
-  return scheduleOf(init) == abi::kDistribute || scheduleOf(init) == abi::kDistributeChunked;
-}
-
 // A loop with no iterations is shared as if it had one, and then keeps its bounds.
-void expandStaticShare(llvm::CallBase& init, llvm::Value* member, llvm::Value* members) {
-  llvm::IRBuilder<> builder(&init);
-  auto slot = [&](LoopSlot which) { return init.getArgOperand(kStaticIsLast + unsigned{which}); };
-  llvm::Type *type = iterationType(llvm::cast<llvm::CallInst>(init)), *wide = builder.getInt64Ty();
+void expandStaticShare(openmp::WorksharingLoop init, llvm::Value* member, llvm::Value* members) {
+  llvm::IRBuilder<> builder(&init.call());
+  llvm::Type *type = init.indexType(), *wide = builder.getInt64Ty();
   llvm::Value* one = llvm::ConstantInt::get(type, 1);
-  llvm::Value *lower = builder.CreateLoad(type, slot(kLower)),
-              *upper = builder.CreateLoad(type, slot(kUpper));
-  llvm::Value* some = externalCallee(init).ends_with("u") ? builder.CreateICmpULE(lower, upper)
-                                                          : builder.CreateICmpSLE(lower, upper);
+  llvm::Value *lower = builder.CreateLoad(type, init.slot(kLower)),
+              *upper = builder.CreateLoad(type, init.slot(kUpper));
+  llvm::Value* some =
+      init.isSigned() ? builder.CreateICmpSLE(lower, upper) : builder.CreateICmpULE(lower, upper);
   llvm::Value* span = builder.CreateSelect(some, builder.CreateSub(upper, lower),
                                            llvm::Constant::getNullValue(type));
   Sharer sharer(builder, builder.CreateAdd(builder.CreateZExt(span, wide), builder.getInt64(1)),
                 member, members);
   llvm::Value* chunk = builder.CreateZExt(
-      builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, init.getArgOperand(kStaticChunk), one),
-      wide);
-  int64_t schedule = scheduleOf(init);
+      builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, init.chunk(), one), wide);
+  abi::Schedule schedule = init.schedule();
   Share share = schedule == abi::kStatic || schedule == abi::kDistribute ? sharer.evenly()
                 : schedule == abi::kStaticSimd ? sharer.inMultiplesOf(chunk)
                                                : sharer.inChunks(chunk);
   llvm::Value* first = builder.CreateAdd(lower, builder.CreateTrunc(share.begin, type));
   llvm::Value* last =
       builder.CreateSub(builder.CreateAdd(first, builder.CreateTrunc(share.length, type)), one);
-  builder.CreateStore(builder.CreateSelect(some, first, lower), slot(kLower));
-  builder.CreateStore(builder.CreateSelect(some, last, upper), slot(kUpper));
-  builder.CreateStore(builder.CreateTrunc(share.stride, type), slot(kStride));
+  builder.CreateStore(builder.CreateSelect(some, first, lower), init.slot(kLower));
+  builder.CreateStore(builder.CreateSelect(some, last, upper), init.slot(kUpper));
+  builder.CreateStore(builder.CreateTrunc(share.stride, type), init.slot(kStride));
   builder.CreateStore(
       builder.CreateZExt(builder.CreateAnd(some, share.has_last), builder.getInt32Ty()),
-      slot(kIsLast));
-  init.eraseFromParent();
+      init.slot(kIsLast));
+  init->eraseFromParent();
 }
 
 }  // namespace ferry::passes::cpu

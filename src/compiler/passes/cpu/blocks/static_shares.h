@@ -2,12 +2,11 @@
 // that of runtime/backends/cpu/openmp/loops.cpp.
 #pragma once
 
-#include <llvm/IR/InstrTypes.h>
+#include "compiler/passes/openmp/loops.h"
 
 namespace ferry::passes::cpu {
 
-// Both take a call of kStaticInit.
-bool isAmongTeams(const llvm::CallBase& init);
-void expandStaticShare(llvm::CallBase& init, llvm::Value* member, llvm::Value* members);
+// Replaces the call.
+void expandStaticShare(openmp::WorksharingLoop init, llvm::Value* member, llvm::Value* members);
 
 }  // namespace ferry::passes::cpu

@@ -7,8 +7,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/regions/constructs.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -45,13 +45,13 @@ bool holds(const llvm::BasicBlock& block, llvm::StringRef callee) {
 
 bool isMeetingPoint(const llvm::Instruction& instruction) {
   llvm::StringRef name = externalCallee(instruction);
-  return name == kBarrier || name == kBeginCombine || name == kEndCombine;
+  return openmp::calls(instruction, Entry::Barrier) || name == kBeginCombine || name == kEndCombine;
 }
 
 bool Stretch::canBeCut() const {
   return !combines && llvm::none_of(blocks, [](const llvm::BasicBlock* block) {
     return llvm::any_of(*block, [](const llvm::Instruction& instruction) {
-      return externalCallee(instruction).starts_with("__kmpc_critical");
+      return openmp::calls(instruction, Entry::Critical);
     });
   });
 }

@@ -17,6 +17,8 @@
 #include "compiler/passes/cpu/blocks/thread_index.h"
 #include "compiler/passes/cpu/regions/constructs.h"
 
+#include "compiler/passes/common/editing.h"
+
 namespace ferry::passes::cpu {
 namespace {
 
@@ -75,8 +77,7 @@ void keepInVariables(const StridedLoop& strided, llvm::BasicBlock& body) {
     phi.replaceUsesWithIf(load_in(body), [&](llvm::Use& use) {
       return loop.contains(llvm::cast<llvm::Instruction>(use.getUser()));
     });
-    phi.replaceAllUsesWith(load_in(*loop.getExitBlock()));
-    phi.eraseFromParent();
+    replaceAndErase(phi, load_in(*loop.getExitBlock()));
   }
 }
 

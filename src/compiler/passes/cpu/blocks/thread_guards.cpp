@@ -10,6 +10,7 @@
 
 #include <optional>
 
+#include "compiler/passes/common/editing.h"
 #include "compiler/passes/cpu/blocks/thread_index.h"
 #include "compiler/passes/cpu/regions/constructs.h"
 
@@ -86,9 +87,8 @@ void keepInVariables(llvm::BasicBlock& join) {
     llvm::Value* variable = createLocal(*join.getParent(), phi.getType(), "guarded");
     for (auto [value, from] : llvm::zip(phi.incoming_values(), phi.blocks()))
       llvm::IRBuilder<>(from->getTerminator()).CreateStore(value, variable);
-    phi.replaceAllUsesWith(
-        llvm::IRBuilder<>(&*join.getFirstNonPHIIt()).CreateLoad(phi.getType(), variable));
-    phi.eraseFromParent();
+    replaceAndErase(
+        phi, llvm::IRBuilder<>(&*join.getFirstNonPHIIt()).CreateLoad(phi.getType(), variable));
   }
 }
 

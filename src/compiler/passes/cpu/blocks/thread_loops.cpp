@@ -10,7 +10,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/context.h"
 #include "compiler/passes/cpu/blocks/strided_loops.h"
 #include "compiler/passes/cpu/blocks/thread_guards.h"
@@ -19,6 +18,7 @@
 #include "compiler/passes/cpu/blocks/votes.h"
 #include "compiler/passes/cpu/loops/loop_tags.h"
 #include "compiler/passes/cpu/regions/constructs.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -151,8 +151,7 @@ ThreadLoops loopOverThreads(llvm::Argument& thread, llvm::Value& size, uint32_t 
   if (keepThreadValues(stretches, varying, most_threads) > kMostTeamBytes)
     return {"its threads keep over 2 MiB across barriers"};
   for (const Stretch& stretch : stretches.all()) wrap(stretch, stretches);
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function)))
-    if (externalCallee(instruction) == kBarrier) instruction.eraseFromParent();
+  openmp::eraseCalls(openmp::callsOf(function, Entry::Barrier));
   return {.unbounded = unbounded};
 }
 

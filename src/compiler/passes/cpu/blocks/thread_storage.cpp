@@ -5,6 +5,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/passes/common/editing.h"
 #include "compiler/passes/cpu/regions/constructs.h"
 #include "compiler/passes/cpu/vectors/independent_loops.h"
 
@@ -51,8 +52,7 @@ class ThreadStorage {
     for (const Stretch& stretch : stretches_.all()) bringValues(stretch);
     for (llvm::PHINode* phi : varying_) phi->dropAllReferences();
     for (llvm::PHINode* phi : varying_) {
-      phi->replaceAllUsesWith(llvm::PoisonValue::get(phi->getType()));
-      phi->eraseFromParent();
+      replaceAndErase(*phi, llvm::PoisonValue::get(phi->getType()));
     }
     return bytes_;
   }

@@ -10,10 +10,10 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/context.h"
 #include "compiler/passes/cpu/regions/constructs.h"
 #include "compiler/passes/cpu/vectors/independent_loops.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -36,13 +36,7 @@ Instructions nextMeetings(const llvm::BasicBlock& start) {
 }
 
 void emitComplaint(llvm::IRBuilder<>& builder, const SourceLocation& where) {
-  llvm::Constant* zero = builder.getInt32(0);
-  llvm::Constant* place = llvm::ConstantStruct::getAnon(
-      {zero, zero, zero, zero,
-       builder.CreateGlobalString(fmt::format(";{};kernel;{};0;;", where.file, where.line))});
-  llvm::Value* ident =
-      new llvm::GlobalVariable(*builder.GetInsertBlock()->getModule(), place->getType(), true,
-                               llvm::GlobalValue::PrivateLinkage, place);
+  llvm::Value* ident = openmp::createPlace(builder, {where.file, "kernel", where.line});
   llvm::CallInst* call =
       callRuntime(builder, "__ferry_barrier_skipped", builder.getVoidTy(), {ident});
   call->setDoesNotReturn();

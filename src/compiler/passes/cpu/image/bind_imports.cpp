@@ -1,13 +1,16 @@
+// Takes finished code that calls the runtime by name, and gives code that calls it through the
+// table of an abi::CpuLinkage, which the back end fills in. The dynamic linker would find the
+// host's libomp instead. Whatever else is used and defined nowhere is reported.
 #include "compiler/passes/cpu/image/bind_imports.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <algorithm>
-#include <map>
 
 #include "abi/cpu_runtime.h"
 #include "compiler/passes/common/check_undefined.h"
+#include "compiler/passes/common/editing.h"
 #include "compiler/passes/common/host_symbols.h"
 #include "compiler/passes/cpu/image/system_libraries.h"
 
@@ -65,30 +68,12 @@ llvm::GlobalVariable* createImports(llvm::Module& module) {
   return table;
 }
 
-// Takes the functions out of llvm.global_ctors or llvm.global_dtors, in order of priority. The
-// dynamic loader would run constructors before the imports are filled in.
-std::vector<llvm::Constant*> takeList(llvm::Module& module, llvm::StringRef name) {
-  llvm::GlobalVariable* list = module.getNamedGlobal(name);
-  if (!list) return {};
-  std::multimap<uint64_t, llvm::Constant*> by_priority;
-  for (llvm::Value* operand : list->getInitializer()->operand_values()) {
-    auto* entry = llvm::cast<llvm::Constant>(operand);
-    by_priority.emplace(entry->getAggregateElement(0U)->getUniqueInteger().getZExtValue(),
-                        entry->getAggregateElement(1));
-  }
-  std::vector<llvm::Constant*> entries;
-  llvm::append_range(entries, llvm::make_second_range(by_priority));
-  list->eraseFromParent();
-  return entries;
-}
-
 llvm::Function* createCaller(llvm::Module& module, llvm::StringRef name,
-                             const std::vector<llvm::Constant*>& callees) {
+                             llvm::ArrayRef<llvm::Function*> callees) {
   auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), false);
   auto* function = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, name, module);
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "entry", function));
-  for (llvm::Constant* callee : callees)
-    if (!callee->isNullValue()) builder.CreateCall(type, callee);
+  for (llvm::Function* callee : callees) builder.CreateCall(type, callee);
   builder.CreateRetVoid();
   return function;
 }
@@ -106,7 +91,7 @@ void runRegisteredDestructors(llvm::IRBuilder<>& builder, llvm::Module& module) 
 
 // The dynamic loader runs them when the image or the program ends, but only if `construct` has run.
 void arrangeDestructors(llvm::Module& module, llvm::Function& construct) {
-  std::vector<llvm::Constant*> destructors = takeList(module, "llvm.global_dtors");
+  std::vector<llvm::Function*> destructors = takeFunctionList(module, "llvm.global_dtors");
   if (destructors.empty() && !module.getNamedGlobal("__dso_handle")) return;
   std::ranges::reverse(destructors);
   llvm::Function* destruct = createCaller(module, "ferry.destruct", destructors);
@@ -127,8 +112,9 @@ void arrangeDestructors(llvm::Module& module, llvm::Function& construct) {
 void createLinkage(llvm::Module& module) {
   llvm::IRBuilder<> builder(module.getContext());
   llvm::GlobalVariable* imports = createImports(module);
+  // The dynamic loader would run constructors before the imports are filled in.
   llvm::Function* construct =
-      createCaller(module, "ferry.construct", takeList(module, "llvm.global_ctors"));
+      createCaller(module, "ferry.construct", takeFunctionList(module, "llvm.global_ctors"));
   arrangeDestructors(module, *construct);
   llvm::Constant* level = module.getNamedGlobal(kVectorLevelVariable);
   llvm::Constant* linkage = llvm::ConstantStruct::getAnon(

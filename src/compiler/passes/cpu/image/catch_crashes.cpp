@@ -1,3 +1,8 @@
+// Takes finished cpu code, and gives the same code with attributes that make a crash happen where
+// the runtime can explain it. A frame larger than a page is touched a page at a time as it grows,
+// or it could step over the end of the stack into other data. Code that the optimiser has ruled
+// out, such as a store through a constant null pointer, traps instead of running into the next
+// function.
 #include "compiler/passes/cpu/image/catch_crashes.h"
 
 #include <llvm/IR/IRBuilder.h>

@@ -8,6 +8,8 @@
 #include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "abi/kernel_name.h"
+#include "abi/place.h"
 #include "compiler/passes/cpu/image/split_program.h"
 
 namespace ferry::passes::cpu {
@@ -22,13 +24,15 @@ std::string steadyName(llvm::StringRef name) {
   return steady;
 }
 
-// The runtime reads only the file and the line of ";FILE;FUNCTION;LINE;COLUMN;;".
+// The runtime reads only the file and the line of a place.
 void forgetKernelInPlace(llvm::GlobalVariable& variable) {
-  static const llvm::Regex kKernel("^(;[^;]*;)__omp_offloading_[^;]*");
   auto* text = llvm::dyn_cast<llvm::ConstantDataArray>(variable.getInitializer());
-  if (text && text->isCString() && kKernel.match(text->getAsCString()))
-    variable.replaceInitializer(llvm::ConstantDataArray::getString(
-        variable.getContext(), kKernel.sub("\\1kernel", text->getAsCString())));
+  if (!text || !text->isCString()) return;
+  abi::Place place = abi::parsePlace(text->getAsCString().data());
+  if (!place.function.starts_with(abi::kKernelPrefix)) return;
+  place.function = "kernel";
+  variable.replaceInitializer(
+      llvm::ConstantDataArray::getString(variable.getContext(), place.text()));
 }
 
 llvm::GlobalValue* declareLike(llvm::GlobalValue& symbol, llvm::Module& part) {

@@ -1,3 +1,5 @@
+// Takes functions with stack variables that are, or may be, larger than 512 KiB, and gives them
+// blocks of the heap instead. A private copy of an array may be far larger than any thread's stack.
 #include "compiler/passes/cpu/image/large_locals.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -49,8 +51,7 @@ llvm::Value* moveToHeap(llvm::AllocaInst& local) {
     stack->setAlignment(local.getAlign());
     heap = builder.CreateSelect(large, heap, stack);
   }
-  local.replaceAllUsesWith(heap);
-  local.eraseFromParent();
+  replaceAndErase(local, heap);
   return block;
 }
 
@@ -60,10 +61,8 @@ llvm::Value* moveToHeap(llvm::AllocaInst& local) {
 // and a call each time would show. Neither holds for a copy that Flang took from the heap.
 void moveLargeLocalsToHeap(llvm::Module& module, Context& /*context*/) {
   for (llvm::Function& function : module) {
-    std::vector<llvm::AllocaInst*> locals;
-    for (llvm::Instruction& instruction : llvm::instructions(function))
-      if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction); local && mayBeLarge(*local))
-        locals.push_back(local);
+    std::vector<llvm::AllocaInst*> locals = instructionsIn<llvm::AllocaInst>(function);
+    std::erase_if(locals, [](llvm::AllocaInst* local) { return !mayBeLarge(*local); });
     if (locals.empty()) continue;
     llvm::DominatorTree dominators(function);
     llvm::LoopInfo loops(dominators);

@@ -8,10 +8,10 @@
 #include "abi/cpu_runtime.h"
 #include "compiler/passes/common/host_symbols.h"
 #include "compiler/passes/common/optimize.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/image/bind_imports.h"
 #include "compiler/passes/cpu/image/extract_part.h"
 #include "compiler/passes/cpu/image/system_libraries.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -33,8 +33,7 @@ bool hasIdentity(const llvm::Value& function) {
   return llvm::any_of(function.uses(), [](const llvm::Use& use) {
     const llvm::User* user = use.getUser();
     if (const auto* call = llvm::dyn_cast<llvm::CallBase>(user))
-      return !call->isCallee(&use) && !externalCallee(*call).starts_with("__kmpc_") &&
-             !externalCallee(*call).starts_with("__ferry_");
+      return !call->isCallee(&use) && !openmp::isRuntimeCall(*call);
     if (llvm::isa<llvm::GlobalVariable>(user)) return !user->getName().starts_with("ferry.loop");
     return !llvm::isa<llvm::ConstantAggregate>(user) || hasIdentity(*user);
   });

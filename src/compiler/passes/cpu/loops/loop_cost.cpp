@@ -71,9 +71,8 @@ size_t lengthOf(const llvm::Loop& loop) {
 bool isMathCall(const llvm::Instruction& instruction) {
   llvm::StringRef name = externalCallee(instruction);
   if (!name.consume_front("llvm.")) return !name.empty();
-  constexpr llvm::StringLiteral kPrefixes[] = {"sin",  "cos", "tan", "asin", "acos",
-                                               "atan", "exp", "log", "pow",  "ldexp"};
-  return llvm::any_of(kPrefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+  return startsWithAny(name,
+                       {"sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "pow", "ldexp"});
 }
 
 IterationCost iterationCost(llvm::Function& function) {

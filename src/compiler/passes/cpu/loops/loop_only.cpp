@@ -7,11 +7,11 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/passes/common/loop_analyses.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/context.h"
 #include "compiler/passes/cpu/loops/worksharing.h"
 #include "compiler/passes/cpu/regions/region_effects.h"
 #include "compiler/passes/cpu/regions/size_teams.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -27,10 +27,9 @@ class Region {
  public:
   Region(llvm::Function& function, const Worksharing& construct)
       : function_(function), construct_(construct), dominators_(function), loops_(dominators_) {
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      if (externalCallee(instruction) != kBeginCombine) continue;
-      combining_.insert_range(combiningStep(instruction));
-      for (const llvm::Value* copy : llvm::cast<llvm::CallInst>(instruction).args())
+    for (llvm::CallInst* begin : callsIn(function, kBeginCombine)) {
+      combining_.insert_range(combiningStep(*begin));
+      for (const llvm::Value* copy : begin->args())
         reduced_.insert(llvm::getUnderlyingObject(copy));
     }
     llvm::Loop* chunks = construct.chunkLoop(loops_);
@@ -107,10 +106,10 @@ class Region {
 
 std::string describeCall(const llvm::Instruction& call) {
   llvm::StringRef name = externalCallee(call);
-  std::string what = name.empty()              ? "a call through a pointer"
-                     : name.starts_with("omp") ? "the call of " + name.str()
-                     : name == kBarrier        ? "the barrier"
-                                               : "the construct";
+  std::string what = name.empty()                          ? "a call through a pointer"
+                     : name.starts_with("omp")             ? "the call of " + name.str()
+                     : openmp::calls(call, Entry::Barrier) ? "the barrier"
+                                                           : "the construct";
   return fmt::format("{} at {} needs a real team", what, nameOfLine(call));
 }
 
@@ -174,10 +173,7 @@ Instructions combiningStep(llvm::Instruction& begin) {
 }
 
 void unlockPrivateCombines(llvm::Function& function) {
-  llvm::SmallVector<llvm::Instruction*> begins;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (externalCallee(instruction) == kBeginCombine) begins.push_back(&instruction);
-  for (llvm::Instruction* begin : begins) {
+  for (llvm::Instruction* begin : callsIn(function, kBeginCombine)) {
     Instructions step = combiningStep(*begin);
     auto is_lock = [&](llvm::Instruction* call) {
       return call == begin || externalCallee(*call) == kEndCombine;

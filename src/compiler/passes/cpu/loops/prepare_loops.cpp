@@ -1,3 +1,7 @@
+// Takes regions whose loops are spread over outlined functions and stack variables. Inlines and
+// tidies until each region shows its loops whole, and tags those, so that later passes can find
+// them once the runtime calls are gone. It also frees the order of the floating-point operations
+// that a reduction clause covers, and of no others.
 #include "compiler/passes/cpu/loops/prepare_loops.h"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -34,9 +38,8 @@ void dropUnreadErrno(llvm::Module& module) {
   for (const char* name : {"sqrt", "sqrtf"}) {
     for (llvm::CallInst* call : runtimeCalls(module, name)) {
       if (call->arg_size() != 1 || !call->getType()->isFloatingPointTy()) continue;
-      call->replaceAllUsesWith(llvm::IRBuilder<>(call).CreateUnaryIntrinsic(
-          llvm::Intrinsic::sqrt, call->getArgOperand(0), call));
-      call->eraseFromParent();
+      replaceAndErase(*call, llvm::IRBuilder<>(call).CreateUnaryIntrinsic(
+                                 llvm::Intrinsic::sqrt, call->getArgOperand(0), call));
     }
   }
 }

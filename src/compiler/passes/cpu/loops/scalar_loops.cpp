@@ -1,3 +1,7 @@
+// These three passes take the loops that the vectorisers have left as they were, and give the same
+// loops with fewer instructions in each iteration, or with their input fetched ahead. Such loops, a
+// histogram for one, are otherwise slower than the same code on the host. The header describes
+// each.
 #include "compiler/passes/cpu/loops/scalar_loops.h"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -70,9 +74,8 @@ bool convertSubscript(llvm::CallInst& call) {
   std::vector<llvm::Instruction*> steps;
   if (!wide || !wide->getType()->isIntegerTy(64) || !isOnlySubscript(*wide, steps)) return false;
   for (llvm::Instruction* step : steps) step->dropPoisonGeneratingFlags();
-  wide->replaceAllUsesWith(convertPlainly(call, llvm::Intrinsic::x86_sse2_cvttsd2si64,
-                                          llvm::Intrinsic::x86_sse_cvttss2si64));
-  wide->eraseFromParent();
+  replaceAndErase(*wide, convertPlainly(call, llvm::Intrinsic::x86_sse2_cvttsd2si64,
+                                        llvm::Intrinsic::x86_sse_cvttss2si64));
   call.eraseFromParent();
   return true;
 }
@@ -102,12 +105,11 @@ void clampAndConvert(llvm::CallInst& call) {
   real = builder.CreateSelect(builder.CreateFCmpOGT(real, lowest), real, lowest);
   llvm::Value* fits = builder.CreateFCmpOLT(real, highest);
   // As a float, the highest integer is rounded up and out of range.
-  call.replaceAllUsesWith(
-      real->getType()->getScalarType()->isDoubleTy()
-          ? builder.CreateFPToSI(builder.CreateSelect(fits, real, highest), call.getType())
-          : builder.CreateSelect(fits, builder.CreateFPToSI(real, call.getType()),
-                                 llvm::ConstantInt::get(call.getType(), INT32_MAX)));
-  call.eraseFromParent();
+  replaceAndErase(
+      call, real->getType()->getScalarType()->isDoubleTy()
+                ? builder.CreateFPToSI(builder.CreateSelect(fits, real, highest), call.getType())
+                : builder.CreateSelect(fits, builder.CreateFPToSI(real, call.getType()),
+                                       llvm::ConstantInt::get(call.getType(), INT32_MAX)));
 }
 
 // Flang subtracts the lower bound from each subscript. Where that is not a counter, LLVM leaves the

@@ -1,3 +1,6 @@
+// Takes each fork whose region is only a loop, and gives a call that hands the back end an
+// abi::CpuLoop. The back end then cuts the iterations to suit the cores, and starts no team.
+//
 // A region that is only a loop is copied twice. One copy stops where the loop would start and
 // returns its trip count. The other, the piece, runs a given range with no runtime call in its way.
 //
@@ -13,33 +16,16 @@
 
 #include "abi/cpu_runtime.h"
 #include "compiler/passes/common/optimize.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/loops/loop_cost.h"
 #include "compiler/passes/cpu/loops/loop_only.h"
 #include "compiler/passes/cpu/loops/loop_tags.h"
 #include "compiler/passes/cpu/loops/worksharing.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes::cpu {
 namespace {
 
 constexpr std::string_view kTidy = "sroa,early-cse,simplifycfg,sroa,early-cse";
-
-llvm::Function& copyOf(llvm::Function& function) {
-  llvm::ValueToValueMapTy copies;
-  return *llvm::CloneFunction(&function, copies);
-}
-
-std::vector<llvm::CallInst*> callsOf(llvm::Function& function, llvm::StringRef name) {
-  std::vector<llvm::CallInst*> calls;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (externalCallee(instruction) == name)
-      calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
-  return calls;
-}
-
-void eraseCalls(llvm::Function& function, llvm::StringRef name) {
-  for (llvm::CallInst* call : callsOf(function, name)) call->eraseFromParent();
-}
 
 bool mayBeOne(const llvm::Value* count) {
   const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(count);
@@ -55,13 +41,13 @@ void runRange(llvm::Function& region, Level level, bool independent, llvm::Value
   if (llvm::Loop* loop = construct.iterationLoop(loops); loop && independent)
     llvm::addStringMetadataToLoop(loop, kIndependentTag, 1);
   construct.runRange(loops, begin, end);
-  eraseCalls(region, kBarrier);
+  openmp::eraseCalls(openmp::callsOf(region, Entry::Barrier));
 }
 
 class Spreader {
  public:
   Spreader(const Fork& fork, Context& context)
-      : fork_(fork), context_(context), region_(copyOf(fork.region())) {}
+      : fork_(fork), context_(context), region_(*copyOf(fork.region())) {}
   ~Spreader() { region_.eraseFromParent(); }
 
   // Returns whether the region became a loop.
@@ -100,7 +86,7 @@ class Spreader {
     flags_ |= combined && !may_be_serial ? abi::kCpuLoopCombined : abi::kCpuLoopMayDecline;
     if (!combined) flags_ |= abi::kCpuLoopHasParallel;
     for (const Fork& fork : inner) {
-      llvm::Function& copy = copyOf(fork.region());
+      llvm::Function& copy = *copyOf(fork.region());
       if (combined && Worksharing::in(copy, Level::Parallel).front().isDynamic())
         flags_ |= abi::kCpuLoopUneven;
       runRange(copy, Level::Parallel, combined || !mayBeOne(fork.count()));
@@ -121,7 +107,7 @@ class Spreader {
   llvm::Function& wrap(llvm::FunctionType* type, llvm::StringRef suffix) {
     llvm::Function* wrapper = createSibling(region_, type, fork_.region().getName() + suffix);
     llvm::IRBuilder<> builder(&wrapper->getEntryBlock());
-    llvm::CallInst* call = fork_.callWithPacked(builder, copyOf(region_), wrapper->getArg(0));
+    llvm::CallInst* call = fork_.callWithPacked(builder, *copyOf(region_), wrapper->getArg(0));
     llvm::Type* result = type->getReturnType();
     builder.CreateRet(result->isVoidTy() ? nullptr : llvm::Constant::getNullValue(result));
     inlineCall(*call);
@@ -139,7 +125,9 @@ class Spreader {
     llvm::IRBuilder<>(block).CreateRet(trips);
     llvm::removeUnreachableBlocks(counter);
     // The path around an empty loop may still combine a reduction, to no effect.
-    for (llvm::StringRef name : {kBeginCombine, kEndCombine, kBarrier}) eraseCalls(counter, name);
+    for (llvm::StringRef name : {kBeginCombine, kEndCombine})
+      openmp::eraseCalls(callsIn(counter, name));
+    openmp::eraseCalls(openmp::callsOf(counter, Entry::Barrier));
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(counter)))
       if (!isPrivate(instruction) && instruction.use_empty() && !instruction.isTerminator())
         instruction.eraseFromParent();
@@ -170,7 +158,7 @@ class Spreader {
   void orderCombines(llvm::Function& piece) {
     llvm::DominatorTree dominators(piece);
     llvm::LoopInfo loops(dominators);
-    for (llvm::CallInst* begin : callsOf(piece, kBeginCombine)) {
+    for (llvm::CallInst* begin : callsIn(piece, kBeginCombine)) {
       const llvm::Loop* loop = loops.getLoopFor(begin->getParent());
       while (loop && !hasTag(*loop, kIterationsTag)) loop = loop->getParentLoop();
       if (loop) continue;

@@ -9,7 +9,6 @@ inline constexpr llvm::StringLiteral kPieceAttribute = "ferry-piece";
 // Marks a piece whose iterations are teams with parallel loops of their own.
 inline constexpr llvm::StringLiteral kNestedPieceAttribute = "ferry-nested-piece";
 
-// Turns each region that is only a loop into an abi::CpuLoop.
 void spreadLoops(llvm::Module& module, Context& context);
 
 }  // namespace ferry::passes::cpu

@@ -1,3 +1,6 @@
+// Takes a loop that divides its counter, and gives a loop over rows with the divisions done once a
+// row.
+//
 // collapse numbers a nest's iterations with one counter, and each iteration divides that to find
 // its loop variables. This pass cuts a range of the counter into rows over which every quotient
 // stays the same. Within a row a remainder is a counter itself, and so addresses are consecutive
@@ -8,6 +11,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/passes/common/editing.h"
 #include "compiler/passes/common/optimize.h"
 #include "compiler/passes/cpu/loops/loop_tags.h"
 
@@ -203,8 +207,7 @@ class Rows {
       starts_[&difference] = start;
       return;
     }
-    difference.replaceAllUsesWith(countFrom(start, Range::Signed));
-    difference.eraseFromParent();
+    replaceAndErase(difference, countFrom(start, Range::Signed));
   }
 
   // Where an operand is negative or the dividend could wrap, each row is one iteration.
@@ -219,10 +222,9 @@ class Rows {
         setup_.CreateAnd(setup_.CreateIsNotNeg(signs), setup_.CreateICmpUGT(end, start));
     limitLength(setup_.CreateSelect(regular, room, constant(*room, 1)));
     bool quotient = division.getOpcode() == Op::SDiv || division.getOpcode() == Op::UDiv;
-    division.replaceAllUsesWith(
-        quotient ? setup_.CreateBinOp(is_signed ? Op::SDiv : Op::UDiv, start, divisor)
-                 : countFrom(remainder, Range::Both));
-    division.eraseFromParent();
+    replaceAndErase(division,
+                    quotient ? setup_.CreateBinOp(is_signed ? Op::SDiv : Op::UDiv, start, divisor)
+                             : countFrom(remainder, Range::Both));
   }
 
   // An int loop variable in a 64-bit nest. The row ends before it would wrap either way.
@@ -231,8 +233,7 @@ class Rows {
     bool may_wrap = !narrowing.hasNoSignedWrap();
     if (may_wrap)
       limitLength(setup_.CreateSub(setup_.getInt32(1U << 31), setup_.CreateAnd(narrow, INT32_MAX)));
-    narrowing.replaceAllUsesWith(countFrom(narrow, may_wrap ? Range::Both : Range::Signed));
-    narrowing.eraseFromParent();
+    replaceAndErase(narrowing, countFrom(narrow, may_wrap ? Range::Both : Range::Signed));
   }
 
   const CountedLoop& counted_;

@@ -3,8 +3,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 
-#include "abi/cpu_runtime.h"
-#include "compiler/passes/common/runtime_calls.h"
+#include "compiler/passes/openmp/loops.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -36,14 +35,14 @@ bool accesses(const llvm::Value& address, llvm::function_ref<bool(const llvm::Ba
 
 std::vector<Worksharing> Worksharing::in(llvm::Function& function) {
   std::vector<Worksharing> found;
-  llvm::CallInst* dispatch = nullptr;
+  std::optional<openmp::WorksharingLoop> dispatch;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function)) {
     for (llvm::Instruction& instruction : *block) {
-      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-      llvm::StringRef name = call ? externalCallee(*call) : "";
-      if (name.starts_with(kStaticInit)) found.push_back({*call, *call});
-      if (name.starts_with(kDispatchInit)) dispatch = call;
-      if (name.starts_with(kDispatchNext) && dispatch) found.push_back({*dispatch, *call});
+      auto call = openmp::WorksharingLoop::of(instruction);
+      if (!call) continue;
+      if (call->entry() == Entry::ThreadsInit) found.push_back({*call, *call});
+      if (call->entry() == Entry::DispatchInit) dispatch = call;
+      if (call->entry() == Entry::DispatchNext && dispatch) found.push_back({*dispatch, *call});
     }
   }
   return found;
@@ -55,34 +54,11 @@ std::vector<Worksharing> Worksharing::in(llvm::Function& function, Level level) 
   return found;
 }
 
-llvm::Value* Worksharing::slot(LoopSlot slot) const {
-  return next_->getArgOperand(firstSlotOperand(*next_) + slot);
-}
-
-int64_t Worksharing::schedule() const {
-  return llvm::cast<llvm::ConstantInt>(start_->getArgOperand(kSchedule))->getSExtValue() &
-         abi::kScheduleMask;
-}
-
-Level Worksharing::level() const {
-  bool among_teams = schedule() == abi::kDistribute || schedule() == abi::kDistributeChunked;
-  return among_teams ? Level::Teams : Level::Parallel;
-}
-
-bool Worksharing::isPlainLoop() const {
-  constexpr unsigned kFlagsField = 1, kSectionsFlag = 0x400;
-  if (isDynamic()) return schedule() < abi::kStaticChunked + abi::kOrderedOffset;
-  const auto* place = llvm::dyn_cast<llvm::GlobalVariable>(start_->getArgOperand(0));
-  if (!place || !place->hasInitializer()) return false;
-  const llvm::Constant* flags = place->getInitializer()->getAggregateElement(kFlagsField);
-  return (flags->getUniqueInteger().getZExtValue() & kSectionsFlag) == 0;
-}
-
 llvm::Loop* Worksharing::loopThatReadsStride(const llvm::LoopInfo& loops) const {
   for (const llvm::User* user : slot(kStride)->users()) {
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(user);
     llvm::Loop* loop = load ? loops.getLoopFor(load->getParent()) : nullptr;
-    if (loop && !loop->contains(start_)) return loop;
+    if (loop && !loop->contains(&start())) return loop;
   }
   return nullptr;
 }
@@ -91,7 +67,7 @@ llvm::Loop* Worksharing::loopThatReadsStride(const llvm::LoopInfo& loops) const 
 llvm::Loop* Worksharing::chunkLoop(const llvm::LoopInfo& loops) const {
   if (isDynamic()) {
     llvm::Loop* loop = loops.getLoopFor(next_->getParent());
-    return loop && !loop->contains(start_) ? loop : nullptr;
+    return loop && !loop->contains(&start()) ? loop : nullptr;
   }
   llvm::Loop* loop = loopThatReadsStride(loops);
   if (!loop || level() == Level::Teams) return loop;
@@ -103,7 +79,7 @@ llvm::Loop* Worksharing::iterationLoop(const llvm::LoopInfo& loops) const {
   llvm::Loop* chunks = chunkLoop(loops);
   for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
     auto in_header = [&](const llvm::BasicBlock* block) { return block == loop->getHeader(); };
-    if (loop != chunks && !loop->contains(start_) &&
+    if (loop != chunks && !loop->contains(&start()) &&
         accesses<llvm::LoadInst>(*slot(kUpper), in_header))
       return loop;
   }
@@ -111,13 +87,13 @@ llvm::Loop* Worksharing::iterationLoop(const llvm::LoopInfo& loops) const {
 }
 
 llvm::Value* Worksharing::bound(llvm::IRBuilder<>& builder, LoopSlot which) const {
-  if (isDynamic()) return start_->getArgOperand(which == kLower ? kDispatchLower : kDispatchUpper);
-  return builder.CreateLoad(iterationType(*start_), slot(which));
+  if (isDynamic()) return start_.bound(which);
+  return builder.CreateLoad(start_.indexType(), slot(which));
 }
 
 // The front ends skip a loop that has no iterations before they get here.
 llvm::Value* Worksharing::emitTrips() const {
-  llvm::IRBuilder<> builder(start_);
+  llvm::IRBuilder<> builder(&start());
   llvm::Value* lower = bound(builder, kLower);
   llvm::Value* span = builder.CreateSub(bound(builder, kUpper), lower);
   span = builder.CreateAdd(span, llvm::ConstantInt::get(span->getType(), 1));
@@ -127,8 +103,8 @@ llvm::Value* Worksharing::emitTrips() const {
 void Worksharing::runRange(const llvm::LoopInfo& loops, llvm::Value* begin,
                            llvm::Value* end) const {
   if (llvm::Loop* chunks = chunkLoop(loops)) stopAfterFirstChunk(*chunks);
-  llvm::IRBuilder<> builder(next_);
-  llvm::Type* type = iterationType(*start_);
+  llvm::IRBuilder<> builder(&next_.call());
+  llvm::Type* type = start_.indexType();
   llvm::Value *lower = bound(builder, kLower), *last = bound(builder, kUpper), *upper = last;
   llvm::Value* one = llvm::ConstantInt::get(type, 1);
   if (begin) {
@@ -140,10 +116,7 @@ void Worksharing::runRange(const llvm::LoopInfo& loops, llvm::Value* begin,
   builder.CreateStore(lower, slot(kLower));
   builder.CreateStore(upper, slot(kUpper));
   builder.CreateStore(one, slot(kStride));
-  if (isDynamic()) {
-    next_->replaceAllUsesWith(builder.getInt32(1));
-    next_->eraseFromParent();
-  }
+  if (isDynamic()) replaceAndErase(next_.call(), builder.getInt32(1));
   start_->eraseFromParent();
 }
 

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "compiler/passes/cpu/regions/constructs.h"
+#include "compiler/passes/openmp/loops.h"
 
 namespace ferry::passes::cpu {
 
@@ -21,13 +22,17 @@ class Worksharing {
   static std::vector<Worksharing> in(llvm::Function& function);
   static std::vector<Worksharing> in(llvm::Function& function, Level level);
 
-  llvm::CallInst& start() const { return *start_; }
-  bool owns(const llvm::Instruction& call) const { return &call == start_ || &call == next_; }
-  llvm::Value* slot(LoopSlot slot) const;
-  Level level() const;
+  llvm::CallInst& start() const { return start_.call(); }
+  bool owns(const llvm::Instruction& call) const {
+    return &call == &start() || &call == &next_.call();
+  }
+  llvm::Value* slot(LoopSlot slot) const { return next_.slot(slot); }
+  Level level() const { return start_.isAmongTeams() ? Level::Teams : Level::Parallel; }
   // Whether its iterations may be run in any grouping: not sections, and not an ordered loop.
-  bool isPlainLoop() const;
-  bool isDynamic() const { return start_ != next_; }
+  bool isPlainLoop() const {
+    return isDynamic() ? !abi::isOrdered(start_.schedule()) : !start_.mayBeSections();
+  }
+  bool isDynamic() const { return start_.entry() == Entry::DispatchInit; }
 
   // Each is null where there is none.
   llvm::Loop* chunkLoop(const llvm::LoopInfo& loops) const;
@@ -41,13 +46,13 @@ class Worksharing {
                 llvm::Value* end = nullptr) const;
 
  private:
-  Worksharing(llvm::CallInst& start, llvm::CallInst& next) : start_(&start), next_(&next) {}
-  int64_t schedule() const;
+  Worksharing(openmp::WorksharingLoop start, openmp::WorksharingLoop next)
+      : start_(start), next_(next) {}
   llvm::Loop* loopThatReadsStride(const llvm::LoopInfo& loops) const;
   llvm::Value* bound(llvm::IRBuilder<>& builder, LoopSlot which) const;
 
-  llvm::CallInst* start_;
-  llvm::CallInst* next_;  // the same call, for a static schedule
+  openmp::WorksharingLoop start_;
+  openmp::WorksharingLoop next_;  // the same call, for a static schedule
 };
 
 }  // namespace ferry::passes::cpu

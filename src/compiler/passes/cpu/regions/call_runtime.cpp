@@ -1,11 +1,14 @@
+// Takes the forks that no other pass has turned into loops, and gives calls of the back end, each
+// of which says whether its threads may wait for each other. Each kernel gets one parameter, an
+// array of its arguments, so that the back end can call them all alike.
 #include "compiler/passes/cpu/regions/call_runtime.h"
 
 #include <llvm/IR/InstIterator.h>
 
 #include "abi/cpu_runtime.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/regions/constructs.h"
 #include "compiler/passes/cpu/regions/region_effects.h"
+#include "compiler/passes/openmp/loops.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -33,11 +36,9 @@ llvm::Function* createEntry(const Fork& fork, bool checked_fibers) {
 
 // To wait in one of these would stop every fiber of the system thread.
 bool mayBlock(const llvm::Function* function) {
-  constexpr llvm::StringLiteral kPrefixes[] = {"pthread_", "sem_", "mtx_", "cnd_",
-                                               "__cxa_guard_acquire"};
-  return function->isDeclaration() && llvm::any_of(kPrefixes, [&](llvm::StringRef prefix) {
-           return function->getName().starts_with(prefix);
-         });
+  return function->isDeclaration() &&
+         startsWithAny(function->getName(),
+                       {"pthread_", "sem_", "mtx_", "cnd_", "__cxa_guard_acquire"});
 }
 
 // Threads that never wait for each other need not all exist at once.
@@ -75,12 +76,12 @@ void lowerFork(const Fork& fork, abi::CpuWaiting waiting, const Options& options
 }
 
 // The runtime gets copies, so that a loop's own bounds can live in registers.
-void passCopiesOfBounds(llvm::CallInst& call) {
-  llvm::IRBuilder<> before(&call), after(call.getNextNode());
-  for (unsigned slot = 0; slot < kLoopSlots; slot++) {
-    llvm::Use& address = call.getArgOperandUse(firstSlotOperand(call) + slot);
-    llvm::Type* type = slot == kIsLast ? before.getInt32Ty() : iterationType(call);
-    llvm::Value* copy = createLocal(*call.getFunction(), type, "bound");
+void passCopiesOfBounds(openmp::WorksharingLoop loop) {
+  llvm::IRBuilder<> before(&loop.call()), after(loop->getNextNode());
+  for (LoopSlot slot : {kIsLast, kLower, kUpper, kStride}) {
+    llvm::Use& address = loop.slot(slot);
+    llvm::Type* type = slot == kIsLast ? before.getInt32Ty() : loop.indexType();
+    llvm::Value* copy = createLocal(*loop->getFunction(), type, "bound");
     before.CreateStore(before.CreateLoad(type, address), copy);
     after.CreateStore(after.CreateLoad(type, copy), address);
     address.set(copy);
@@ -121,8 +122,8 @@ void callTheRuntime(llvm::Module& module, Context& context) {
   }
   for (llvm::Function* function : on_fibers) addPolls(*function);
   for (const auto& [fork, waiting] : forks) lowerFork(fork, waiting, context.options());
-  for (llvm::StringRef prefix : {kStaticInit, kDispatchNext})
-    for (llvm::CallInst* call : runtimeCallsStartingWith(module, prefix)) passCopiesOfBounds(*call);
+  llvm::for_each(openmp::WorksharingLoop::in(module, {Entry::ThreadsInit, Entry::DispatchNext}),
+                 passCopiesOfBounds);
   for (llvm::Function& function : module) forgetPrivateCopies(function);
   for (llvm::Function* kernel : context.kernelFunctions(module)) wrapKernel(*kernel);
 }

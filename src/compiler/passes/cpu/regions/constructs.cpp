@@ -107,22 +107,12 @@ llvm::CallInst* callRegion(llvm::IRBuilder<>& builder, llvm::Function& region,
 }
 
 void forgetPrivateCopies(llvm::Function& function) {
-  for (llvm::Instruction& call : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (externalCallee(call) != kBeginCombine) continue;
-    llvm::IRBuilder<> builder(&call);
-    callRuntime(builder, kBeginCombine, builder.getVoidTy(), {call.getOperand(0)})
+  for (llvm::CallInst* call : callsIn(function, kBeginCombine)) {
+    llvm::IRBuilder<> builder(call);
+    callRuntime(builder, kBeginCombine, builder.getVoidTy(), {call->getOperand(0)})
         ->setDoesNotThrow();
-    call.eraseFromParent();
+    call->eraseFromParent();
   }
-}
-
-unsigned firstSlotOperand(const llvm::CallInst& call) {
-  return externalCallee(call).starts_with(kStaticInit) ? kStaticIsLast : kNextIsLast;
-}
-
-llvm::IntegerType* iterationType(const llvm::CallInst& call) {
-  bool wide = externalCallee(call).rsplit('_').second.starts_with("8");
-  return llvm::IntegerType::get(call.getContext(), wide ? 64 : 32);
 }
 
 llvm::AllocaInst* createLocal(llvm::Function& function, llvm::Type* type, const llvm::Twine& name) {

@@ -58,28 +58,6 @@ inline constexpr llvm::StringLiteral kBeginCombine = "__ferry_begin_combine";
 inline constexpr llvm::StringLiteral kEndCombine = "__ferry_end_combine";
 void forgetPrivateCopies(llvm::Function& function);
 
-inline constexpr llvm::StringLiteral kBarrier = "__kmpc_barrier";
-
-// The names of these calls end in the type of the iteration variable: 4, 4u, 8 or 8u.
-inline constexpr llvm::StringLiteral kStaticInit = "__kmpc_for_static_init_";
-inline constexpr llvm::StringLiteral kDispatchInit = "__kmpc_dispatch_init_";
-inline constexpr llvm::StringLiteral kDispatchNext = "__kmpc_dispatch_next_";
-
-// The four addresses follow each other in a static init, and from kNextIsLast in a dispatch next.
-enum LoopOperand : unsigned {
-  kSchedule = 2,
-  kStaticIsLast = 3,
-  kStaticChunk = 8,
-  kNextIsLast = 2,
-  kDispatchLower = 3,
-  kDispatchUpper = 4,
-};
-enum LoopSlot : unsigned { kIsLast, kLower, kUpper, kStride, kLoopSlots };
-
-// Of a static init or a dispatch next.
-unsigned firstSlotOperand(const llvm::CallInst& call);
-llvm::IntegerType* iterationType(const llvm::CallInst& call);
-
 llvm::AllocaInst* createLocal(llvm::Function& function, llvm::Type* type, const llvm::Twine& name);
 
 // An internal function with an empty entry block, built for the same processor as `sibling`.

@@ -1,3 +1,7 @@
+// Takes Clang's regions and the reductions of both front ends, and gives them the form of
+// constructs.h, in which a region's clauses and a reduction's copies are operands of one call.
+// Runtime calls that need no runtime are removed or defined here, so that they hide no loop from
+// later passes.
 #include "compiler/passes/cpu/regions/lower_constructs.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -6,32 +10,27 @@
 
 #include "abi/device_environment.h"
 #include "abi/device_services.h"
-#include "compiler/passes/common/runtime_calls.h"
+#include "compiler/passes/common/offload_info.h"
 #include "compiler/passes/cpu/regions/constructs.h"
-#include "compiler/passes/gpu/libraries/lower_library_calls.h"
+#include "compiler/passes/openmp/regions.h"
+#include "compiler/passes/openmp/synchronization.h"
 
 namespace ferry::passes::cpu {
 namespace {
 
+using openmp::Clauses;
+
 // A clause is a call some way before the fork, possibly in another block. It becomes a store to a
 // local, which the fork reads and clears, and which soon folds away.
-class Clauses {
+class PendingClauses {
  public:
-  enum Kind : unsigned { kThreads, kTeams, kThreadLimit };
-
-  void lowerPushes(llvm::Module& module, llvm::StringRef name, Kind kind, unsigned operand) {
-    for (llvm::CallInst* push : runtimeCalls(module, name)) {
-      llvm::IRBuilder<> builder(push);
-      llvm::AllocaInst*& local = locals_[{push->getFunction(), kind}];
-      if (!local) {
-        local = createLocal(*push->getFunction(), builder.getInt32Ty(), "clause");
-        llvm::IRBuilder<>(local->getNextNode()).CreateStore(builder.getInt32(0), local);
-      }
-      builder.CreateStore(push->getArgOperand(operand), local);
-    }
+  explicit PendingClauses(llvm::Module& module) {
+    for (Clauses clauses : Clauses::in(module))
+      for (Clauses::Kind kind : {Clauses::kThreads, Clauses::kTeams, Clauses::kThreadLimit})
+        if (llvm::Value* value = clauses.value(kind)) keep(clauses.call(), kind, value);
   }
 
-  llvm::Value* take(llvm::IRBuilder<>& builder, Kind kind) {
+  llvm::Value* take(llvm::IRBuilder<>& builder, Clauses::Kind kind) {
     llvm::AllocaInst* local = locals_.lookup({builder.GetInsertBlock()->getParent(), kind});
     if (!local) return builder.getInt32(0);
     llvm::Value* value = builder.CreateLoad(builder.getInt32Ty(), local);
@@ -40,22 +39,30 @@ class Clauses {
   }
 
  private:
+  void keep(llvm::CallInst& push, Clauses::Kind kind, llvm::Value* value) {
+    llvm::IRBuilder<> builder(&push);
+    llvm::AllocaInst*& local = locals_[{push.getFunction(), kind}];
+    if (!local) {
+      local = createLocal(*push.getFunction(), builder.getInt32Ty(), "clause");
+      llvm::IRBuilder<>(local->getNextNode()).CreateStore(builder.getInt32(0), local);
+    }
+    builder.CreateStore(value, local);
+  }
+
   llvm::DenseMap<std::pair<llvm::Function*, unsigned>, llvm::AllocaInst*> locals_;
 };
 
-void lowerFork(llvm::CallInst& call, Level level, Clauses& clauses) {
-  llvm::IRBuilder<> builder(&call);
+void lowerFork(const auto& construct, Level level, PendingClauses& clauses) {
+  llvm::IRBuilder<> builder(&construct.call());
   bool teams = level == Level::Teams;
   llvm::Value* count = clauses.take(builder, teams ? Clauses::kTeams : Clauses::kThreads);
   llvm::Value* limit = teams ? clauses.take(builder, Clauses::kThreadLimit) : builder.getInt32(0);
-  llvm::SmallVector<llvm::Value*> captures(llvm::drop_begin(call.args(), 3));
-  Fork::create(builder, level, *llvm::cast<llvm::Function>(call.getArgOperand(2)), count, limit,
-               captures);
-  call.eraseFromParent();
+  Fork::create(builder, level, construct.region(), count, limit, construct.captures());
+  construct->eraseFromParent();
 }
 
 // When an if clause is false, Clang calls the region itself, just before this call.
-void lowerSerialRegion(llvm::CallInst& end, Clauses& clauses) {
+void lowerSerialRegion(llvm::CallInst& end, PendingClauses& clauses) {
   auto* call = llvm::dyn_cast_or_null<llvm::CallInst>(end.getPrevNode());
   if (!call || !call->getCalledFunction()) internalError("a serial region has an unknown form");
   llvm::Function& region = *call->getCalledFunction();
@@ -69,26 +76,19 @@ void lowerSerialRegion(llvm::CallInst& end, Clauses& clauses) {
 }
 
 void lowerForks(llvm::Module& module) {
-  Clauses clauses;
-  clauses.lowerPushes(module, "__kmpc_push_num_threads", Clauses::kThreads, 2);
-  clauses.lowerPushes(module, "__kmpc_push_num_threads_strict", Clauses::kThreads, 2);
-  clauses.lowerPushes(module, "__kmpc_push_num_teams", Clauses::kTeams, 2);
-  clauses.lowerPushes(module, "__kmpc_push_num_teams", Clauses::kThreadLimit, 3);
-  clauses.lowerPushes(module, "__kmpc_push_num_teams_51", Clauses::kTeams, 3);
-  clauses.lowerPushes(module, "__kmpc_push_num_teams_51", Clauses::kThreadLimit, 4);
-  for (llvm::CallInst* call : runtimeCalls(module, "__kmpc_fork_teams"))
-    lowerFork(*call, Level::Teams, clauses);
-  for (llvm::CallInst* call : runtimeCalls(module, "__kmpc_fork_call"))
-    lowerFork(*call, Level::Parallel, clauses);
-  for (llvm::CallInst* call : runtimeCalls(module, "__kmpc_end_serialized_parallel"))
+  PendingClauses clauses(module);
+  for (auto teams : openmp::Teams::in(module)) lowerFork(teams, Level::Teams, clauses);
+  for (auto parallel : openmp::Parallel::in(module, Entry::ForkThreads))
+    lowerFork(parallel, Level::Parallel, clauses);
+  for (llvm::CallInst* call : openmp::callsOf(module, Entry::EndSerial))
     lowerSerialRegion(*call, clauses);
 }
 
 // The front ends offer several ways to combine. Under a lock is the one that suits every type.
-void lowerReduction(llvm::CallInst& call) {
-  constexpr unsigned kList = 4, kLock = 6, kCombineUnderLock = 1;
-  llvm::SmallVector<llvm::Value*> operands = {call.getArgOperand(kLock)};
-  const llvm::Value* list = llvm::getUnderlyingObject(call.getArgOperand(kList));
+void lowerReduction(openmp::Reduction reduction) {
+  llvm::CallInst& call = reduction.call();
+  llvm::SmallVector<llvm::Value*> operands = {openmp::lockOf(call)};
+  const llvm::Value* list = llvm::getUnderlyingObject(reduction.list());
   for (llvm::Instruction& earlier : llvm::make_range(call.getParent()->begin(), call.getIterator()))
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&earlier))
       if (llvm::getUnderlyingObject(store->getPointerOperand()) == list)
@@ -96,35 +96,26 @@ void lowerReduction(llvm::CallInst& call) {
   llvm::IRBuilder<> builder(&call);
   callRuntime(builder, kBeginCombine, builder.getVoidTy(), operands)->setDoesNotThrow();
   llvm::BasicBlock* block = call.getParent();
-  call.replaceAllUsesWith(builder.getInt32(kCombineUnderLock));
-  call.eraseFromParent();
+  replaceAndErase(call, builder.getInt32(openmp::Reduction::kMerges));
   llvm::ConstantFoldTerminator(block);
 }
 
 void lowerReductions(llvm::Module& module) {
-  for (llvm::CallInst* call : runtimeCallsStartingWith(module, "__kmpc_reduce"))
-    lowerReduction(*call);
-  for (llvm::CallInst* call : runtimeCallsStartingWith(module, "__kmpc_end_reduce")) {
+  llvm::for_each(openmp::Reduction::in(module, Entry::Reduce), lowerReduction);
+  for (llvm::CallInst* call : openmp::callsOf(module, Entry::EndReduce)) {
     llvm::IRBuilder<> builder(call);
-    callRuntime(builder, kEndCombine, builder.getVoidTy(), {call->getArgOperand(2)})
+    callRuntime(builder, kEndCombine, builder.getVoidTy(), openmp::lockOf(*call))
         ->setDoesNotThrow();
     call->eraseFromParent();
   }
 }
 
 void removeIdleCalls(llvm::Module& module) {
-  for (const char* prefix :
-       {"__kmpc_global_thread_num", "__kmpc_push_", "__kmpc_serialized_parallel",
-        "__kmpc_end_serialized_parallel", "__kmpc_for_static_fini", "__kmpc_dispatch_deinit",
-        "__kmpc_end_master", "__kmpc_end_masked", "__kmpc_end_single", "__kmpc_target_deinit",
-        "__kmpc_omp_reg_task_with_affinity"}) {
-    for (llvm::CallInst* call : runtimeCallsStartingWith(module, prefix)) {
-      if (!call->use_empty())
-        call->replaceAllUsesWith(llvm::Constant::getNullValue(call->getType()));
-      call->eraseFromParent();
-    }
-  }
-  for (llvm::CallInst* call : runtimeCalls(module, "__kmpc_flush")) {
+  using enum Entry;
+  openmp::eraseCalls(openmp::callsOf(
+      module, {ThreadNumber, PushThreads, PushTeams, PushTeamsRange, PushBinding, BeginSerial,
+               EndSerial, ThreadsFini, DispatchDeinit, EndOneThread, TargetDeinit, TaskAffinity}));
+  for (llvm::CallInst* call : openmp::callsOf(module, Flush)) {
     llvm::IRBuilder<>(call).CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
     call->eraseFromParent();
   }
@@ -165,22 +156,13 @@ void defineQuery(llvm::Module& module, llvm::StringRef name, std::optional<size_
   builder.CreateRet(builder.CreateSExtOrTrunc(answer, function->getReturnType()));
 }
 
-// A pointer that came from the host names the host's copy of an indirect function.
-void translateFunctionPointers(llvm::Module& module) {
+llvm::Value* defineIndirectTable(llvm::Module& module) {
   llvm::IRBuilder<> builder(module.getContext());
   auto* type = llvm::StructType::get(builder.getPtrTy(), builder.getInt64Ty());
   llvm::GlobalVariable* table = module.getOrInsertGlobal(abi::kIndirectFunctionsSymbol, type);
   table->setInitializer(llvm::Constant::getNullValue(type));
   table->setVisibility(llvm::GlobalValue::ProtectedVisibility);
-  for (llvm::Function& function : module) {
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      if (!call || !call->isIndirectCall()) continue;
-      builder.SetInsertPoint(call);
-      call->setCalledOperand(callRuntime(builder, "__ferry_device_function", builder.getPtrTy(),
-                                         {table, call->getCalledOperand()}));
-    }
-  }
+  return table;
 }
 
 }  // namespace
@@ -190,7 +172,7 @@ void lowerConstructs(llvm::Module& module, Context& /*context*/) {
   lowerReductions(module);
   removeIdleCalls(module);
   unifyFortranNames(module);
-  if (hasIndirectFunctions(module)) translateFunctionPointers(module);
+  if (hasIndirectFunctions(module)) translateFunctionPointers(module, defineIndirectTable(module));
   defineQuery(module, "omp_is_initial_device", std::nullopt);
   defineQuery(module, "omp_get_device_num", offsetof(abi::DeviceEnvironment, device_num));
   for (const char* name : {"omp_get_num_devices", "omp_get_initial_device"})

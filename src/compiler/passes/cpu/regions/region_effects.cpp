@@ -6,29 +6,27 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "abi/checker.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/regions/constructs.h"
+#include "compiler/passes/openmp/regions.h"
+#include "compiler/passes/openmp/synchronization.h"
 
 namespace ferry::passes::cpu {
 namespace {
 
-bool startsWithAny(llvm::StringRef name, std::initializer_list<llvm::StringRef> prefixes) {
-  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
-}
-
 bool needsTeam(llvm::StringRef name) {
-  return startsWithAny(name, {"__kmpc_", "omp_", "ompc_", "ferry.fork", "__ferry_spread",
-                              "__ferry_finish_ordered"}) &&
-         !startsWithAny(name, {"__kmpc_critical", "__kmpc_end_critical", "omp_get_wti",
-                               "omp_set_lock", "omp_unset_lock", "omp_test_lock"});
+  if (Entry entry = openmp::entryNamed(name); entry != Entry::None)
+    return entry != Entry::Critical && entry != Entry::EndCritical;
+  return startsWithAny(
+             name, {"omp_", "ompc_", "ferry.fork", "__ferry_spread", "__ferry_finish_ordered"}) &&
+         !startsWithAny(name, {"omp_get_wti", "omp_set_lock", "omp_unset_lock", "omp_test_lock"});
 }
 
 // A lock counts, since a thread may poll under one.
 bool waits(llvm::StringRef name) {
-  if (startsWithAny(name, {kStaticInit, "__kmpc_master", "__kmpc_masked", "__kmpc_single"}))
-    return false;
+  if (Entry entry = openmp::entryNamed(name); entry != Entry::None)
+    return entry != Entry::ThreadsInit && !llvm::is_contained(openmp::OneThread::kEntries, entry);
   return name.ends_with("_lock") ||
-         startsWithAny(name, {"__kmpc_", "__ferry_finish_ordered", "pthread_", "__atomic_load"});
+         startsWithAny(name, {"__ferry_finish_ordered", "pthread_", "__atomic_load"});
 }
 
 // An atomic update reads its variable too, but only to start a loop of compare-and-swap.
@@ -56,7 +54,7 @@ bool copiesToLocal(const llvm::Instruction& instruction) {
 
 bool doesNothing(const llvm::Instruction& instruction) {
   return !instruction.mayHaveSideEffects() || instruction.isLifetimeStartOrEnd() ||
-         copiesToLocal(instruction) || externalCallee(instruction) == kBarrier ||
+         copiesToLocal(instruction) || openmp::calls(instruction, Entry::Barrier) ||
          externalCallee(instruction).starts_with("llvm.stackrestore");
 }
 
@@ -67,8 +65,7 @@ bool isCheckerHook(const llvm::Function& function) {
 
 // A kernel's address goes only to the host, and a region's only to the runtime.
 bool mayBeCalledThroughPointer(const llvm::Function& function) {
-  if (function.getName().starts_with("__omp_offloading_") && !function.hasLocalLinkage())
-    return false;
+  if (openmp::isKernel(function)) return false;
   return llvm::any_of(function.uses(), [](const llvm::Use& use) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
     return !call || !(call->isCallee(&use) || needsTeam(externalCallee(*call)));
@@ -98,9 +95,10 @@ llvm::SetVector<llvm::Function*> reachedFrom(llvm::Function& function) {
 
 bool mayBeSpunOn(const llvm::Instruction& instruction) {
   return mayPoll(instruction) ||
+         openmp::calls(instruction,
+                       {Entry::Critical, Entry::Taskyield, Entry::CancellationPoint}) ||
          startsWithAny(externalCallee(instruction),
-                       {"__kmpc_critical", "__kmpc_omp_taskyield", "__kmpc_cancellationpoint",
-                        "omp_set_lock", "omp_set_nest_lock", "omp_test_", "__atomic_"});
+                       {"omp_set_lock", "omp_set_nest_lock", "omp_test_", "__atomic_"});
 }
 
 Effects effectsOf(const llvm::Function& function,
@@ -118,7 +116,7 @@ Effects effectsOf(const llvm::Function& function,
       bool unknown = !calleeOf(*call) && !call->isInlineAsm();
       if (!effects.needs_team && (unknown || needsTeam(name))) effects.needs_team = call;
       effects.may_wait |= unknown || waits(name);
-      effects.ordered |= name == "__kmpc_ordered";
+      effects.ordered |= openmp::calls(*call, Entry::Ordered);
       for (const llvm::Value* operand : call->operand_values())
         if (const auto* callee = llvm::dyn_cast<llvm::Function>(operand))
           if (!isCheckerHook(*callee)) reached.insert(callee);
@@ -136,7 +134,7 @@ Effects effectsOf(const llvm::CallBase& call) {
 }
 
 bool isFinalBarrier(const llvm::Instruction& instruction) {
-  if (externalCallee(instruction) != kBarrier) return false;
+  if (!openmp::calls(instruction, Entry::Barrier)) return false;
   // Each instruction that may follow, and whether it lies in a reduction's combining step.
   llvm::SetVector<std::pair<const llvm::Instruction*, unsigned>> later;
   later.insert({&instruction, false});

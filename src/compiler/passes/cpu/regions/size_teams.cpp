@@ -14,10 +14,10 @@
 
 #include "abi/checker.h"
 #include "abi/cpu_runtime.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/loops/loop_only.h"
 #include "compiler/passes/cpu/loops/worksharing.h"
 #include "compiler/passes/cpu/regions/region_effects.h"
+#include "compiler/passes/openmp/synchronization.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -33,34 +33,22 @@ bool asksForSize(const llvm::Function& function) {
 }
 
 bool choosesOneThread(const llvm::Value& value) {
-  const auto* call = llvm::dyn_cast<llvm::CallBase>(&value);
-  llvm::StringRef name = call ? externalCallee(*call) : "";
-  return name == "__kmpc_single" || name == "__kmpc_master" ||
-         (name == "__kmpc_masked" && match(call->getArgOperand(2), m_Zero()));
+  auto construct = openmp::OneThread::of(value);
+  return construct && match(construct->chosen(), m_Zero());
 }
 
 // Ordinary stores cannot count threads: to a shared variable they would be a race.
 bool mayCountThreads(const llvm::Instruction& instruction) {
-  constexpr llvm::StringLiteral kHarmless[] = {"llvm.",
-                                               kBarrier,
-                                               kStaticInit,
-                                               "__kmpc_dispatch_",
-                                               "__kmpc_alloc",
-                                               "__kmpc_free",
-                                               "omp_get_",
-                                               "malloc",
-                                               "calloc",
-                                               "free",
-                                               "_Znw",
-                                               "_Zna",
-                                               "_Zdl",
-                                               "_Zda",
-                                               abi::check::kHookPrefix};
+  using enum Entry;
+  if (openmp::calls(instruction, {Barrier, ThreadsInit, DispatchInit, DispatchNext, DispatchFini,
+                                  Allocate, AllocateShared, Free, FreeShared}))
+    return false;
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   if (!call) return llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction);
   llvm::StringRef name = calleeOf(*call) ? calleeOf(*call)->getName() : "";
   return call->mayWriteToMemory() && !call->doesNotReturn() && !choosesOneThread(*call) &&
-         llvm::none_of(kHarmless, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+         !startsWithAny(name, {"llvm.", "omp_get_", "malloc", "calloc", "free", "_Znw", "_Zna",
+                               "_Zdl", "_Zda", abi::check::kHookPrefix});
 }
 
 // The instructions of a function that each thread of a team runs for itself: all but loop
@@ -74,10 +62,9 @@ class OwnCode {
         if (loop) shared_.insert_range(loop->blocks());
     for (llvm::BasicBlock& block : function) noteChoice(block, constructs);
     Instructions combining;
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      if (externalCallee(instruction) != kBeginCombine) continue;
-      combining.insert_range(combiningStep(instruction));
-      for (llvm::Value* copy : llvm::drop_begin(llvm::cast<llvm::CallInst>(instruction).args()))
+    for (llvm::CallInst* begin : callsIn(function, kBeginCombine)) {
+      combining.insert_range(combiningStep(*begin));
+      for (llvm::Value* copy : llvm::drop_begin(begin->args()))
         reduced_.insert(llvm::getUnderlyingObject(copy));
     }
     for (llvm::Instruction& instruction : llvm::instructions(function))

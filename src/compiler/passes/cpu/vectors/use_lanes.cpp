@@ -1,3 +1,6 @@
+// Takes the vector variants of loops whose iterations OpenMP declares independent, which LLVM could
+// seldom prove. Tells LLVM's vectoriser so, and itself widens the loops that LLVM would not, or
+// would not stream.
 #include "compiler/passes/cpu/vectors/use_lanes.h"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>

@@ -132,8 +132,7 @@ bool multiplyOutPower(llvm::CallInst& power) {
   } else {
     return false;
   }
-  power.replaceAllUsesWith(result);
-  power.eraseFromParent();
+  replaceAndErase(power, result);
   return true;
 }
 
@@ -198,8 +197,7 @@ void expand(llvm::CallInst& call, bool inlined) {
     arguments.push_back(
         builder.CreateFreeze(scalar ? builder.CreateVectorSplat(1, argument) : argument));
   llvm::Value* result = emitVectorCall(builder, *mathFunctionOf(call), arguments, inlined);
-  call.replaceAllUsesWith(scalar ? builder.CreateExtractElement(result, uint64_t{0}) : result);
-  call.eraseFromParent();
+  replaceAndErase(call, scalar ? builder.CreateExtractElement(result, uint64_t{0}) : result);
 }
 
 std::vector<llvm::CallInst*> mathCallsIn(llvm::Function& function) {

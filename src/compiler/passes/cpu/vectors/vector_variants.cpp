@@ -1,3 +1,6 @@
+// Takes each function that a wider vector unit would speed up, and gives copies of it for plain
+// x86-64, AVX2 and AVX-512. The function itself then only picks the copy that the running machine
+// allows, so that one binary is fast on any.
 #include "compiler/passes/cpu/vectors/vector_variants.h"
 
 #include <llvm/IR/IRBuilder.h>

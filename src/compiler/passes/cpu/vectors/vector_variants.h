@@ -4,8 +4,6 @@
 
 namespace ferry::passes::cpu {
 
-// Copies each function that a wider vector unit would speed up, once for AVX2 and once for
-// AVX-512. The function itself then only picks the copy that the running machine allows.
 void addVectorVariants(llvm::Module& module, Context& context);
 
 // The width of a variant's vector registers. It is 0 for any other function, and those must keep

@@ -1,3 +1,6 @@
+// Takes calls of math functions, which each front end and vendor spells in its own way. Gives an
+// LLVM intrinsic where there is one, and otherwise a call by the libm name that is known to touch
+// no memory. LLVM can then fold and hoist them, and later passes need to know only one name.
 #include "compiler/passes/gpu/libraries/canonicalize_math.h"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -92,8 +95,7 @@ void expandCalls(llvm::Function& intrinsic) {
     auto* call = llvm::cast<llvm::IntrinsicInst>(user);
     llvm::Value* expansion = expand(*call);
     if (!expansion) return;
-    call->replaceAllUsesWith(expansion);
-    call->eraseFromParent();
+    replaceAndErase(*call, expansion);
   }
 }
 

@@ -1,3 +1,6 @@
+// Takes the finished module, and reports at their source lines what it uses and a GPU cannot
+// supply: undefined symbols, a few constructs, and arithmetic that is wider than double precision.
+// The IR stays as it is. The vendors' code generators would crash on these, or name no line.
 #include "compiler/passes/gpu/libraries/check_gpu_support.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -6,10 +9,10 @@
 #include <string_view>
 
 #include "compiler/passes/common/check_undefined.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/gpu/ir_tools.h"
 #include "compiler/passes/gpu/libraries/fold_wide_reals.h"
 #include "compiler/passes/gpu/libraries/math_functions.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes {
 namespace {
@@ -29,11 +32,14 @@ void checkPrecision(llvm::Function& function, Context& context) {
 
 // The user wrote a directive, and would not know the name that it turned into.
 void checkConstructs(llvm::Module& module, Context& context) {
-  for (llvm::CallInst* call : runtimeCallsStartingWith(module, "__kmpc_"))
-    context.error(locationOf(*call),
-                  fmt::format("this OpenMP construct or one of its clauses does not run on {} (it "
-                              "needs {}); move it out of the target region",
-                              context.arch().name(), std::string_view(externalCallee(*call))));
+  for (llvm::Function& function : module)
+    if (openmp::entryNamed(function.getName()) != Entry::None)
+      for (llvm::CallInst* call : runtimeCalls(module, function.getName()))
+        context.error(
+            locationOf(*call),
+            fmt::format("this OpenMP construct or one of its clauses does not run on {} (it "
+                        "needs {}); move it out of the target region",
+                        context.arch().name(), std::string_view(externalCallee(*call))));
 }
 
 }  // namespace

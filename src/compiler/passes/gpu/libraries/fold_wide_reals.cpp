@@ -1,6 +1,6 @@
 // A GPU has no `long double`, but the input may use it for constants: <random>'s distributions take
 // the logarithm of their engine's range in it. The output has the results, computed here as the
-// host would compute them, at every optimisation level. check_gpu_support.h refuses what is left.
+// host would compute them, at every optimisation level. check_gpu_support.cpp refuses what is left.
 #include "compiler/passes/gpu/libraries/fold_wide_reals.h"
 
 #include <llvm/Analysis/LoopInfo.h>

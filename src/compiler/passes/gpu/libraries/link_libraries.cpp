@@ -1,9 +1,12 @@
+// Takes code that calls the device runtime, and adds the definitions that it needs from src/device.
+// They come late and as bitcode, so that each is inlined and a kernel pays only for what it uses.
 #include "compiler/passes/gpu/libraries/link_libraries.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/passes/common/editing.h"
 #include "compiler/passes/common/link_bitcode.h"
 #include "compiler/passes/common/optimize.h"
 
@@ -27,17 +30,6 @@ void renameIfStandard(llvm::Function& function) {
   if (!function.getName().starts_with("_")) function.setName("__ferry_" + function.getName().str());
 }
 
-// Inlining splits a block at the call, and a variable that left the entry block would be allocated
-// at run time.
-void gatherStackVariables(llvm::Function& function) {
-  llvm::BasicBlock& entry = function.getEntryBlock();
-  llvm::BasicBlock::iterator first_other = entry.getFirstNonPHIOrDbgOrAlloca();
-  for (llvm::Instruction& instruction :
-       llvm::make_early_inc_range(llvm::make_range(first_other, entry.end())))
-    if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
-      if (variable->isStaticAlloca()) variable->moveBefore(first_other);
-}
-
 }  // namespace
 
 void linkGpuLibrary(llvm::Module& module, Context& context, const std::filesystem::path& library) {
@@ -55,8 +47,9 @@ void linkGpuLibrary(llvm::Module& module, Context& context, const std::filesyste
 
 void linkDeviceRuntime(llvm::Module& module, Context& context) {
   runLlvmPasses(module, context, "globaldce");
+  // Inlining splits a block at each call.
   for (llvm::Function& function : module)
-    if (!function.isDeclaration()) gatherStackVariables(function);
+    if (!function.isDeclaration()) gatherLocals(function);
   const abi::Arch& arch = context.arch();
   const char* library = arch.isa == abi::Isa::Nvptx ? "devicert-nvptx.bc"
                         : arch.isRadeon()           ? "devicert-radeon.bc"

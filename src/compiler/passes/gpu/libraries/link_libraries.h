@@ -10,7 +10,6 @@ namespace ferry::passes {
 // functions are always inlined, unless they ask not to be.
 void linkGpuLibrary(llvm::Module& module, Context& context, const std::filesystem::path& library);
 
-// Links src/device/openmp.
 void linkDeviceRuntime(llvm::Module& module, Context& context);
 
 }  // namespace ferry::passes

@@ -1,3 +1,6 @@
+// Takes canonical math, for most of which a GPU has no instruction, and gives calls of NVIDIA's
+// libdevice or AMD's ocml. That library is linked only if any is needed. The simulator uses the
+// host's libm, and needs neither.
 #include "compiler/passes/gpu/libraries/link_math.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -38,7 +41,7 @@ const MathFunction* libraryFunctionFor(llvm::Instruction& instruction) {
   return multiplications ? nullptr : function;
 }
 
-// Half precision is computed in single; check_gpu_support.h refuses what is wider than double.
+// Half precision is computed in single; check_gpu_support.cpp refuses what is wider than double.
 std::vector<MathUse> findUses(llvm::Module& module) {
   std::vector<MathUse> uses;
   for (llvm::Function& function : module) {
@@ -83,8 +86,7 @@ void callLibrary(MathUse use, const std::string& name) {
   } else {
     result = callForElement(builder, callee, instruction, 0);
   }
-  instruction.replaceAllUsesWith(result);
-  instruction.eraseFromParent();
+  replaceAndErase(instruction, result);
 }
 
 // Empty when the library is absent.

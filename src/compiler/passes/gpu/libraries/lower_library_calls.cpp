@@ -1,18 +1,17 @@
+// Takes the calls that the device runtime cannot take as they are: variadic ones, those with
+// Fortran's external names, and those through a pointer that may be a host function's. Gives calls
+// with packed arguments, with C's names, and through the device's own address of the function.
 #include "compiler/passes/gpu/libraries/lower_library_calls.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "abi/device_services.h"
+#include "compiler/passes/common/offload_info.h"
 #include "compiler/passes/common/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {
-
-void replaceCall(llvm::CallInst& call, llvm::Value* result) {
-  if (!call.use_empty()) call.replaceAllUsesWith(result);
-  call.eraseFromParent();
-}
 
 // As device/libc/stdio.cpp reads them.
 llvm::Value* packArguments(llvm::CallInst& call, unsigned first, llvm::IRBuilder<>& builder) {
@@ -80,15 +79,15 @@ void lowerPrints(llvm::Module& module, llvm::StringRef name, bool names_stream) 
                      : builder.CreateIntToPtr(builder.getInt64(abi::kStandardOutput), pointer);
     llvm::Value* format = builder.CreateAddrSpaceCast(call->getArgOperand(names_stream), pointer);
     llvm::Value* packed = packArguments(*call, names_stream + 1, builder);
-    replaceCall(*call, callRuntime(builder, "__ferry_print", builder.getInt32Ty(),
-                                   {stream, format, packed}));
+    replaceAndErase(*call, callRuntime(builder, "__ferry_print", builder.getInt32Ty(),
+                                       {stream, format, packed}));
   }
 }
 
 void lowerOutOfRange(llvm::Module& module) {
   for (llvm::CallInst* call : runtimeCalls(module, "_ZSt24__throw_out_of_range_fmtPKcz")) {
     llvm::IRBuilder<> builder(call);
-    replaceCall(*call, callRuntime(builder, "__ferry_throw_out_of_range", builder.getVoidTy()));
+    replaceAndErase(*call, callRuntime(builder, "__ferry_throw_out_of_range", builder.getVoidTy()));
   }
 }
 
@@ -101,35 +100,11 @@ void lowerFortranQueries(llvm::Module& module) {
     llvm::SmallVector<llvm::Value*> arguments(call->args());
     if (arguments.size() == 1 && !name.ends_with("lock"))
       arguments[0] = builder.CreateLoad(builder.getInt32Ty(), arguments[0]);
-    replaceCall(*call, callRuntime(builder, name, call->getType(), arguments));
-  }
-}
-
-void translateFunctionPointers(llvm::Module& module) {
-  for (llvm::Function& function : module) {
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-      if (!call || !call->isIndirectCall()) continue;
-      llvm::IRBuilder<> builder(call);
-      call->setCalledOperand(callRuntime(builder, "__ferry_device_function", builder.getPtrTy(),
-                                         call->getCalledOperand()));
-    }
+    replaceAndErase(*call, callRuntime(builder, name, call->getType(), arguments));
   }
 }
 
 }  // namespace
-
-// The front ends list such a function as the variable !{i32 1, !"NAME", i32 8, ...}.
-bool hasIndirectFunctions(const llvm::Module& module) {
-  constexpr uint64_t kIndirectFlag = 8;
-  const llvm::NamedMDNode* entries = module.getNamedMetadata("omp_offload.info");
-  return entries && llvm::any_of(entries->operands(), [](const llvm::MDNode* entry) {
-           auto field = [&](unsigned index) {
-             return llvm::mdconst::extract<llvm::ConstantInt>(entry->getOperand(index));
-           };
-           return field(0)->isOne() && field(2)->getZExtValue() == kIndirectFlag;
-         });
-}
 
 void lowerLibraryCalls(llvm::Module& module, Context& context) {
   refuseCounts(module, context);

@@ -12,6 +12,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/passes/gpu/ir_tools.h"
+#include "compiler/passes/openmp/synchronization.h"
 
 namespace ferry::passes {
 namespace {
@@ -140,14 +141,9 @@ class Copier {
 
 LockRole lockRoleOf(const llvm::Instruction& instruction) {
   return llvm::StringSwitch<LockRole>(externalCallee(instruction))
-      .Cases({"__kmpc_critical", "__kmpc_critical_with_hint", "omp_set_lock", "omp_set_nest_lock",
-              "__cxa_guard_acquire"},
-             LockRole::Acquire)
-      .Cases({"omp_test_lock", "omp_test_nest_lock"}, LockRole::Attempt)
-      .Cases({"__kmpc_end_critical", "omp_unset_lock", "omp_unset_nest_lock", "__cxa_guard_release",
-              "__ferry_guard_not_taken"},
-             LockRole::Release)
-      .Default(LockRole::None);
+      .Case("__cxa_guard_acquire", LockRole::Acquire)
+      .Cases({"__cxa_guard_release", "__ferry_guard_not_taken"}, LockRole::Release)
+      .Default(openmp::lockRoleOf(instruction));
 }
 
 std::vector<StretchEnds> copyStretches(llvm::ArrayRef<llvm::Instruction*> acquires, Waits waits) {

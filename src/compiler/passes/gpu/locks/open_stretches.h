@@ -2,10 +2,12 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Instructions.h>
+#include "compiler/passes/openmp/synchronization.h"
 
 namespace ferry::passes {
 
-enum class LockRole { None, Acquire, Attempt, Release };
+using openmp::LockRole;
+// The guard of a static variable counts as a lock too.
 LockRole lockRoleOf(const llvm::Instruction& instruction);
 
 // The instructions after which a thread's turn is over.

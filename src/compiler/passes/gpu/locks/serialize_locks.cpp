@@ -1,3 +1,6 @@
+// Takes code that holds locks, for a GPU whose lanes run in lock-step. Gives code in which the
+// lanes of a wavefront go one at a time through each stretch that holds one.
+//
 // A lane that has taken a lock is suspended until the other lanes leave their spin loop, which they
 // never do. So each stretch from acquiring to releasing becomes
 //
@@ -22,6 +25,8 @@
 #include "compiler/passes/gpu/flatten.h"
 #include "compiler/passes/gpu/locks/open_stretches.h"
 #include "compiler/passes/gpu/reductions/reduction_call.h"
+#include "compiler/passes/openmp/regions.h"
+#include "compiler/passes/openmp/synchronization.h"
 
 namespace ferry::passes {
 namespace {
@@ -63,7 +68,7 @@ class Barriers {
   bool operator()(const llvm::Instruction& instruction) const {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     llvm::StringRef callee = externalCallee(instruction);
-    return callee.ends_with("_barrier") || callee == kReduce || callee == "__kmpc_copyprivate" ||
+    return openmp::Barrier::is(instruction) || callee == kBlockBarrier || callee == kReduce ||
            (call && waiting_.contains(calleeOf(*call)));
   }
 
@@ -222,7 +227,7 @@ std::vector<llvm::Instruction*> wrapStretches(llvm::Function& function, const Ba
 // device.
 bool mayBeAwaited(llvm::Instruction& acquire, const CallGraph& graph) {
   llvm::Function* function = acquire.getFunction();
-  if (!function->use_empty() && !isOutlined(*function)) return true;
+  if (!function->use_empty() && !openmp::isOutlined(*function)) return true;
   for (llvm::Function* other : graph.reachable(graph.callers({function}).getArrayRef(), {}))
     for (llvm::Instruction* rival : withRole(*other, Role::Acquire))
       if (rival->getDebugLoc() != acquire.getDebugLoc() &&
@@ -251,8 +256,7 @@ void serializeLocks(llvm::Module& module, Context& context) {
                       "that cannot be inlined; on {} a thread of the same wavefront would "
                       "wait for it for ever, so unset it before that",
                       context.arch().name()));
-  for (llvm::CallInst* marker : runtimeCalls(module, "__ferry_guard_not_taken"))
-    marker->eraseFromParent();
+  openmp::eraseCalls(runtimeCalls(module, "__ferry_guard_not_taken"));
 }
 
 }  // namespace ferry::passes

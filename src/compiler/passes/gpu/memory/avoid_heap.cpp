@@ -1,3 +1,6 @@
+// Takes code that gets small temporaries from the device's heap, which is slow, and gives code that
+// has them on the stack: see common/blocks_to_stack.h. Some show only once they are inlined, so
+// this is done both before the kernels are shaped and after they are optimised.
 #include "compiler/passes/gpu/memory/avoid_heap.h"
 
 #include <set>

@@ -1,10 +1,11 @@
+// Takes the lists of constructors and destructors of the device's global variables, and gives two
+// kernels that call them, which the host runtime launches. A GPU's loader runs no such lists.
 #include "compiler/passes/gpu/memory/construct_variables.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <algorithm>
-#include <map>
 #include <vector>
 
 #include "abi/device_services.h"
@@ -12,22 +13,6 @@
 
 namespace ferry::passes {
 namespace {
-
-// In order of priority, and then of appearance.
-std::vector<llvm::Function*> takeList(llvm::Module& module, llvm::StringRef name) {
-  llvm::GlobalVariable* list = module.getGlobalVariable(name);
-  if (!list) return {};
-  std::multimap<uint64_t, llvm::Function*> by_priority;
-  for (const llvm::Use& item : list->getInitializer()->operands()) {
-    auto* entry = llvm::cast<llvm::Constant>(item.get());
-    if (auto* function = llvm::dyn_cast<llvm::Function>(entry->getAggregateElement(1)))
-      by_priority.emplace(entry->getAggregateElement(0U)->getUniqueInteger().getZExtValue(),
-                          function);
-  }
-  list->eraseFromParent();
-  auto functions = llvm::make_second_range(by_priority);
-  return {functions.begin(), functions.end()};
-}
 
 // A function's static variable is destroyed only if it was made. Each notes its place in the order
 // of construction, and the function that this returns goes through those backwards.
@@ -98,8 +83,8 @@ void createKernel(const char* name, llvm::ArrayRef<llvm::Function*> functions, C
 }  // namespace
 
 void constructVariables(llvm::Module& module, Context& context) {
-  createKernel(abi::kConstructorKernel, takeList(module, "llvm.global_ctors"), context);
-  std::vector<llvm::Function*> destructors = takeList(module, "llvm.global_dtors");
+  createKernel(abi::kConstructorKernel, takeFunctionList(module, "llvm.global_ctors"), context);
+  std::vector<llvm::Function*> destructors = takeFunctionList(module, "llvm.global_dtors");
   if (llvm::Function* statics = destroyStatics(module)) destructors.push_back(statics);
   std::ranges::reverse(destructors);
   createKernel(abi::kDestructorKernel, destructors, context);

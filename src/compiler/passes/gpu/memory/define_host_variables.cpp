@@ -1,3 +1,6 @@
+// Takes optimised code, and defines and exports those variables of device/openmp/host_variables.h
+// that it still uses. That is how the host learns which services an image needs, so that it sets up
+// no others.
 #include "compiler/passes/gpu/memory/define_host_variables.h"
 
 #include <llvm/IR/Constants.h>

@@ -1,3 +1,5 @@
+// Takes optimised kernels that have stack variables, and gives each atomic that might meet one a
+// test and a plain path for that case. NVIDIA's atomic instructions fault on a thread's own stack.
 #include "compiler/passes/gpu/memory/guard_stack_atomics.h"
 
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,17 +1,20 @@
+// Takes code that asks the runtime for tasks, and for the local variables that Clang fears another
+// thread might see. Gives code that has them on the stack, where most end up in registers.
+// share_variables.cpp later moves the few that another thread does see.
 #include "compiler/passes/gpu/memory/localize_variables.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "abi/execution.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/gpu/ir_tools.h"
+#include "compiler/passes/openmp/regions.h"
+#include "compiler/passes/openmp/tasks.h"
 
 namespace ferry::passes {
 namespace {
 
-llvm::Value* spaceFor(llvm::CallInst& allocation) {
-  llvm::Value* bytes = allocation.getArgOperand(0);
+llvm::Value* spaceFor(llvm::CallInst& allocation, llvm::Value* bytes) {
   llvm::Align alignment = allocation.getRetAlign().value_or(llvm::Align(16));
   if (auto* constant = llvm::dyn_cast<llvm::ConstantInt>(bytes))
     return stackSpace(*allocation.getFunction(), constant->getZExtValue(), alignment,
@@ -22,15 +25,13 @@ llvm::Value* spaceFor(llvm::CallInst& allocation) {
 }
 
 void localizeSharedAllocations(llvm::Module& module) {
-  for (llvm::CallInst* release : runtimeCalls(module, "__kmpc_free_shared")) {
-    llvm::IRBuilder<> builder(release);
-    if (!llvm::isa<llvm::ConstantInt>(release->getArgOperand(1)))
-      callRuntime(builder, "__ferry_free_variable", builder.getVoidTy(), release->getArgOperand(0));
-    release->eraseFromParent();
-  }
-  for (llvm::CallInst* allocation : runtimeCalls(module, "__kmpc_alloc_shared")) {
-    allocation->replaceAllUsesWith(spaceFor(*allocation));
-    allocation->eraseFromParent();
+  for (openmp::SharedLocal local : openmp::SharedLocal::in(module)) {
+    llvm::IRBuilder<> builder(&local.call());
+    if (local.begins())
+      local->replaceAllUsesWith(spaceFor(local.call(), local.bytes()));
+    else if (!llvm::isa<llvm::ConstantInt>(local.bytes()))
+      callRuntime(builder, "__ferry_free_variable", builder.getVoidTy(), local.address());
+    local->eraseFromParent();
   }
 }
 
@@ -59,32 +60,24 @@ void localizeGlobal(llvm::GlobalVariable& variable) {
   }
 }
 
-bool startsTaskLoop(const llvm::CallInst& allocation) {
-  return llvm::any_of(allocation.users(), [](const llvm::User* user) {
-    return externalCallee(llvm::cast<llvm::Instruction>(*user)).starts_with("__kmpc_taskloop");
-  });
-}
-
 // device/openmp/tasks.cpp has the layout.
-void localizeTask(llvm::CallInst& allocation, Context& context) {
-  enum Operand : unsigned { kFlags = 2, kTaskBytes, kSharedBytes, kRoutine };
-  auto* task_bytes = llvm::dyn_cast<llvm::ConstantInt>(allocation.getArgOperand(kTaskBytes));
-  auto* shared_bytes = llvm::dyn_cast<llvm::ConstantInt>(allocation.getArgOperand(kSharedBytes));
+void localizeTask(openmp::Task task, Context& context) {
+  auto* task_bytes = llvm::dyn_cast<llvm::ConstantInt>(task.bytes());
+  auto* shared_bytes = llvm::dyn_cast<llvm::ConstantInt>(task.sharedBytes());
   if (!task_bytes || !shared_bytes)
-    return context.error(locationOf(allocation),
+    return context.error(locationOf(task.call()),
                          "a task on a GPU cannot have private variables whose size is known only "
                          "at run time; make them shared, or give them a constant size");
   llvm::Align alignment(abi::kTaskAlignment);
   uint64_t shared_offset = abi::kTaskHeaderBytes + alignTo(task_bytes->getZExtValue(), alignment);
   uint64_t bytes = shared_offset + alignTo(shared_bytes->getZExtValue(), alignment);
-  llvm::Value* space = stackSpace(
-      *allocation.getFunction(), startsTaskLoop(allocation) ? 2 * bytes : bytes, alignment, "task");
-  llvm::IRBuilder<> builder(&allocation);
-  allocation.replaceAllUsesWith(
-      callRuntime(builder, "__ferry_create_task", builder.getPtrTy(),
-                  {space, builder.getInt64(bytes), builder.getInt64(shared_offset),
-                   allocation.getArgOperand(kFlags), allocation.getArgOperand(kRoutine)}));
-  allocation.eraseFromParent();
+  llvm::Value* space =
+      stackSpace(*task->getFunction(), task.isLoop() ? 2 * bytes : bytes, alignment, "task");
+  llvm::IRBuilder<> builder(&task.call());
+  replaceAndErase(task.call(),
+                  callRuntime(builder, "__ferry_create_task", builder.getPtrTy(),
+                              {space, builder.getInt64(bytes), builder.getInt64(shared_offset),
+                               task.flags(), task.body()}));
 }
 
 }  // namespace
@@ -93,8 +86,7 @@ void localizeVariables(llvm::Module& module, Context& context) {
   localizeSharedAllocations(module);
   for (llvm::GlobalVariable& variable : module.globals())
     if (standsForLocal(variable)) localizeGlobal(variable);
-  for (llvm::CallInst* allocation : runtimeCalls(module, "__kmpc_omp_task_alloc"))
-    localizeTask(*allocation, context);
+  for (openmp::Task task : openmp::Task::in(module, Entry::NewTask)) localizeTask(task, context);
 }
 
 }  // namespace ferry::passes

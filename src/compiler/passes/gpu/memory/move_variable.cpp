@@ -48,8 +48,7 @@ class Redirection {
   void retype(llvm::Use& use, llvm::Instruction& user, llvm::Value& flat) {
     llvm::IRBuilder<> builder(&user);
     if (llvm::isa<llvm::AddrSpaceCastInst>(user)) {
-      user.replaceAllUsesWith(builder.CreateAddrSpaceCast(&flat, user.getType()));
-      user.eraseFromParent();
+      replaceAndErase(user, builder.CreateAddrSpaceCast(&flat, user.getType()));
     } else if (auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(&user)) {
       llvm::SmallVector<llvm::Value*> indices(element->indices());
       redirect(usesOf(user), *builder.CreateGEP(element->getSourceElementType(), &flat, indices));

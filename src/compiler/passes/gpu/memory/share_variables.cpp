@@ -1,3 +1,7 @@
+// Takes the stack variables that another thread may reach, and moves them to memory where it can:
+// those that the main thread of a generic kernel shares with a parallel region, and those of
+// copyprivate.
+//
 // A GPU thread cannot address another's stack. A variable is at risk when its address escapes and
 // its function is on the stack while a parallel region starts, or while copyprivate copies.
 //
@@ -11,8 +15,8 @@
 #include <optional>
 
 #include "compiler/passes/common/call_graph.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/gpu/memory/move_variable.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes {
 namespace {
@@ -70,25 +74,22 @@ void copyStackParameters(llvm::Function& function) {
 
 std::vector<llvm::AllocaInst*> escapingVariables(llvm::Function& function) {
   copyStackParameters(function);
-  std::vector<llvm::AllocaInst*> variables;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
-      if (escapes(*variable)) variables.push_back(variable);
+  std::vector<llvm::AllocaInst*> variables = instructionsIn<llvm::AllocaInst>(function);
+  std::erase_if(variables, [](llvm::AllocaInst* variable) { return !escapes(*variable); });
   return variables;
 }
 
-FunctionSet callersOf(llvm::StringRef entry_point, llvm::Module& module, const CallGraph& graph) {
+FunctionSet callersOf(Entry entry, llvm::Module& module, const CallGraph& graph) {
   std::vector<llvm::Function*> direct;
-  for (llvm::CallInst* call : runtimeCalls(module, entry_point))
-    direct.push_back(call->getFunction());
+  for (llvm::CallInst* call : openmp::callsOf(module, entry)) direct.push_back(call->getFunction());
   return graph.callers(direct);
 }
 
 // The functions that some thread other than a main thread may run.
 FunctionSet runByManyThreads(llvm::Module& module, Context& context, const CallGraph& graph) {
   std::vector<llvm::Function*> roots;
-  for (llvm::CallInst* call : runtimeCalls(module, kParallelCall))
-    roots.push_back(llvm::cast<llvm::Function>(call->getArgOperand(kParallelBody)));
+  for (openmp::Parallel parallel : openmp::Parallel::in(module))
+    roots.push_back(&parallel.region());
   for (llvm::Function* kernel : context.kernelFunctions(module))
     if (context.info(*kernel).mode != abi::KernelMode::Generic) roots.push_back(kernel);
   return graph.reachable(roots, {});
@@ -99,11 +100,11 @@ class VariableSharer {
   VariableSharer(llvm::Module& module, Context& context)
       : module_(module),
         graph_(module),
-        forking_(callersOf(kParallelCall, module, graph_)),
+        forking_(callersOf(Entry::GpuParallel, module, graph_)),
         many_threads_(runByManyThreads(module, context, graph_)) {}
 
   void shareBroadcastVariables() {
-    for (llvm::Function* function : callersOf("__kmpc_copyprivate", module_, graph_))
+    for (llvm::Function* function : callersOf(Entry::Copyprivate, module_, graph_))
       if (many_threads_.contains(function) && done_.insert(function))
         for (llvm::AllocaInst* variable : escapingVariables(*function)) moveToHeap(*variable);
   }

@@ -1,3 +1,6 @@
+// Takes the front ends' reduction calls, and gives those of reduction_call.h, which name their
+// private variables directly so that later passes can follow them.
+//
 // With each reduction the front ends pass a list of pointers and up to six helper functions. Ferry
 // calls none of those: they move one word per barrier, and Flang's leave the strides of their
 // descriptors unset. The one that shuffles is read for the layout, since it builds a second list
@@ -9,25 +12,14 @@
 #include "compiler/passes/common/optimize.h"
 #include "compiler/passes/gpu/ir_tools.h"
 #include "compiler/passes/gpu/reductions/reduction_call.h"
+#include "compiler/passes/openmp/synchronization.h"
 
 namespace ferry::passes {
 namespace {
 
-struct EntryPoint {
-  llvm::StringLiteral name;
-  abi::ReductionScope scope;
-  unsigned list_operand;  // the shuffle helper follows it
-};
-
-constexpr EntryPoint kEntryPoints[] = {
-    {"__kmpc_nvptx_parallel_reduce_nowait_v2", abi::ReductionScope::Region, 2},
-    {"__kmpc_nvptx_teams_reduce_nowait_v2", abi::ReductionScope::League, 4},
-};
-
 llvm::CallInst& combinerCall(llvm::Function& shuffler) {
-  for (llvm::Instruction& instruction : llvm::instructions(shuffler))
-    if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
-      if (externalCallee(*call).empty()) return *call;
+  for (llvm::CallInst* call : instructionsIn<llvm::CallInst>(shuffler))
+    if (externalCallee(*call).empty()) return *call;
   internalError("a reduction has no combiner");
 }
 
@@ -60,16 +52,16 @@ bool hasUnknownShape(const ReductionItem& item, llvm::AllocaInst& model) {
          !localStoredAt(*model.getFunction(), &model, 0)->getAllocatedType()->isArrayTy();
 }
 
-void describe(llvm::CallInst& call, const EntryPoint& entry, Context& context) {
-  llvm::Value* list = call.getArgOperand(entry.list_operand);
-  auto& shuffler =
-      *llvm::cast<llvm::Function>(call.getArgOperand(entry.list_operand + 1)->stripPointerCasts());
+void describe(openmp::Reduction reduction, Context& context) {
+  llvm::CallInst& call = reduction.call();
+  llvm::Function& shuffler = reduction.shuffler();
   llvm::CallInst& combine = combinerCall(shuffler);
 
   llvm::IRBuilder<> builder(&call);
   std::vector<ReductionItem> items;
   while (auto* model = localStoredAt(shuffler, combine.getArgOperand(1), 8 * items.size())) {
-    llvm::Value* slot = builder.CreateConstInBoundsGEP1_64(builder.getPtrTy(), list, items.size());
+    llvm::Value* slot =
+        builder.CreateConstInBoundsGEP1_64(builder.getPtrTy(), reduction.list(), items.size());
     items.push_back(describeItem(builder, builder.CreateLoad(builder.getPtrTy(), slot), *model));
     if (hasUnknownShape(items.back(), *model))
       context.error(locationOf(call),
@@ -77,17 +69,18 @@ void describe(llvm::CallInst& call, const EntryPoint& entry, Context& context) {
                     "a constant shape, or update it with 'omp atomic'");
   }
   if (items.empty()) internalError("a reduction has no items");
+  auto scope = reduction.isAmongTeams() ? abi::ReductionScope::League : abi::ReductionScope::Region;
   replaceAndErase(
-      call,
-      &ReductionCall::create(builder, entry.scope, *combine.getCalledFunction(), items).call());
+      call, &ReductionCall::create(builder, scope, *combine.getCalledFunction(), items).call());
 }
 
 }  // namespace
 
 void describeReductions(llvm::Module& module, Context& context) {
-  for (const EntryPoint& entry : kEntryPoints)
-    for (llvm::CallInst* call : runtimeCalls(module, entry.name)) describe(*call, entry, context);
-  for (llvm::CallInst* call : runtimeCalls(module, "__kmpc_reduction_get_fixed_buffer"))
+  for (auto reduction :
+       openmp::Reduction::in(module, {Entry::GpuThreadsReduce, Entry::GpuTeamsReduce}))
+    describe(reduction, context);
+  for (llvm::CallInst* call : openmp::callsOf(module, Entry::ReductionBuffer))
     replaceAndErase(*call, llvm::PoisonValue::get(call->getType()));
   runLlvmPasses(module, context, "globaldce");
 }

@@ -1,3 +1,5 @@
+// Takes the reductions of reduction_call.h, and gives calls of device/openmp/reduction.cpp.
+//
 // The items are copied into one record, which the device runtime can move without knowing what is
 // in it. The thread that gets the result copies them back before it merges them.
 #include "compiler/passes/gpu/reductions/lower_reductions.h"

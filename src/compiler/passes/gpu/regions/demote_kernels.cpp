@@ -1,3 +1,6 @@
+// Takes SPMD kernels, and marks as generic those whose parallel region writes a variable of the
+// team, as lastprivate does. The IR stays as it is. In an SPMD kernel each thread would write a
+// copy of its own.
 #include "compiler/passes/gpu/regions/demote_kernels.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -10,8 +13,9 @@
 #include <vector>
 
 #include "compiler/passes/common/call_graph.h"
-#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/gpu/reductions/reduction_call.h"
+#include "compiler/passes/openmp/loops.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes {
 namespace {
@@ -110,21 +114,15 @@ class WriteFinder {
     if (llvm::isa<llvm::MemTransferInst>(call)) {
       if (index == 1 && !path.empty() && path.front() >= 0)
         followInto(call.getArgOperand(0), path.front(), Path(path.begin() + 1, path.end()));
-    } else if (externalCallee(call) == kParallelCall) {
-      visitParallel(call, path);
-    } else if (externalCallee(call).contains("_static_loop_")) {
-      follow(llvm::cast<llvm::Function>(call.getArgOperand(1))->getArg(1), path);
+    } else if (auto parallel = openmp::Parallel::of(call)) {
+      if (path.empty() || path.front() < 0) return;
+      if (llvm::Argument* parameter = parallel->parameterAt(path.front()))
+        follow(parameter, Path(path.begin() + 1, path.end()));
+    } else if (auto loop = openmp::CallbackLoop::of(call)) {
+      follow(loop->body().getArg(1), path);
     } else if (callee && index < callee->arg_size()) {
       if (!path.empty() || !call.isByValArgument(index)) follow(callee->getArg(index), path);
     }
-  }
-
-  // Each word of the argument array is a parameter of the body, after two thread numbers.
-  void visitParallel(const llvm::CallBase& call, const Path& path) {
-    if (path.empty() || path.front() < 0) return;
-    const auto* body = llvm::cast<llvm::Function>(call.getArgOperand(kParallelBody));
-    uint64_t index = 2 + path.front() / sizeof(uint64_t);
-    if (index < body->arg_size()) follow(body->getArg(index), Path(path.begin() + 1, path.end()));
   }
 
   const FunctionSet& parallel_code_;
@@ -138,18 +136,15 @@ const llvm::Instruction* findWriteToTeamVariable(llvm::Function& kernel, const C
       graph.reachable({&kernel}, {.parallel_regions = false, .pointers = false});
   std::vector<llvm::Function*> bodies;
   for (llvm::Function* function : sequential)
-    for (llvm::Instruction& instruction : llvm::instructions(*function))
-      if (externalCallee(instruction) == kParallelCall)
-        bodies.push_back(llvm::cast<llvm::Function>(instruction.getOperand(kParallelBody)));
+    for (auto parallel : openmp::Parallel::in(*function)) bodies.push_back(&parallel.region());
   FunctionSet parallel_code = graph.reachable(bodies, {.pointers = false});
   // A function that both kinds of code call, such as a constructor, cannot be told apart.
   parallel_code.set_subtract(sequential);
 
   WriteFinder finder(parallel_code, kernel.getDataLayout());
   for (llvm::Function* function : sequential)
-    for (llvm::Instruction& instruction : llvm::instructions(*function))
-      if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
-        if (const llvm::Instruction* write = finder.find(*variable)) return write;
+    for (llvm::AllocaInst* variable : instructionsIn<llvm::AllocaInst>(*function))
+      if (const llvm::Instruction* write = finder.find(*variable)) return write;
   return nullptr;
 }
 

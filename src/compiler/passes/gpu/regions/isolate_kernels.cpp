@@ -1,9 +1,14 @@
+// Takes kernels that call common functions, and gives each its own copy of every function that it
+// calls directly. Passes can then specialise those for it, and no kernel's code depends on
+// another's. A function whose address is taken keeps one common copy for the calls through
+// pointers.
 #include "compiler/passes/gpu/regions/isolate_kernels.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/passes/common/call_graph.h"
+#include "compiler/passes/common/editing.h"
 #include "compiler/passes/common/optimize.h"
 
 namespace ferry::passes {
@@ -24,9 +29,8 @@ void redirectCalls(llvm::Function& function, const Copies& copies) {
       if (llvm::Function* copy = copies.lookup(use.get()); copy && isCallEdge(use)) use.set(copy);
 }
 
-llvm::Function* copyOf(llvm::Function& function) {
-  llvm::ValueToValueMapTy values;
-  llvm::Function* copy = llvm::CloneFunction(&function, values);
+llvm::Function* localCopyOf(llvm::Function& function) {
+  llvm::Function* copy = copyOf(function);
   copy->setLinkage(llvm::GlobalValue::InternalLinkage);
   return copy;
 }
@@ -49,7 +53,7 @@ void isolateKernels(llvm::Module& module, Context& context) {
   for (const FunctionSet& tree : trees) {
     Copies copies;
     for (llvm::Function* function : llvm::drop_begin(tree))
-      if (users[function] > 1) copies[function] = copyOf(*function);
+      if (users[function] > 1) copies[function] = localCopyOf(*function);
     for (llvm::Function* function : tree) {
       llvm::Function* copy = copies.lookup(function);
       redirectCalls(copy ? *copy : *function, copies);

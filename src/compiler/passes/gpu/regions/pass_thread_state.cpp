@@ -1,3 +1,7 @@
+// Takes code that reads and sets a thread's OpenMP state (device/openmp/region.h) through two
+// placeholders. Gives code that hands the state down the call stack, as a new first parameter of
+// every function that needs it, and of every function and call that goes through a pointer. A GPU
+// has no cheap thread-local variable, and a parameter folds away once it is inlined.
 #include "compiler/passes/gpu/regions/pass_thread_state.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -62,22 +66,11 @@ llvm::AttributeList withRegion(llvm::AttributeList attributes, unsigned argument
 }
 
 llvm::Function* addParameter(llvm::Function& old) {
-  llvm::Function* function =
-      llvm::Function::Create(withRegion(old.getFunctionType()), old.getLinkage());
-  old.getParent()->getFunctionList().insert(old.getIterator(), function);
-  function->copyAttributesFrom(&old);
-  function->setAttributes(withRegion(old.getAttributes(), old.arg_size(), old.getContext()));
-  function->copyMetadata(&old, 0);
-  function->takeName(&old);
-  function->splice(function->begin(), &old);
+  llvm::AttributeList attributes =
+      withRegion(old.getAttributes(), old.arg_size(), old.getContext());
+  llvm::Function* function = withType(old, withRegion(old.getFunctionType()), 1);
+  function->setAttributes(attributes);
   function->getArg(0)->setName("region");
-  for (llvm::Argument& parameter : old.args()) {
-    llvm::Argument* moved = function->getArg(parameter.getArgNo() + 1);
-    parameter.replaceAllUsesWith(moved);
-    moved->takeName(&parameter);
-  }
-  old.replaceAllUsesWith(function);
-  old.eraseFromParent();
   return function;
 }
 
@@ -90,8 +83,7 @@ void addArgument(llvm::CallInst& old, llvm::Value* region) {
   call->setAttributes(withRegion(old.getAttributes(), old.arg_size(), old.getContext()));
   call->copyMetadata(old);
   call->takeName(&old);
-  old.replaceAllUsesWith(call);
-  old.eraseFromParent();
+  replaceAndErase(old, call);
 }
 
 // `inherited` is null in a kernel, which sets its region before anything reads it.
@@ -107,8 +99,7 @@ void threadThrough(llvm::Function& function, llvm::Value* inherited, const Funct
       builder.CreateStore(call->getArgOperand(0), slot);
       call->eraseFromParent();
     } else if (externalCallee(*call) == kGetRegion) {
-      call->replaceAllUsesWith(builder.CreateLoad(builder.getPtrTy(), slot));
-      call->eraseFromParent();
+      replaceAndErase(*call, builder.CreateLoad(builder.getPtrTy(), slot));
     } else if (isIndirect(*call) || changed.contains(calleeOf(*call))) {
       addArgument(*call, builder.CreateLoad(builder.getPtrTy(), slot));
     }

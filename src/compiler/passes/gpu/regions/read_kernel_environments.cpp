@@ -1,3 +1,6 @@
+// Takes kernels that start with the front end's call, and notes in context.kernels() what that says
+// of each: generic or SPMD, and its bounds on threads and teams. It drops what the front ends wrote
+// only for LLVM's own runtime, which would cost every kernel shared memory.
 #include "compiler/passes/gpu/regions/read_kernel_environments.h"
 
 #include <llvm/IR/Constants.h>
@@ -6,25 +9,10 @@
 
 #include <algorithm>
 
-#include "compiler/passes/common/runtime_calls.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes {
 namespace {
-
-// The fields of the front ends' ConfigurationEnvironmentTy.
-enum Field : unsigned { kExecutionMode = 2, kMaxThreads = 4, kMaxTeams = 6 };
-
-// Flang sets this bit beside the SPMD bit when the kernel has sequential code.
-constexpr int64_t kGenericBit = 1;
-
-int64_t fieldOf(const llvm::GlobalVariable& environment, Field field) {
-  const llvm::Constant* configuration = environment.getInitializer()->getAggregateElement(0U);
-  return llvm::cast<llvm::ConstantInt>(configuration->getAggregateElement(field))->getSExtValue();
-}
-
-uint32_t boundOf(const llvm::GlobalVariable& environment, Field field) {
-  return static_cast<uint32_t>(std::max<int64_t>(fieldOf(environment, field), 0));
-}
 
 // These are kept alive for LLVM's own runtime, and would cost every kernel shared memory.
 bool isForLlvmRuntime(const llvm::Constant* value) {
@@ -34,7 +22,7 @@ bool isForLlvmRuntime(const llvm::Constant* value) {
 
 // With -g, Clang's kernel only calls a function that has the region's real parameter types.
 void inlineDebugBodies(llvm::Module& module) {
-  for (llvm::CallInst* start : runtimeCalls(module, "__kmpc_target_init")) {
+  for (openmp::TargetRegion start : openmp::TargetRegion::in(module)) {
     llvm::Function* body = start->getFunction();
     if (!body->hasLocalLinkage()) continue;
     llvm::InlineFunctionInfo info;
@@ -47,20 +35,14 @@ void inlineDebugBodies(llvm::Module& module) {
 
 void readKernelEnvironments(llvm::Module& module, Context& context) {
   inlineDebugBodies(module);
-  for (llvm::CallInst* start : runtimeCalls(module, "__kmpc_target_init")) {
-    auto& environment =
-        llvm::cast<llvm::GlobalVariable>(*start->getArgOperand(0)->stripPointerCasts());
+  for (openmp::TargetRegion start : openmp::TargetRegion::in(module)) {
     abi::KernelInfo& kernel = context.info(*start->getFunction());
-    bool generic = (fieldOf(environment, kExecutionMode) & kGenericBit) != 0;
-    kernel.mode = generic ? abi::KernelMode::Generic : abi::KernelMode::Spmd;
-    kernel.max_threads = boundOf(environment, kMaxThreads);
-    kernel.max_teams = boundOf(environment, kMaxTeams);
+    kernel.mode = start.isGeneric() ? abi::KernelMode::Generic : abi::KernelMode::Spmd;
+    kernel.max_threads = start.maxThreads();
+    kernel.max_teams = start.maxTeams();
   }
   llvm::removeFromUsedLists(module, isForLlvmRuntime);
-  // Ferry calls the body of a parallel region without the front end's wrapper.
-  for (llvm::CallInst* call : runtimeCalls(module, kParallelCall))
-    call->setArgOperand(kParallelWrapper, llvm::Constant::getNullValue(
-                                              call->getArgOperand(kParallelWrapper)->getType()));
+  for (openmp::Parallel parallel : openmp::Parallel::in(module)) parallel.dropWrapper();
 }
 
 }  // namespace ferry::passes

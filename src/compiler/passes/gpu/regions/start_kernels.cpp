@@ -1,3 +1,6 @@
+// Takes kernels whose modes are final, and writes the start and end that each mode needs. The front
+// ends' parallel regions become calls of device/openmp/kernel.cpp. The workers of a generic kernel
+// pick a region by its number, since a call through a pointer would keep it from being inlined.
 #include "compiler/passes/gpu/regions/start_kernels.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -6,7 +9,7 @@
 
 #include "abi/execution.h"
 #include "compiler/passes/common/call_graph.h"
-#include "compiler/passes/common/runtime_calls.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes {
 namespace {
@@ -22,27 +25,20 @@ struct ParallelRegion {
 
 using Regions = llvm::MapVector<llvm::CallInst*, ParallelRegion>;
 
-// The body takes the addresses of two thread numbers, which the runtime does not use, and then one
-// word for each element of the argument array.
-llvm::Function* createEntry(llvm::Function& body) {
+llvm::Function* createEntry(openmp::Parallel parallel) {
+  llvm::Function& body = parallel.region();
   llvm::IRBuilder<> builder(body.getContext());
   llvm::Function* entry =
       createHelper(body, llvm::FunctionType::get(builder.getVoidTy(), builder.getPtrTy(), false),
                    body.getName() + ".entry");
   builder.SetInsertPoint(&entry->getEntryBlock());
   llvm::SmallVector<llvm::Value*> arguments;
-  for (llvm::Argument& parameter : body.args()) {
-    unsigned index = parameter.getArgNo();
-    if (index < 2) {
-      llvm::Value* zero = stackSpace(*entry, sizeof(int32_t), llvm::Align(4), "thread");
-      builder.CreateStore(builder.getInt32(0), zero);
-      arguments.push_back(builder.CreateAddrSpaceCast(zero, parameter.getType()));
-    } else {
-      llvm::Value* word =
-          builder.CreateConstGEP1_64(builder.getPtrTy(), entry->getArg(0), index - 2);
-      arguments.push_back(builder.CreateLoad(parameter.getType(), word));
-    }
+  for (unsigned number : {0, 1}) {
+    llvm::Value* zero = stackSpace(*entry, sizeof(int32_t), llvm::Align(4), "thread");
+    builder.CreateStore(builder.getInt32(0), zero);
+    arguments.push_back(builder.CreateAddrSpaceCast(zero, body.getArg(number)->getType()));
   }
+  llvm::append_range(arguments, parallel.loadCaptures(builder, entry->getArg(0)));
   builder.CreateCall(&body, arguments)->setCallingConv(body.getCallingConv());
   builder.CreateRetVoid();
   return entry;
@@ -51,17 +47,14 @@ llvm::Function* createEntry(llvm::Function& body) {
 std::vector<llvm::CallInst*> parallelCallsIn(const FunctionSet& functions) {
   std::vector<llvm::CallInst*> calls;
   for (llvm::Function* function : functions)
-    for (llvm::Instruction& instruction : llvm::instructions(*function))
-      if (externalCallee(instruction) == kParallelCall)
-        calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
+    llvm::append_range(calls, openmp::callsOf(*function, Entry::GpuParallel));
   return calls;
 }
 
 void addRegions(const FunctionSet& functions, uint32_t first_number, Regions& regions) {
-  for (llvm::CallInst* call : parallelCallsIn(functions)) {
-    auto& body = llvm::cast<llvm::Function>(*call->getArgOperand(kParallelBody));
-    if (!regions.contains(call)) regions[call] = {first_number++, createEntry(body)};
-  }
+  for (llvm::CallInst* call : parallelCallsIn(functions))
+    if (!regions.contains(call))
+      regions[call] = {first_number++, createEntry(openmp::Parallel(*call))};
 }
 
 llvm::Function* createDispatcher(llvm::Function& kernel, llvm::ArrayRef<llvm::CallInst*> calls,
@@ -145,23 +138,13 @@ void startKernel(llvm::Function& kernel, abi::Execution execution, const CallGra
             outermost.empty() ? nullptr : createDispatcher(kernel, outermost, regions));
 }
 
-void lowerParallelCall(llvm::CallInst& call, ParallelRegion region) {
-  llvm::IRBuilder<> builder(&call);
-  llvm::Value* arguments =
-      builder.CreateAddrSpaceCast(call.getArgOperand(kParallelArguments), builder.getPtrTy());
+void lowerParallel(openmp::Parallel parallel, ParallelRegion region) {
+  llvm::IRBuilder<> builder(&parallel.call());
+  llvm::Value* arguments = builder.CreateAddrSpaceCast(parallel.captureArray(), builder.getPtrTy());
   callRuntime(builder, "__ferry_parallel", builder.getVoidTy(),
-              {region.entry, builder.getInt32(region.number), arguments,
-               call.getArgOperand(kParallelIf), call.getArgOperand(kParallelThreads)});
-  call.eraseFromParent();
-}
-
-// Every thread that gets past the prologue runs the user's code, which -1 stands for.
-void removeFrontEndStarts(llvm::Module& module) {
-  for (llvm::CallInst* call : runtimeCalls(module, "__kmpc_target_init")) {
-    call->replaceAllUsesWith(llvm::Constant::getAllOnesValue(call->getType()));
-    call->eraseFromParent();
-  }
-  for (llvm::CallInst* call : runtimeCalls(module, "__kmpc_target_deinit")) call->eraseFromParent();
+              {region.entry, builder.getInt32(region.number), arguments, *parallel.condition(),
+               parallel.threads()});
+  parallel->eraseFromParent();
 }
 
 }  // namespace
@@ -174,8 +157,9 @@ void startKernels(llvm::Module& module, Context& context) {
   for (llvm::Function* kernel : kernels) addRegions(graph.reachable({kernel}, {}), 1, regions);
   for (llvm::Function* kernel : kernels)
     startKernel(*kernel, executionOf(context.info(*kernel).mode), graph, regions);
-  for (auto& [call, region] : regions) lowerParallelCall(*call, region);
-  removeFrontEndStarts(module);
+  for (auto& [call, region] : regions) lowerParallel(openmp::Parallel(*call), region);
+  for (openmp::TargetRegion start : openmp::TargetRegion::in(module)) start.admitAllThreads();
+  openmp::eraseCalls(openmp::callsOf(module, Entry::TargetDeinit));
 }
 
 }  // namespace ferry::passes

@@ -10,6 +10,7 @@
 #include "compiler/passes/fortran/array_sums.h"
 #include "compiler/passes/gpu/flatten.h"
 #include "compiler/passes/gpu/reductions/reduction_call.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes {
 namespace {
@@ -23,11 +24,10 @@ constexpr unsigned kWritten = kWrittenByFirst | kWrittenByAny;
 bool isSameForAll(llvm::Instruction& instruction) {
   llvm::StringRef callee = externalCallee(instruction);
   if (callee == "omp_get_wtime" || callee == "omp_get_schedule") return false;
-  for (llvm::StringRef prefix :
-       {"omp_get_", "omp_in_", "omp_is_", "__kmpc_distribute_static_init_", kTeamsArray.data()})
-    if (callee.starts_with(prefix)) return true;
-  return callee == kBeginRegion || callee == kEndRegion || callee == kReduce ||
-         callee == "__kmpc_flush" || llvm::isa<llvm::FenceInst>(instruction);
+  return startsWithAny(callee, {"omp_get_", "omp_in_", "omp_is_", kTeamsArray}) ||
+         callee == kBeginRegion || callee == kEndRegion || callee == kReduce ||
+         openmp::calls(instruction, {Entry::TeamsInit, Entry::Flush}) ||
+         llvm::isa<llvm::FenceInst>(instruction);
 }
 
 // Were a call that does not return guarded, the other threads would run off the end of the code.
@@ -95,7 +95,8 @@ class BarrierPlacement {
     if (parallel_.contains(&instruction)) return 0;
     llvm::StringRef callee = externalCallee(instruction);
     if (callee == kBeginRegion) return kWritten | (regions_write_ ? kReadByAll : 0U);
-    if (callee == "__kmpc_flush" || llvm::isa<llvm::FenceInst>(instruction)) return kWrittenByAny;
+    if (openmp::calls(instruction, Entry::Flush) || llvm::isa<llvm::FenceInst>(instruction))
+      return kWrittenByAny;
     if (accessOf(instruction) == kReadByAll || (callee == kReduce && hasSharedItem(instruction)))
       return kWritten;
     return guarded_.contains(&instruction) ? kReadByAll | kWrittenByAny : 0;

@@ -5,40 +5,22 @@
 #include "compiler/passes/fortran/array_sums.h"
 #include "compiler/passes/gpu/flatten.h"
 #include "compiler/passes/gpu/shapes/strided_loops.h"
+#include "compiler/passes/openmp/loops.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes {
 namespace {
 
-// The field is 0 without the clause, and negative when its value is not a constant.
-bool hasNumTeamsClause(llvm::CallInst& start) {
-  constexpr unsigned kMaxTeams = 6;
-  auto& environment =
-      *llvm::cast<llvm::GlobalVariable>(start.getArgOperand(0)->stripPointerCasts());
-  return !environment.getInitializer()
-              ->getAggregateElement(0U)
-              ->getAggregateElement(kMaxTeams)
-              ->isNullValue();
-}
-
-// Flang asks for the team's size only to tell the runtime.
-bool isFrontEndsQuery(llvm::Instruction& answer) {
-  if (!answer.hasOneUse()) return false;
-  auto& user = *llvm::cast<llvm::Instruction>(answer.user_back());
-  return user.isCast() ? isFrontEndsQuery(user) : externalCallee(user).contains("_static_loop_");
-}
-
 bool worksForAThreadAsATeam(llvm::CallInst& call) {
+  using enum Entry;
+  if (openmp::calls(call, ThreadsLoop)) return openmp::isOutlined(*call.getFunction());
+  if (!openmp::calls(call, None))
+    return openmp::calls(call, {TargetInit, TargetDeinit, TeamsInit, TeamsFini, TeamsLoop, Barrier,
+                                Flush, BlockThreads, ThreadNumber});
   llvm::StringRef callee = externalCallee(call);
-  if (callee.starts_with(kThreadCallbackLoop)) return isOutlined(*call.getFunction());
-  if (callee.starts_with(kRegionArray)) return false;
-  for (llvm::StringRef prefix : {"__kmpc_target_", "__kmpc_distribute_static_", "__kmpc_barrier",
-                                 "__kmpc_flush", "__kmpc_get_hardware_num_threads_in_block",
-                                 "__kmpc_global_thread_num", "omp_is_initial_device"})
-    if (callee.starts_with(prefix)) return true;
-  // Many more threads would hold heap memory at once.
-  for (llvm::StringRef prefix : {"__kmpc_", "omp", "_Zn", "__ferry_allocate_variable"})
-    if (callee.starts_with(prefix)) return false;
-  return true;
+  // With the last two, many more threads would hold heap memory at once.
+  return callee.starts_with("omp_is_initial_device") ||
+         !startsWithAny(callee, {kRegionArray, "omp", "_Zn", "__ferry_allocate_variable"});
 }
 
 void noteCall(llvm::CallInst& call, bool sequential, KernelFacts& facts) {
@@ -50,12 +32,13 @@ void noteCall(llvm::CallInst& call, bool sequential, KernelFacts& facts) {
     return;
   }
   llvm::StringRef callee = externalCallee(call);
-  if (callee.empty() || isFrontEndsQuery(call)) return;
-  facts.forks |= callee == kParallelCall;
-  facts.distributes |= callee.starts_with("__kmpc_distribute_");
-  facts.has_ordered_loop |= callee == "__kmpc_ordered" || callee == "__kmpc_doacross_init";
+  if (callee.empty() || openmp::CallbackLoop::isOwnQuery(call)) return;
+  facts.forks |= openmp::Parallel::is(call);
+  facts.distributes |=
+      openmp::calls(call, {Entry::TeamsInit, Entry::TeamsLoop, Entry::CombinedLoop});
+  facts.has_ordered_loop |= openmp::calls(call, {Entry::Ordered, Entry::DoacrossInit});
   facts.sees_thread_limit |= callee.ends_with("thread_limit") || callee == "omp_get_max_threads";
-  if (callee == "__kmpc_target_init") facts.has_num_teams = hasNumTeamsClause(call);
+  if (auto start = openmp::TargetRegion::of(call)) facts.has_num_teams = start->hasNumTeams();
 
   std::string calls = "it calls " + callee.str();
   if (callee.starts_with("omp") && (callee.contains("team") || callee.contains("thread")))
@@ -78,10 +61,9 @@ KernelFacts findKernelFacts(llvm::Function& kernel, const CallGraph& graph) {
   for (llvm::Function* function : graph.reachable({&kernel}, {.pointers = false})) {
     if (!callsIn(*function, "malloc").empty() || !callsIn(*function, "free").empty())
       allocate_directly.push_back(function);
-    for (llvm::Instruction& instruction : llvm::instructions(*function))
-      if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
-        noteCall(*call, sequential.contains(function), facts);
-    if (sequential.contains(function) && !callsIn(*function, kParallelCall).empty())
+    for (llvm::CallInst* call : instructionsIn<llvm::CallInst>(*function))
+      noteCall(*call, sequential.contains(function), facts);
+    if (sequential.contains(function) && !openmp::Parallel::in(*function).empty())
       fork_directly.push_back(function);
   }
   // Returns whether all the sequential functions that lead to those can be inlined.

@@ -23,6 +23,7 @@
 #include "compiler/passes/gpu/shapes/narrow_divisions.h"
 #include "compiler/passes/gpu/shapes/strided_loops.h"
 #include "compiler/passes/gpu/shapes/team_variables.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes {
 namespace {
@@ -37,7 +38,7 @@ bool hostKnows(llvm::Value* value) {
   auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
   if (!instruction) return true;
   return !llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction) &&
-         !instruction->mayReadOrWriteMemory() && !isRuntimeCall(*instruction) &&
+         !instruction->mayReadOrWriteMemory() && !openmp::isRuntimeCall(*instruction) &&
          llvm::all_of(instruction->operands(), hostKnows);
 }
 
@@ -67,7 +68,7 @@ class Shaper {
     if (facts_.has_num_teams) return "it has a num_teams clause";
     if (!facts_.needs_real_teams.empty()) return facts_.needs_real_teams;
     if (strideDistributeLoops(kernel_, {Sharing::Grid}) != 1 ||
-        !callsIn(kernel_, "__kmpc_distribute_static_init_").empty())
+        !openmp::callsOf(kernel_, Entry::TeamsInit).empty())
       return "it has a dist_schedule clause, or several distribute loops";
     serializeThreadLoops(kernel_);
     removeBookkeeping();
@@ -82,11 +83,11 @@ class Shaper {
   }
 
   Obstacle flattenSpmd() {
-    std::vector<llvm::CallInst*> regions = callsIn(kernel_, kParallelCall);
+    std::vector<openmp::Parallel> regions = openmp::Parallel::in(kernel_);
     if (regions.size() != 1) return "its parallel region is out of sight";
     boundThreadsBy(regions);
-    llvm::Value* threads = threadsOf(*regions.front());
-    inlineRegion(*regions.front(), threads);
+    llvm::Value* threads = threadsOf(regions.front());
+    inlineRegion(regions.front(), threads);
     inlineOutlined(kernel_);
     bool combined =
         strideCallbackCombinedLoops(kernel_, threads) || strideClangCombinedLoop(kernel_, threads);
@@ -112,16 +113,15 @@ class Shaper {
     if (!facts_.needs_main_thread.empty()) return facts_.needs_main_thread;
     // Flang's loops have no schedule to keep to, and hide the parallel regions until they are
     // written.
-    if (facts_.sees_launch_shape.empty() ||
-        !callsIn(kernel_, "__kmpc_distribute_static_loop_").empty())
+    if (facts_.sees_launch_shape.empty() || !openmp::callsOf(kernel_, Entry::TeamsLoop).empty())
       strideDistributeLoops(kernel_, {Sharing::Teams});
     inlineOutlined(kernel_, facts_.forking);
     pinTeamVariables(kernel_);
-    std::vector<llvm::CallInst*> regions = callsIn(kernel_, kParallelCall);
+    std::vector<openmp::Parallel> regions = openmp::Parallel::in(kernel_);
     boundThreadsBy(regions);
-    for (llvm::CallInst* region : regions) {
-      if (threadsOf(*region)) return "a parallel region has an if or num_threads clause";
-      inlineRegion(*region, nullptr);
+    for (openmp::Parallel region : regions) {
+      if (threadsOf(region)) return "a parallel region has an if or num_threads clause";
+      inlineRegion(region, nullptr);
     }
     inlineOutlined(kernel_);
     strideCallbackCombinedLoops(kernel_, nullptr);
@@ -150,9 +150,8 @@ class Shaper {
   }
 
   // When all regions ask for the same number of threads, a block need have no more.
-  void boundThreadsBy(llvm::ArrayRef<llvm::CallInst*> regions) {
-    auto asked =
-        llvm::map_range(regions, [](auto* call) { return call->getArgOperand(kParallelThreads); });
+  void boundThreadsBy(llvm::ArrayRef<openmp::Parallel> regions) {
+    auto asked = llvm::map_range(regions, [](auto region) { return region.threads(); });
     auto* threads = regions.empty() ? nullptr : llvm::dyn_cast<llvm::ConstantInt>(*asked.begin());
     if (!threads || threads->getSExtValue() <= 0 || !llvm::all_equal(asked) ||
         facts_.sees_thread_limit)
@@ -162,40 +161,35 @@ class Shaper {
   }
 
   // How many threads its clauses leave the region; null for the whole block.
-  llvm::Value* threadsOf(llvm::CallInst& region) const {
-    llvm::Value *allowed = region.getArgOperand(kParallelIf),
-                *asked = region.getArgOperand(kParallelThreads);
+  llvm::Value* threadsOf(openmp::Parallel region) const {
+    llvm::Value *allowed = *region.condition(), *asked = region.threads();
     auto* constant = llvm::dyn_cast<llvm::ConstantInt>(asked);
     uint32_t bound = info_.max_threads != 0 ? info_.max_threads : abi::kLargestBlock;
     if (match::match(allowed, match::m_One()) && constant && constant->getZExtValue() >= bound)
       return nullptr;
-    llvm::IRBuilder<> builder(&region);
+    llvm::IRBuilder<> builder(&region.call());
     llvm::Value* all = blockThreads(builder);
     llvm::Value* wanted = builder.CreateSelect(builder.CreateIsNull(asked), all, asked);
     return builder.CreateSelect(builder.CreateIsNull(allowed), builder.getInt32(1),
                                 builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, wanted, all));
   }
 
-  static void inlineRegion(llvm::CallInst& region, llvm::Value* threads) {
-    llvm::IRBuilder<> builder(&region);
+  static void inlineRegion(openmp::Parallel region, llvm::Value* threads) {
+    llvm::IRBuilder<> builder(&region.call());
     inlineParallelRegion(region, threads ? threads : blockThreads(builder));
   }
 
   // The calls that the device runtime would answer with a constant, or with nothing.
   void removeBookkeeping() {
-    for (llvm::CallInst* call : callsIn(kernel_, "__kmpc_target_init"))
-      replaceAndErase(*call, llvm::Constant::getAllOnesValue(call->getType()));
-    for (llvm::CallInst* call : callsIn(kernel_, "__kmpc_global_thread_num"))
-      replaceAndErase(*call, llvm::Constant::getNullValue(call->getType()));
-    for (llvm::StringRef name :
-         {"__kmpc_target_deinit", "__kmpc_distribute_static_fini", "__kmpc_for_static_fini"})
-      for (llvm::CallInst* call : callsIn(kernel_, name)) call->eraseFromParent();
-    for (llvm::CallInst* call : callsIn(kernel_, "__kmpc_get_hardware_num_threads_in_block")) {
+    for (openmp::TargetRegion start : openmp::TargetRegion::in(kernel_)) start.admitAllThreads();
+    openmp::eraseCalls(openmp::callsOf(
+        kernel_, {Entry::ThreadNumber, Entry::TargetDeinit, Entry::TeamsFini, Entry::ThreadsFini}));
+    for (llvm::CallInst* call : openmp::callsOf(kernel_, Entry::BlockThreads)) {
       llvm::IRBuilder<> builder(call);
       replaceAndErase(*call, blockThreads(builder));
     }
     llvm::DenseSet<llvm::Instruction*> parallel = parallelCode(kernel_);
-    for (llvm::CallInst* call : callsIn(kernel_, "__kmpc_barrier")) {
+    for (llvm::CallInst* call : openmp::callsOf(kernel_, Entry::Barrier)) {
       llvm::IRBuilder<> builder(call);
       if (parallel.contains(call)) blockBarrier(builder);
       call->eraseFromParent();
@@ -251,7 +245,7 @@ class Shaper {
 
   void finishGridLoop(bool whole_blocks) {
     // The construct has no code outside its loop for a barrier to order.
-    for (llvm::CallInst* barrier : callsIn(kernel_, kBlockBarrier)) barrier->eraseFromParent();
+    openmp::eraseCalls(callsIn(kernel_, kBlockBarrier));
     for (llvm::Argument& parameter : kernel_.args()) parameter.addAttr(llvm::Attribute::NoUndef);
     combineInstructions(kernel_, context_);
     if (context_.arch().isa == abi::Isa::Nvptx) batchUnevenLoops(kernel_);

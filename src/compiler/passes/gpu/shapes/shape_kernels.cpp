@@ -1,3 +1,6 @@
+// Takes kernels with the front ends' runtime calls intact, and gives each the fastest shape that
+// its constructs allow (see reshape.cpp), with any variants of it. In most shapes the kernel is
+// what a CUDA programmer would write, and needs no runtime. A kernel that fits none stays as it is.
 #include "compiler/passes/gpu/shapes/shape_kernels.h"
 
 #include <utility>

@@ -16,10 +16,9 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "compiler/passes/common/callback_loops.h"
 #include "compiler/passes/gpu/flatten.h"
 #include "compiler/passes/gpu/reductions/reduction_call.h"
-#include "compiler/passes/gpu/shapes/static_init.h"
+#include "compiler/passes/openmp/loops.h"
 
 namespace ferry::passes {
 namespace {
@@ -28,7 +27,8 @@ namespace match = llvm::PatternMatch;
 
 constexpr llvm::StringLiteral kStep = "__ferry_step_";
 
-enum CallbackOperand : unsigned { kBody = 1, kCaptures, kCount };
+using openmp::CallbackLoop;
+using openmp::WorksharingLoop;
 
 struct Range {
   llvm::Value* first;
@@ -69,17 +69,10 @@ llvm::Value* createStep(llvm::IRBuilder<>& builder, llvm::PHINode& index, const 
   return step;
 }
 
-void eraseUnusedQuery(llvm::Value* answer) {
-  auto* query = llvm::dyn_cast<llvm::Instruction>(answer);
-  if (!query || !query->use_empty()) return;
-  llvm::Value* narrower = query->isCast() ? query->getOperand(0) : nullptr;
-  query->eraseFromParent();
-  if (narrower) eraseUnusedQuery(narrower);
-}
-
-void writeCallbackLoop(llvm::CallInst& call, Sharing sharing) {
+void writeCallbackLoop(CallbackLoop loop, Sharing sharing) {
+  llvm::CallInst& call = loop.call();
   llvm::IRBuilder<> builder(&call);
-  Range range = rangeOf(builder, sharing, call.getArgOperand(kCount));
+  Range range = rangeOf(builder, sharing, loop.trips());
   llvm::BasicBlock* before = call.getParent();
   llvm::BasicBlock* header = before->splitBasicBlock(&call, "loop");
   llvm::BasicBlock* body = header->splitBasicBlock(&call, "iteration");
@@ -91,18 +84,14 @@ void writeCallbackLoop(llvm::CallInst& call, Sharing sharing) {
   builder.CreateCondBr(builder.CreateICmpULT(index, range.end), body, after);
 
   builder.SetInsertPoint(&call);
-  llvm::CallInst* iteration =
-      builder.CreateCall(llvm::cast<llvm::Function>(call.getArgOperand(kBody)),
-                         {index, call.getArgOperand(kCaptures)});
+  llvm::CallInst* iteration = loop.callBody(builder, index);
   index->addIncoming(range.first, before);
   index->addIncoming(sharing.among == Sharing::Nobody ? builder.CreateNUWAdd(index, range.stride)
                                                       : createStep(builder, *index, range),
                      body);
   body->getTerminator()->setSuccessor(0, header);
 
-  llvm::Value* team_size = call.getArgOperand(kCount + 1);
-  call.eraseFromParent();
-  eraseUnusedQuery(team_size);
+  loop.erase();
   inlineCall(*iteration);
 }
 
@@ -149,32 +138,30 @@ struct PlainLoop {
 };
 
 struct ClangLoop {
-  llvm::CallInst* init;
+  WorksharingLoop init;
   llvm::PHINode* index;
   PlainLoop iterations;
   std::optional<PlainLoop> chunks;
-
-  llvm::Value* operand(InitOperand which) const { return init->getArgOperand(which); }
 };
 
 // The loop whose index starts at the lower bound. Nothing if the front end made several of it.
-std::optional<ClangLoop> findLoop(llvm::CallInst& init) {
-  llvm::DominatorTree dominators(*init.getFunction());
+std::optional<ClangLoop> findLoop(WorksharingLoop init) {
+  llvm::DominatorTree dominators(*init->getFunction());
   llvm::LoopInfo loops(dominators);
   std::vector<ClangLoop> found;
   for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
     for (llvm::PHINode& phi : loop->getHeader()->phis()) {
-      auto starts = [&](llvm::Value* value) { return loads(value, init.getArgOperand(kLower)); };
-      if (loop->contains(&init) || llvm::none_of(phi.incoming_values(), starts)) continue;
+      auto starts = [&](llvm::Value* value) { return loads(value, init.slot(kLower)); };
+      if (loop->contains(&init.call()) || llvm::none_of(phi.incoming_values(), starts)) continue;
       std::optional<PlainLoop> iterations = PlainLoop::from(*loop), chunks;
-      if (llvm::Loop* outer = loop->getParentLoop(); outer && !outer->contains(&init)) {
+      if (llvm::Loop* outer = loop->getParentLoop(); outer && !outer->contains(&init.call())) {
         chunks = PlainLoop::from(*outer);
         if (!chunks) return std::nullopt;
       }
       if (!iterations) return std::nullopt;
       auto tested = match::m_ZExtOrSExtOrSelf(match::m_Specific(&phi));
       if (match::match(iterations->test->getCondition(), match::m_ICmp(tested, match::m_Value())))
-        found.push_back({&init, &phi, *iterations, chunks});
+        found.push_back({init, &phi, *iterations, chunks});
     }
   }
   return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
@@ -182,25 +169,24 @@ std::optional<ClangLoop> findLoop(llvm::CallInst& init) {
 
 // Returns whether this thread has the last iteration.
 llvm::Value* rewrite(const ClangLoop& loop, Sharing sharing) {
-  llvm::IRBuilder<> builder(loop.init);
+  llvm::IRBuilder<> builder(&loop.init.call());
   llvm::Type* type = loop.index->getType();
   llvm::Value *zero = llvm::ConstantInt::get(type, 0), *one = llvm::ConstantInt::get(type, 1);
-  llvm::Value* upper = builder.CreateLoad(type, loop.operand(kUpper));
+  llvm::Value* upper = builder.CreateLoad(type, loop.init.slot(kUpper));
   llvm::Value* end = builder.CreateAdd(upper, one);
-  if (!externalCallee(*loop.init).ends_with("u"))
-    end = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, end, zero);
+  if (loop.init.isSigned()) end = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, end, zero);
   Range range = rangeOf(builder, sharing, end);
-  range.counts_in_int = externalCallee(*loop.init).ends_with("_4");
+  range.counts_in_int = loop.init.isSigned() && loop.init.indexType()->isIntegerTy(32);
   range.first = builder.CreateBinaryIntrinsic(llvm::Intrinsic::uadd_sat, range.first,
-                                              builder.CreateLoad(type, loop.operand(kLower)));
+                                              builder.CreateLoad(type, loop.init.slot(kLower)));
   llvm::Value* past_a_step =
       builder.CreateURem(builder.CreateSub(upper, range.first), range.stride);
   llvm::Value* is_last =
       builder.CreateZExt(builder.CreateAnd(builder.CreateICmpULT(range.first, range.end),
                                            builder.CreateIsNull(past_a_step)),
                          builder.getInt32Ty());
-  builder.CreateStore(is_last, loop.operand(kIsLast));
-  builder.CreateStore(zero, loop.operand(kStride));
+  builder.CreateStore(is_last, loop.init.slot(kIsLast));
+  builder.CreateStore(zero, loop.init.slot(kStride));
   loop.init->eraseFromParent();
 
   builder.SetInsertPoint(loop.iterations.test);
@@ -214,23 +200,22 @@ llvm::Value* rewrite(const ClangLoop& loop, Sharing sharing) {
 }
 
 // Clang's default on a GPU: one iteration at a time for each thread.
-std::optional<ClangLoop> findCyclicLoop(llvm::CallInst& init) {
-  bool cyclic = hasSchedule(init, kStaticChunked) && hasChunkOfOne(init);
-  return cyclic ? findLoop(init) : std::nullopt;
+std::optional<ClangLoop> findCyclicLoop(WorksharingLoop init) {
+  return init.dealsSingly(abi::kStaticChunked) ? findLoop(init) : std::nullopt;
 }
 
 }  // namespace
 
 unsigned strideDistributeLoops(llvm::Function& kernel, Sharing sharing) {
   unsigned count = 0;
-  for (llvm::CallInst* call : callsIn(kernel, "__kmpc_distribute_static_loop_")) {
-    writeCallbackLoop(*call, sharing);
+  for (CallbackLoop loop : CallbackLoop::in(kernel, Entry::TeamsLoop)) {
+    writeCallbackLoop(loop, sharing);
     count++;
   }
-  for (llvm::CallInst* init : callsIn(kernel, kDistributeInit)) {
-    bool cyclic = hasSchedule(*init, kDistributeChunked) && hasChunkOfOne(*init);
-    if (passesChunksOn(*init) || (!cyclic && !hasSchedule(*init, kDistribute))) continue;
-    std::optional<ClangLoop> loop = findLoop(*init);
+  for (WorksharingLoop init : WorksharingLoop::in(kernel, Entry::TeamsInit)) {
+    bool cyclic = init.dealsSingly(abi::kDistributeChunked);
+    if (init.passesChunksOn() || (!cyclic && init.schedule() != abi::kDistribute)) continue;
+    std::optional<ClangLoop> loop = findLoop(init);
     if (!loop) continue;
     rewrite(*loop, sharing);
     count++;
@@ -240,52 +225,49 @@ unsigned strideDistributeLoops(llvm::Function& kernel, Sharing sharing) {
 
 void strideThreadLoops(llvm::Function& kernel) {
   llvm::DenseSet<llvm::Instruction*> parallel = parallelCode(kernel);
-  auto inside = [&](llvm::StringRef prefix) {
-    std::vector<llvm::CallInst*> calls = callsIn(kernel, prefix);
-    std::erase_if(calls, [&](llvm::CallInst* call) { return !parallel.contains(call); });
-    return calls;
-  };
-  std::vector<llvm::CallInst*> callbacks = inside(kThreadCallbackLoop), inits = inside(kThreadInit);
-  for (llvm::CallInst* call : callbacks) {
-    llvm::IRBuilder<> builder(call->getNextNode());
-    if (!hasNowait(*call) && needsClosingBarrier(*call)) blockBarrier(builder);
-    writeCallbackLoop(*call, {Sharing::Threads});
+  auto outside = [&](auto loop) { return !parallel.contains(&loop.call()); };
+  auto callbacks = CallbackLoop::in(kernel, Entry::ThreadsLoop);
+  auto inits = WorksharingLoop::in(kernel, Entry::ThreadsInit);
+  std::erase_if(callbacks, outside);
+  std::erase_if(inits, outside);
+  for (CallbackLoop loop : callbacks) {
+    llvm::IRBuilder<> builder(loop->getNextNode());
+    if (loop.endsWithBarrier() && needsClosingBarrier(loop.call())) blockBarrier(builder);
+    writeCallbackLoop(loop, {Sharing::Threads});
   }
-  for (llvm::CallInst* init : inits) {
-    if (std::optional<ClangLoop> loop = findCyclicLoop(*init)) rewrite(*loop, {Sharing::Threads});
-  }
+  for (WorksharingLoop init : inits)
+    if (std::optional<ClangLoop> loop = findCyclicLoop(init)) rewrite(*loop, {Sharing::Threads});
 }
 
 void serializeThreadLoops(llvm::Function& kernel) {
-  for (llvm::CallInst* call : callsIn(kernel, kThreadCallbackLoop))
-    writeCallbackLoop(*call, {Sharing::Nobody});
+  for (CallbackLoop loop : CallbackLoop::in(kernel, Entry::ThreadsLoop))
+    writeCallbackLoop(loop, {Sharing::Nobody});
   for (const ReductionCall& reduction : ReductionCall::allIn(kernel))
     if (!reduction.crossesTeams()) reduction.skip();
 }
 
 bool strideClangCombinedLoop(llvm::Function& kernel, llvm::Value* threads) {
-  std::vector<llvm::CallInst*> outer_inits = callsIn(kernel, kDistributeInit);
-  std::vector<llvm::CallInst*> inner_inits = callsIn(kernel, kThreadInit);
-  if (outer_inits.size() != 1 || inner_inits.size() != 1 || !dealsOneChunkPerBlock(*outer_inits[0]))
+  auto outer_inits = WorksharingLoop::in(kernel, Entry::TeamsInit);
+  auto inner_inits = WorksharingLoop::in(kernel, Entry::ThreadsInit);
+  if (outer_inits.size() != 1 || inner_inits.size() != 1 || !outer_inits[0].dealsOneChunkPerBlock())
     return false;
-  std::optional<ClangLoop> outer = findLoop(*outer_inits[0]),
-                           inner = findCyclicLoop(*inner_inits[0]);
+  std::optional<ClangLoop> outer = findLoop(outer_inits[0]), inner = findCyclicLoop(inner_inits[0]);
   if (!outer || !inner) return false;
 
   // The thread with the last iteration copies lastprivate variables out of both constructs.
   auto* is_last = llvm::cast<llvm::Instruction>(rewrite(*inner, {Sharing::Grid, threads}));
-  llvm::IRBuilder<>(is_last->getNextNode()).CreateStore(is_last, outer->operand(kIsLast));
-  llvm::IRBuilder<>(outer->init)
-      .CreateStore(llvm::ConstantInt::get(outer->index->getType(), 0), outer->operand(kStride));
+  llvm::IRBuilder<>(is_last->getNextNode()).CreateStore(is_last, outer->init.slot(kIsLast));
+  llvm::IRBuilder<>(&outer->init.call())
+      .CreateStore(llvm::ConstantInt::get(outer->index->getType(), 0), outer->init.slot(kStride));
   outer->init->eraseFromParent();
   outer->iterations.runOnce();
   return true;
 }
 
 bool strideCallbackCombinedLoops(llvm::Function& kernel, llvm::Value* threads) {
-  std::vector<llvm::CallInst*> calls = callsIn(kernel, "__kmpc_distribute_for_static_loop_");
-  for (llvm::CallInst* call : calls) writeCallbackLoop(*call, {Sharing::Grid, threads});
-  return !calls.empty();
+  std::vector<CallbackLoop> loops = CallbackLoop::in(kernel, Entry::CombinedLoop);
+  for (CallbackLoop loop : loops) writeCallbackLoop(loop, {Sharing::Grid, threads});
+  return !loops.empty();
 }
 
 std::vector<StridedLoop> StridedLoop::allIn(llvm::Function& kernel) {

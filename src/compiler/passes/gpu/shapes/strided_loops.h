@@ -10,8 +10,6 @@
 
 namespace ferry::passes {
 
-inline constexpr llvm::StringLiteral kThreadCallbackLoop = "__kmpc_for_static_loop_";
-
 // Who shares the iterations.
 struct Sharing {
   enum Among { Nobody, Teams, Threads, Grid } among;

@@ -9,6 +9,7 @@
 #include "compiler/passes/gpu/flatten.h"
 #include "compiler/passes/gpu/memory/move_variable.h"
 #include "compiler/passes/gpu/reductions/reduction_call.h"
+#include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes {
 namespace {
@@ -81,7 +82,7 @@ class TeamVariable {
     if (call.doesNotCapture(index) && call.onlyReadsMemory(index)) return true;
     writers_.push_back(&call);
     return llvm::isa<llvm::MemIntrinsic>(call) || externalCallee(call) == kReduce ||
-           externalCallee(call).starts_with("__kmpc_distribute_static_init_");
+           openmp::calls(call, Entry::TeamsInit);
   }
 
   llvm::CallInst* pin_;

@@ -1,3 +1,6 @@
+// Takes kernels whose modes are final, and gives each the vendor's attribute for the largest block
+// that it is launched with. The code generator divides the registers by that. The front ends' own
+// attributes leave out the main warp of a generic kernel.
 #include "compiler/passes/gpu/tuning/set_launch_bounds.h"
 
 #include <algorithm>

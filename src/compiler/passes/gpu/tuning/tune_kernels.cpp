@@ -1,3 +1,6 @@
+// Takes optimised kernels, and gives the same with hardware atomics, 32-bit arithmetic, invariant
+// descriptors and global pointers where those are safe. Each rests on something that LLVM does not
+// know about a kernel; the files beside this one say what.
 #include "compiler/passes/gpu/tuning/tune_kernels.h"
 
 #include "compiler/passes/common/optimize.h"

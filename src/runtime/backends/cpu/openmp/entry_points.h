@@ -8,14 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "abi/offload.h"
+
 namespace ferry::backends::cpu {
 
-struct Ident {
-  int32_t reserved[4];
-  const char* source;  // ";FILE;FUNCTION;LINE;COLUMN;;"
-};
-
-using Place = const Ident*;
+using Place = const abi::Ident*;
 using Unused = int32_t;
 
 struct EntryPoint {

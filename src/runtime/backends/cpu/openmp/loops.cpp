@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "abi/cpu_runtime.h"
+#include "abi/schedule.h"
 #include "runtime/backends/cpu/openmp/entry_points.h"
 #include "runtime/backends/cpu/openmp/team.h"
 #include "runtime/backends/cpu/thread_pool.h"
@@ -45,8 +46,8 @@ template <typename Index, typename Signed = std::make_signed_t<Index>>
 void staticInit(Place, Unused, int32_t schedule, int32_t* is_last, Index* lower, Index* upper,
                 Signed* stride, Signed /*increment*/, Signed chunk) {
   const Thread& thread = currentThread();
-  schedule &= abi::kScheduleMask;
-  bool among_teams = schedule == abi::kDistribute || schedule == abi::kDistributeChunked;
+  schedule = abi::withoutModifiers(schedule);
+  bool among_teams = abi::isAmongTeams(abi::Schedule(schedule));
   uint64_t members = among_teams ? thread.team.group.team_count : thread.team.size;
   uint64_t member = among_teams ? thread.team.group.team_number : thread.number;
   uint64_t trips = tripsOf(*lower, *upper), size = std::max<Signed>(chunk, 1);
@@ -83,9 +84,9 @@ void dispatchInit(Place, Unused, int32_t schedule, Index lower, Index upper, Sig
                   Signed chunk) {
   Thread& thread = currentThread();
   leaveDispatch(thread);
-  schedule &= abi::kScheduleMask;
+  schedule = abi::withoutModifiers(schedule);
   Dispatch& loop = thread.dispatch;
-  loop = {.ordered = schedule >= abi::kStaticChunked + abi::kOrderedOffset,
+  loop = {.ordered = abi::isOrdered(schedule),
           .lower = static_cast<uint64_t>(lower),
           .trips = tripsOf(lower, upper),
           .chunk = static_cast<uint64_t>(std::max<Signed>(chunk, 1))};

@@ -1,10 +1,10 @@
 // Barriers, the constructs that one member runs, cancellation, and the error directive.
 #include <string>
 
+#include "abi/place.h"
 #include "runtime/backends/cpu/fatal.h"
 #include "runtime/backends/cpu/openmp/entry_points.h"
 #include "runtime/backends/cpu/openmp/team.h"
-#include "support/text.h"
 
 namespace ferry::backends::cpu {
 namespace {
@@ -12,11 +12,9 @@ namespace {
 enum CancelKind : int32_t { kParallel = 1, kLoop, kSections, kTaskgroup };
 
 SourceLocation sourceOf(Place place) {
-  std::vector<std::string> fields = split(place && place->source ? place->source : "", ';');
-  if (fields.size() < 4 || fields[0] == "unknown") return {};
-  auto number = [](const std::string& text) { return parseInteger(text).value_or(0); };
-  return {fields[0], static_cast<uint32_t>(number(fields[fields.size() - 2])),
-          static_cast<uint32_t>(number(fields.back()))};
+  abi::Place where = abi::parsePlace(place ? place->place : nullptr);
+  if (where.file == "unknown") return {};
+  return {std::string(where.file), where.line, where.column};
 }
 
 void barrierSkipped(Place place) {
