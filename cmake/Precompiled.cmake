@@ -30,7 +30,7 @@ ferry_share_precompiled(ferry_standard_headers ""
             ferry_profile ferry_runtime ferry_support ferry_toolchain)
 # The compiler spends its time inside libLLVM, and gains nothing from more than -O1.
 ferry_share_precompiled(ferry_llvm_headers -O1 HEADERS ${llvm_headers} LIBRARIES ferry_llvm
-    TARGETS ferry_codegen ferry_driver ferry_flang_llvm ferry_passes)
+    TARGETS ferry_codegen ferry_driver ferry_flang_llvm ferry_passes ferry-opt)
 # The front ends' code is small and their headers are not, so it is built unoptimised.
 ferry_share_precompiled(ferry_clang_headers -O0
     HEADERS <clang/AST/StmtOpenMP.h> <clang/Frontend/CompilerInstance.h>

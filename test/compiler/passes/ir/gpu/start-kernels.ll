@@ -1,0 +1,22 @@
+; In a generic kernel the workers wait for a region's number, and call it directly.
+; RUN: --offload-arch=sm_90 -passes=start-kernels
+; CHECK: call i1 @__ferry_start_team(ptr @__omp_offloading_main_l7.dispatch)
+; CHECK: call void @__ferry_parallel(ptr @region.entry, i32 1,
+; CHECK: call void @__ferry_end_team()
+; CHECK: switch
+; CHECK: call void @region.entry(
+
+define void @__omp_offloading_main_l7() {
+  %sum = alloca i32
+  %captures = alloca ptr
+  store ptr %sum, ptr %captures
+  call void @__kmpc_parallel_60(ptr null, i32 0, i32 1, i32 -1, i32 -1, ptr @region, ptr null, ptr %captures, i64 1, i32 0)
+  ret void
+}
+
+define internal void @region(ptr %0, ptr %1, ptr %total) {
+  store i32 1, ptr %total
+  ret void
+}
+
+declare void @__kmpc_parallel_60(ptr, i32, i32, i32, i32, ptr, ptr, ptr, i64, i32)
