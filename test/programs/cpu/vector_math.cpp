@@ -63,6 +63,10 @@ static void check(uint64_t bound) {
   }
 }
 
+static float powerOfTen(float x) { return exp10f(x); }
+static double powerOfTen(double x) { return exp10(x); }
+static long double powerOfTen(long double x) { return exp10l(x); }
+
 #define FUNCTION(Name, expression)                           \
   struct Name {                                              \
     static constexpr const char* kText = #expression;        \
@@ -82,7 +86,13 @@ FUNCTION(CubeOfRoot, std::pow(x, Real(1.5)))
 FUNCTION(Atan2, std::atan2(x, y))
 FUNCTION(Erf, std::erf(x))
 FUNCTION(Tanh, std::tanh(x))
+FUNCTION(Tan, std::tan(x))
+FUNCTION(Exp2, std::exp2(x))
+FUNCTION(Expm1, std::expm1(x))
 FUNCTION(Log2, std::log2(x))
+FUNCTION(Log10, std::log10(x))
+FUNCTION(Log1p, std::log1p(x))
+FUNCTION(Exp10, powerOfTen(x))
 
 // The bounds are those that CUDA documents.
 int main() {
@@ -95,6 +105,11 @@ int main() {
   check<float, CubeOfRoot>(4), check<double, CubeOfRoot>(2);
   check<float, Atan2>(3), check<double, Atan2>(2);
   check<float, Erf>(2), check<double, Erf>(2);
-  check<float, Tanh>(2);
-  check<float, Log2>(1);
+  check<float, Tanh>(2), check<double, Tanh>(1);
+  check<double, Tan>(2), check<double, Exp2>(1);
+  check<float, Exp10>(2), check<double, Exp10>(1);
+  check<float, Expm1>(1), check<double, Expm1>(1);
+  check<float, Log2>(1), check<double, Log2>(1);
+  check<float, Log10>(2), check<double, Log10>(1);
+  check<float, Log1p>(1), check<double, Log1p>(1);
 }

@@ -44,9 +44,17 @@ struct MathFunction {
 using enum Form;
 constexpr MathFunction kFunctions[] = {
     {"exp", Own, Own},
+    {"exp2", Own, Libmvec},
+    {"exp10", Own, Own},
+    {"expm1", Own, Own},
+    {"tanh", Own, Libmvec},
     {"log", Own, Own},
+    {"log2", Own, Own},
+    {"log10", Own, Own},
+    {"log1p", Own, Own},
     {"sin", Own, Own},
     {"cos", Own, Own},
+    {"tan", Own, Libmvec},
     {"pow", Libmvec, Libmvec, 2},
     {"hypot", Libmvec, Libmvec, 2},
     {"atan2", Libmvec, Doubled, 2},
@@ -59,14 +67,6 @@ constexpr MathFunction kFunctions[] = {
     {"atanh", Libmvec, Libmvec},
     {"erf", Libmvec, Doubled},
     {"erfc", Libmvec, Libmvec},
-    {"tan", None, Libmvec},
-    {"tanh", None, Libmvec},
-    {"exp2", None, Libmvec},
-    {"exp10", None, Doubled},
-    {"expm1", None, Doubled},
-    {"log2", None, Doubled},
-    {"log10", None, Doubled},
-    {"log1p", None, Doubled},
     {"cosh", None, Doubled},
     {"cbrt", None, Doubled},
 };
@@ -174,7 +174,7 @@ llvm::Value* emitVectorCall(llvm::IRBuilder<>& builder, const MathFunction& func
   if (form == Own && inlined && lanes > width) width *= 2;
   std::string name = function.name.str() + (element->isFloatTy() ? "f" : "");
   name = form == Own
-             ? fmt::format("{}{}{}", kOwnPrefix.str(), name, width)
+             ? fmt::format("{}{}_{}", kOwnPrefix.str(), name, width)
              : fmt::format("_ZGVdN{}{}_{}", width, std::string(function.arguments, 'v'), name);
   llvm::Function* callee = declare(*builder.GetInsertBlock()->getModule(), name,
                                    llvm::FixedVectorType::get(element, width), function.arguments);
@@ -275,7 +275,6 @@ void expandVectorMath(llvm::Module& module, Context& context) {
   }
   linkOwnForms(module, context.options());
   for (auto& [function, calls] : users) {
-    // This makes sine and cosine take the very same vector.
     runLlvmPasses(*function, context, "early-cse");
     for (llvm::Value* call : calls) {
       llvm::InlineFunctionInfo info;
