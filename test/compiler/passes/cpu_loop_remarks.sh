@@ -56,6 +56,12 @@ void lanes(int n, double* x, double* y, int* counts) {
   for (int i = 0; i < n; i++)
 #pragma omp atomic
     counts[(int)(9 * exp(x[i]) + log(y[i]))]++;
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++) {
+    double sum = 0;
+    for (int k = 0; k < n; k++) sum += exp(x[i * n + k]);
+    y[i] = sum;
+  }
 }
 EOF
 cat >loops.f90 <<'EOF'
@@ -130,7 +136,7 @@ prints 'blocks.c:6:.*block kernel: a team runs on one core' 'blocks.c:9:.*run on
 
 succeeds ferry-cc "${flags[@]}" lanes.c
 prints 'lanes.c:3:.*side by side through their math calls' 'lanes.c:5:.*its own private arrays' \
-  'lanes.c:11:.*calls and atomics'
+  'lanes.c:11:.*calls and atomics' 'lanes.c:18:.*on vector lanes, and added in order'
 
 succeeds ferry-fc "${flags[@]}" loops.f90
 prints 'loops.f90:3:.*one private reduction each' 'loops.f90:3:.*run on vector lanes' \

@@ -134,6 +134,25 @@ static void atomics_that_meet(void) {
   CHECK(total == 0);
 }
 
+// Added in order, each term is too small to count. With a shift, a term feeds a later one.
+static void a_sum_along_each_row(int length, int shift) {
+  enum { ROWS = 10 };
+  double sums[2][ROWS];
+  for (int on_device = 0; on_device < 2; on_device++) {
+    double *rows = on_device ? got : want, *sum = sums[on_device];
+    for (int i = 0; i < N; i++) rows[i] = x[i];
+#pragma omp target teams distribute parallel for map(rows[ : N], \
+                                                         sum[ : ROWS]) if (target : on_device)
+    for (int row = 0; row < ROWS; row++) {
+      double *from = rows + row * 100, *to = from + shift, total = 0x1p53;
+      for (int k = 0; k < length; k++) total += to[k] = exp(-from[k]);
+      sum[row] = total;
+    }
+  }
+  compare();
+  for (int row = 0; row < ROWS; row++) CHECK(sums[0][row] == 0x1p53 && sums[1][row] == 0x1p53);
+}
+
 int main(void) {
   for (int i = 0; i < N + 8; i++) x[i] = 0.25 + i * 37 % 401 / 100.0;
   an_array_with_a_subscript_for_each_lane();
@@ -144,4 +163,5 @@ int main(void) {
   an_array_that_inner_loops_share(21);
   a_call_in_some_lanes();
   atomics_that_meet();
+  for (int shift = 0; shift < 4; shift += 3) a_sum_along_each_row(90, shift);
 }

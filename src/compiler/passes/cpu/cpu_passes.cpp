@@ -2,6 +2,7 @@
 
 #include "compiler/passes/checker/split_by_races.h"
 #include "compiler/passes/common/blocks_to_stack.h"
+#include "compiler/passes/common/call_graph.h"
 #include "compiler/passes/common/optimize.h"
 #include "compiler/passes/common/retry_loops.h"
 #include "compiler/passes/common/simd_promises.h"
@@ -10,6 +11,7 @@
 #include "compiler/passes/cpu/image/bind_imports.h"
 #include "compiler/passes/cpu/image/catch_crashes.h"
 #include "compiler/passes/cpu/image/large_locals.h"
+#include "compiler/passes/cpu/loops/loop_tags.h"
 #include "compiler/passes/cpu/loops/prepare_loops.h"
 #include "compiler/passes/cpu/loops/scalar_loops.h"
 #include "compiler/passes/cpu/loops/spread_loops.h"
@@ -26,9 +28,21 @@
 namespace ferry::passes {
 namespace {
 
+// A team's arrays are too short to repay the calls of memcpy and memset that LLVM would make.
+void keepThreadLoops(llvm::Module& module) {
+  std::vector<llvm::Function*> teams;
+  for (llvm::Function& function : module)
+    if (!function.isDeclaration() && !cpu::taggedHeaders(function, cpu::kThreadsTag).empty())
+      teams.push_back(&function);
+  if (teams.empty()) return;
+  for (llvm::Function* function : CallGraph(module).callers(teams))
+    for (const char* name : {"no-builtin-memcpy", "no-builtin-memset"}) function->addFnAttr(name);
+}
+
 // The half of LLVM's pipeline that is the same for every vector unit, so that it runs only once.
 // What -O3 adds to it is copies of loops, and each would be compiled three times.
 void simplifyFully(llvm::Module& module, Context& context) {
+  keepThreadLoops(module);
   std::string pipeline =
       fmt::format("thinlto-pre-link<O{}>,globaldce", std::min(context.options().opt_level, 2U));
   runLlvmPasses(module, context, pipeline);

@@ -5,12 +5,14 @@
 #include "compiler/passes/cpu/loops/scalar_loops.h"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ScalarEvolutionNormalization.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/loops/loop_cost.h"
@@ -39,6 +41,48 @@ void prefetchInput(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
     prefetchAhead(builder, load->getPointerOperand());
     return;
   }
+}
+
+void prefetch(llvm::IRBuilder<>& builder, llvm::Value* address) {
+  // For reading, into every level of the data cache.
+  builder.CreateIntrinsic(builder.getVoidTy(), llvm::Intrinsic::prefetch,
+                          {address, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+}
+
+// In a grid-stride loop a team reads a kilobyte or two and then jumps, which the processor does not
+// foresee. Returns whether the loop over the threads now fetches what its next run will read.
+bool prefetchNextTrip(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+  constexpr int kLineBytes = 64, kPageBytes = 4096;
+  if (!loop.isInnermost() || !loop.getParentLoop() || !loop.getLoopPredecessor()) return false;
+  llvm::Instruction* before = loop.getLoopPredecessor()->getTerminator();
+  llvm::SCEVExpander expander(evolution, "jump");
+  std::vector<const llvm::SCEV*> fetched;
+  for (llvm::Instruction& instruction : *loop.getHeader()) {
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+    const auto* series =
+        load ? llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(load->getPointerOperand()))
+             : nullptr;
+    if (!series || series->getLoop() != &loop) continue;
+    const llvm::SCEV* start = series->getStart();
+    const llvm::SCEV* jump = evolution.getMinusSCEV(
+        llvm::denormalizeForPostIncUse(start, {loop.getParentLoop()}, evolution), start);
+    auto is_near = [&](const llvm::SCEV* distance, int bytes) {
+      const auto* known = llvm::dyn_cast<llvm::SCEVConstant>(distance);
+      return known && known->getAPInt().abs().ult(bytes);
+    };
+    auto in_same_line = [&](const llvm::SCEV* other) {
+      return is_near(evolution.getMinusSCEV(start, other), kLineBytes);
+    };
+    if (llvm::isa<llvm::SCEVCouldNotCompute>(jump) || is_near(jump, kPageBytes) ||
+        llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(load->getPointerOperand())) ||
+        llvm::any_of(fetched, in_same_line) || !expander.isSafeToExpandAt(jump, before))
+      continue;
+    fetched.push_back(start);
+    llvm::Value* bytes = expander.expandCodeFor(jump, jump->getType(), before->getIterator());
+    llvm::IRBuilder<> builder(load);
+    prefetch(builder, builder.CreatePtrAdd(load->getPointerOperand(), bytes));
+  }
+  return !fetched.empty();
 }
 
 // Whether a number, perhaps after additions, only picks elements of an even size. `steps` gets the
@@ -165,6 +209,8 @@ void markShortLoops(llvm::Module& module, Context& /*context*/) {
       if (!is_short) continue;
       llvm::addStringMetadataToLoop(loop, "llvm.loop.align", kAlignment);
       if (!hasTag(*loop, kIterationsTag) || hasTag(*loop, "llvm.loop.isvectorized")) continue;
+      loop->setLoopID(llvm::makePostTransformationMetadata(function.getContext(), loop->getLoopID(),
+                                                           {kNoUnrollingTag}, {}));
       llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kCopies);
       llvm::addStringMetadataToLoop(loop, kShortTag, 1);
     }
@@ -175,17 +221,16 @@ void prefetchInputs(llvm::Module& module, Context& /*context*/) {
   for (llvm::Function& function : module) {
     if (vectorBytes(function) == 0) continue;
     LoopAnalyses analyses(function);
-    for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder())
+    for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
+      if (hasTag(*loop, kThreadsTag) && prefetchNextTrip(*loop, analyses.evolution)) continue;
       if (hasTag(*loop, kShortTag)) prefetchInput(*loop, analyses.evolution);
+    }
   }
 }
 
 void prefetchAhead(llvm::IRBuilder<>& builder, llvm::Value* address) {
   constexpr uint64_t kBytesAhead = 2048;
-  llvm::Value* ahead = builder.CreatePtrAdd(address, builder.getInt64(kBytesAhead));
-  // For reading, into every level of the data cache.
-  builder.CreateIntrinsic(builder.getVoidTy(), llvm::Intrinsic::prefetch,
-                          {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+  prefetch(builder, builder.CreatePtrAdd(address, builder.getInt64(kBytesAhead)));
 }
 
 void shortenConversions(llvm::Module& module, Context& /*context*/) {

@@ -70,10 +70,15 @@ void LaneBody::emitArrayAccess(llvm::Instruction& access, llvm::Value* mask) {
       loaded = loaded ? builder_.CreateSelect(here, old, loaded) : old;
     }
   } else {
+    // An idle lane rewrites its first element, which costs less than a branch for each.
+    if (mask)
+      offset = builder_.CreateSelect(mask, offset, llvm::Constant::getNullValue(offset->getType()));
     llvm::Value* addresses = builder_.CreateGEP(element, address_at(offset),
                                                 builder_.CreateStepVector(offset->getType()));
-    loaded = stored ? builder_.CreateMaskedScatter(stored, addresses, alignment, mask)
-                    : builder_.CreateMaskedGather(type, addresses, alignment, mask);
+    loaded = builder_.CreateMaskedGather(type, addresses, alignment);
+    if (stored)
+      builder_.CreateMaskedScatter(mask ? builder_.CreateSelect(mask, stored, loaded) : stored,
+                                   addresses, alignment);
   }
   if (!stored) define(&access, builder_.CreateExtractElement(loaded, uint64_t{0}), loaded);
 }

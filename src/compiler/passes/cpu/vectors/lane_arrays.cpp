@@ -159,7 +159,7 @@ std::string LaneArrays::add(llvm::AllocaInst& array, const llvm::Loop& loop) {
 }
 
 unsigned LaneArrays::elementsToPickFrom(const llvm::Instruction& access) const {
-  constexpr uint64_t kMostElements = 8;
+  constexpr uint64_t kMostElements = 16;
   const llvm::AllocaInst* array = arrayOf(access);
   if (!array) return 0;
   uint64_t elements =

@@ -104,7 +104,7 @@ llvm::Value* LaneBody::emitVector(llvm::Instruction& instruction, llvm::Value* m
     copy->setOperand(
         1, builder_.CreateSelect(mask, copy->getOperand(1), llvm::ConstantInt::get(type, 1)));
   // A lane's part of a sum may overflow where the whole does not.
-  auto updated = [&](const LaneReduction& one) { return one.update == &instruction; };
+  auto updated = [&](const LaneReduction& one) { return one.steps.contains(&instruction); };
   if (type->isIntOrIntVectorTy() && llvm::any_of(plan_.reductions(), updated))
     copy->dropPoisonGeneratingFlags();
   return builder_.Insert(copy);
@@ -161,34 +161,6 @@ llvm::Value* LaneBody::emitRepeated(llvm::Instruction& instruction, llvm::Value*
   builder_.SetInsertPoint(after);
   if (!results) return nullptr;
   return builder_.CreateTrunc(builder_.CreateLoad(widen(result), results), widen(copy->getType()));
-}
-
-void LaneBody::emitLoad(llvm::LoadInst& load, llvm::Value* mask) {
-  llvm::Type* type = widen(load.getType());
-  llvm::Value *address = load.getPointerOperand(), *all = nullptr;
-  if (!plan_.isConsecutive(load))
-    all = builder_.CreateMaskedGather(type, vector(address), load.getAlign(), mask);
-  else if (mask)
-    all = builder_.CreateMaskedLoad(type, scalar(address), load.getAlign(), mask);
-  else
-    all = builder_.CreateAlignedLoad(type, scalar(address), load.getAlign());
-  define(&load, builder_.CreateExtractElement(all, uint64_t{0}), all);
-}
-
-void LaneBody::emitStore(llvm::StoreInst& store, llvm::Value* mask) {
-  llvm::Value *address = store.getPointerOperand(), *value = vector(store.getValueOperand());
-  if (!plan_.isConsecutive(store)) {
-    builder_.CreateMaskedScatter(value, vector(address), store.getAlign(), mask);
-  } else if (mask) {
-    builder_.CreateMaskedStore(value, scalar(address), store.getAlign(), mask);
-  } else if (streaming_) {
-    llvm::Metadata* yes = llvm::ConstantAsMetadata::get(builder_.getInt32(1));
-    builder_.CreateAlignedStore(value, scalar(address), llvm::Align(kCacheLineBytes))
-        ->setMetadata(llvm::LLVMContext::MD_nontemporal,
-                      llvm::MDNode::get(store.getContext(), yes));
-  } else {
-    builder_.CreateAlignedStore(value, scalar(address), store.getAlign());
-  }
 }
 
 llvm::BasicBlock* newBlock(const LanePlan& plan, const char* name) {

@@ -27,6 +27,7 @@ class LaneBody {
     return scalars_.lookup_or(original, original);
   }
   llvm::Value* vector(llvm::Value* original);
+  llvm::Value* inLane(llvm::Value* original, unsigned lane);
 
   // All but its phis and its terminator. A null mask stands for all lanes.
   void emitInstructions(llvm::BasicBlock& block, llvm::Value* mask = nullptr);
@@ -41,8 +42,10 @@ class LaneBody {
   void emitArrayAccess(llvm::Instruction& access, llvm::Value* mask);
   llvm::AllocaInst* copyOf(llvm::AllocaInst& array);
   llvm::Value* offsetOf(llvm::Instruction& access);
+  // And these for other memory, in lane_memory.cpp.
   void emitLoad(llvm::LoadInst& load, llvm::Value* mask);
   void emitStore(llvm::StoreInst& store, llvm::Value* mask);
+  llvm::SmallVector<llvm::Value*> addressesOf(llvm::Instruction& access, llvm::Value* mask);
 
   const LanePlan& plan_;
   llvm::IRBuilder<>& builder_;
@@ -53,10 +56,9 @@ class LaneBody {
   llvm::DenseMap<llvm::AllocaInst*, llvm::AllocaInst*> arrays_;  // their copies with vectors
 };
 
-// The two ways to copy the control flow. Each starts where the builder is, with the header's phis
-// defined, and leaves the builder at the end of the latch.
-void emitUniformFlow(LaneBody& body);
-void emitMaskedFlow(LaneBody& body);
+// Copies the control flow. It starts where the builder is, with the header's phis defined, and
+// leaves the builder at the end of the latch.
+void emitFlow(LaneBody& body);
 
 // In front of the plan's loop.
 llvm::BasicBlock* newBlock(const LanePlan& plan, const char* name);

@@ -10,7 +10,9 @@ namespace {
 
 // In simple instructions.
 constexpr double kDivision = 8, kMathCall = 50, kRepeatedCall = 20;
-constexpr double kMovingOneLane = 3, kMaskingOneLane = 3, kMaskingABlock = 4;
+constexpr double kMispredicting = 12;  // on average, for a branch that depends on the data
+constexpr double kGatheringOneLane = 1.5, kMovingOneLane = 3, kMaskingOneLane = 4.5,
+                 kMaskingABlock = 4;
 constexpr double kUnknownTrips = 16;
 // What is lost to idle lanes, in a branch and in a loop that they leave one by one.
 constexpr double kBranchWaste = 1.5, kLoopWaste = 2;
@@ -24,6 +26,10 @@ double scalarCost(const LanePlan& plan, const llvm::Instruction& instruction) {
       llvm::isAssumeLikeIntrinsic(&instruction))
     return 0;
   if (isMathCall(instruction)) return kMathCall;
+  const llvm::BasicBlock* block = instruction.getParent();
+  if (instruction.isTerminator() && plan.isVarying(&instruction) &&
+      !plan.analyses().loops.getLoopFor(block)->isLoopExiting(block))
+    return kMispredicting;
   if (plan.isRepeated(instruction)) return kRepeatedCall;
   const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   bool divides = instruction.getOpcode() == llvm::Instruction::FDiv || instruction.isIntDivRem() ||
@@ -46,7 +52,8 @@ double laneCost(const LanePlan& plan, const llvm::Instruction& instruction, unsi
   if (unsigned elements = plan.arrays().elementsToPickFrom(instruction))
     return (plan.isConsecutive(instruction) ? cost : 2.0 * elements) / lanes;
   if (!plan.isVarying(&instruction) || !goesLaneByLane(plan, instruction)) return cost / lanes;
-  return cost + kMovingOneLane +
+  return cost +
+         (llvm::getLoadStorePointerOperand(&instruction) ? kGatheringOneLane : kMovingOneLane) +
          (plan.isConditional(*instruction.getParent()) ? kMaskingOneLane : 0);
 }
 
@@ -71,7 +78,7 @@ unsigned lanesWorthUsing(const LanePlan& plan, unsigned vector_bytes) {
   for (const llvm::BasicBlock* block : plan.loop().blocks()) {
     const llvm::Loop* own = plan.analyses().loops.getLoopFor(block);
     double count = 1, waste = 1;
-    if (plan.needsMasks() && own->getLoopLatch() &&
+    if (plan.isConditional(*block) &&
         !plan.analyses().dominators.dominates(block, own->getLoopLatch()))
       count /= kBranchWaste, waste *= kBranchWaste;
     for (const llvm::Loop* loop = own; loop != &plan.loop(); loop = loop->getParentLoop()) {

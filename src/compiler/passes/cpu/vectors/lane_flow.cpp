@@ -1,12 +1,14 @@
 // Where all lanes branch alike, the blocks are copied as they are.
 //
-// Where they may not, the blocks are laid in a line, each with a mask of the lanes that have come
-// to it. A branch adds lanes to its targets' masks and blends their values into the targets' phis.
-// A block whose mask is empty is skipped, and an inner loop repeats until no lane is at its header.
-// Masks and phis are written as variables, for LLVM to promote to registers.
+// In a region where they may not, the blocks are laid in a line, each with a mask of the lanes that
+// have come to it. A branch adds lanes to its targets' masks and blends their values into the
+// targets' phis. A block whose mask is empty is skipped, and an inner loop repeats until no lane is
+// at its header. Masks and phis are written as variables, for LLVM to promote to registers.
 #include <llvm/Analysis/LoopIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "compiler/passes/cpu/loops/loop_cost.h"
 #include "compiler/passes/cpu/regions/constructs.h"
 #include "compiler/passes/cpu/vectors/lane_body.h"
 
@@ -19,19 +21,43 @@ std::vector<llvm::BasicBlock*> blocksInOrder(const LanePlan& plan) {
   return {blocks.begin(), blocks.end()};
 }
 
-// The copy of a block is several where it has a repeated instruction. This gives the last of them.
-using LastBlocks = llvm::DenseMap<llvm::BasicBlock*, llvm::BasicBlock*>;
+// Where a copied edge comes from, and what it brings to each phi at its end.
+struct Arrival {
+  llvm::BasicBlock* from;
+  llvm::DenseMap<llvm::PHINode*, std::pair<llvm::Value*, llvm::Value*>> blended;  // after a region
+};
 
-void connectPhi(LaneBody& body, llvm::PHINode& phi, const LastBlocks& last) {
+// By the original block that the edge leaves, or for a region by its entry.
+using Arrivals = llvm::DenseMap<llvm::BasicBlock*, Arrival>;
+
+void connectPhi(LaneBody& body, llvm::PHINode& phi, const Arrivals& arrivals) {
+  auto* first = llvm::cast<llvm::PHINode>(body.scalar(&phi));
+  auto* wide = body.plan().isVarying(&phi) ? llvm::cast<llvm::PHINode>(body.vector(&phi)) : nullptr;
   for (auto [value, block] : llvm::zip(phi.incoming_values(), phi.blocks())) {
-    llvm::BasicBlock* from = last.at(block);
-    llvm::cast<llvm::PHINode>(body.scalar(&phi))->addIncoming(body.scalar(value), from);
-    if (!body.plan().isVarying(&phi)) continue;
-    auto* wide = llvm::cast<llvm::PHINode>(body.vector(&phi));
+    llvm::BasicBlock* entry = body.plan().regions().entryAround(*block);
+    const auto& [from, blended] = arrivals.at(entry ? entry : block);
+    bool repeated = first->getBasicBlockIndex(from) >= 0;
+    if (auto both = blended.find(&phi); both != blended.end()) {
+      if (repeated) continue;
+      first->addIncoming(both->second.first, from);
+      wide->addIncoming(both->second.second, from);
+      continue;
+    }
+    first->addIncoming(body.scalar(value), from);
+    if (!wide) continue;
     body.builder().SetInsertPoint(from->getTerminator());
-    bool repeated = wide->getBasicBlockIndex(from) >= 0;
     wide->addIncoming(repeated ? wide->getIncomingValueForBlock(from) : body.vector(value), from);
   }
+}
+
+// Such a block costs less than a mispredicted branch around it, and is harmless with no lane.
+bool runsEvenIfIdle(const llvm::BasicBlock& block, const LanePlan& plan) {
+  constexpr size_t kShortBlock = 16;
+  return block.size() <= kShortBlock && llvm::all_of(block, [&](const llvm::Instruction& step) {
+           if (llvm::isa<llvm::PHINode>(step) || step.isTerminator()) return true;
+           return plan.isVarying(&step) && !isMathCall(step) && !step.mayReadFromMemory() &&
+                  llvm::isSafeToSpeculativelyExecute(&step);
+         });
 }
 
 class MaskedFlow {
@@ -40,14 +66,31 @@ class MaskedFlow {
       : body_(body),
         plan_(body.plan()),
         builder_(body.builder()),
-        blocks_(blocksInOrder(plan_)),
+        all_blocks_(blocksInOrder(plan_)),
         mask_type_(body.widen(builder_.getInt1Ty())) {}
 
-  void emit() {
-    for (llvm::BasicBlock* block : blocks_)
+  // From the end of the entry's instructions to the exit.
+  Arrival emit(LaneRegion region) {
+    blocks_.clear();
+    for (llvm::BasicBlock* block : all_blocks_)
+      if (plan_.regions().entryAround(*block) == region.entry) blocks_.push_back(block);
+    for (llvm::BasicBlock* block : blocks_) {
       if (plan_.isConditional(*block)) clearMask(*block);
-    emitLoop(plan_.loop());
-    // A skipped block's values are used only where its lanes would have gone.
+      forgetPhis(*block);
+    }
+    forgetPhis(*region.exit);
+    emitEdges(*region.entry, nullptr);
+    emitLoop(*plan_.analyses().loops.getLoopFor(region.entry));
+    Arrival arrival;
+    arrival.from = builder_.GetInsertBlock();
+    for (llvm::PHINode& phi : region.exit->phis())
+      arrival.blended[&phi] = {read(&phi, phi.getType()), read(&phi, body_.widen(phi.getType()))};
+    builder_.CreateBr(llvm::cast<llvm::BasicBlock>(body_.scalar(region.exit)));
+    return arrival;
+  }
+
+  // A skipped block's values are used only where its lanes would have gone.
+  void finish() {
     for (llvm::BasicBlock* block : skippable_)
       for (llvm::Instruction& value : llvm::make_early_inc_range(*block))
         if (value.isUsedOutsideOfBlock(block)) llvm::DemoteRegToStack(value);
@@ -68,6 +111,11 @@ class MaskedFlow {
   }
   void clearMask(llvm::BasicBlock& block) {
     write(&block, llvm::Constant::getNullValue(mask_type_));
+  }
+  // Or the values of the region's last run would be kept, to be blended with.
+  void forgetPhis(llvm::BasicBlock& block) {
+    for (llvm::PHINode& phi : block.phis())
+      if (plan_.isVarying(&phi)) write(&phi, llvm::PoisonValue::get(body_.widen(phi.getType())));
   }
 
   void emitLoop(const llvm::Loop& loop) {
@@ -95,6 +143,7 @@ class MaskedFlow {
     if (!plan_.isConditional(block)) return emitContents(block, nullptr);
     llvm::Value* mask = read(&block, mask_type_);
     clearMask(block);
+    if (runsEvenIfIdle(block, plan_)) return emitContents(block, mask);
     llvm::BasicBlock *taken = newBlock(plan_, "lanes.some"), *after = newBlock(plan_, "lanes.next");
     builder_.CreateCondBr(builder_.CreateOrReduce(mask), taken, after);
     builder_.SetInsertPoint(taken);
@@ -106,21 +155,31 @@ class MaskedFlow {
   }
 
   void emitContents(llvm::BasicBlock& block, llvm::Value* mask) {
-    if (&block != plan_.loop().getHeader()) {
-      for (llvm::PHINode& phi : block.phis()) {
-        llvm::Value* all = plan_.isVarying(&phi) ? read(&phi, body_.widen(phi.getType())) : nullptr;
-        body_.define(&phi, read(&phi, phi.getType()), all);
-      }
+    for (llvm::PHINode& phi : block.phis()) {
+      llvm::Value* all = plan_.isVarying(&phi) ? read(&phi, body_.widen(phi.getType())) : nullptr;
+      body_.define(&phi, read(&phi, phi.getType()), all);
     }
     body_.emitInstructions(block, mask);
-    if (&block == plan_.loop().getLoopLatch()) return;
+    emitEdges(block, mask);
+  }
+
+  void emitEdges(llvm::BasicBlock& block, llvm::Value* mask) {
     if (!mask) mask = llvm::Constant::getAllOnesValue(mask_type_);
+    auto divert = [&](llvm::Value* taken, llvm::BasicBlock* target) {
+      emitEdge(block, *target, builder_.CreateLogicalAnd(mask, taken));
+      mask = builder_.CreateLogicalAnd(mask, builder_.CreateNot(taken));
+    };
+    if (auto* choice = llvm::dyn_cast<llvm::SwitchInst>(block.getTerminator())) {
+      for (auto& each : choice->cases())
+        divert(builder_.CreateICmpEQ(body_.vector(choice->getCondition()),
+                                     body_.vector(each.getCaseValue())),
+               each.getCaseSuccessor());
+      return emitEdge(block, *choice->getDefaultDest(), mask);
+    }
     auto* branch = llvm::cast<llvm::BranchInst>(block.getTerminator());
-    if (branch->isUnconditional()) return emitEdge(block, *branch->getSuccessor(0), mask);
-    llvm::Value* taken = body_.vector(branch->getCondition());
-    emitEdge(block, *branch->getSuccessor(0), builder_.CreateLogicalAnd(mask, taken));
-    emitEdge(block, *branch->getSuccessor(1),
-             builder_.CreateLogicalAnd(mask, builder_.CreateNot(taken)));
+    if (branch->isConditional())
+      divert(body_.vector(branch->getCondition()), branch->getSuccessor(0));
+    emitEdge(block, *branch->getSuccessor(branch->getNumSuccessors() - 1), mask);
   }
 
   void emitEdge(llvm::BasicBlock& from, llvm::BasicBlock& to, llvm::Value* mask) {
@@ -139,7 +198,8 @@ class MaskedFlow {
   LaneBody& body_;
   const LanePlan& plan_;
   llvm::IRBuilder<>& builder_;
-  std::vector<llvm::BasicBlock*> blocks_;
+  std::vector<llvm::BasicBlock*> all_blocks_;
+  std::vector<llvm::BasicBlock*> blocks_;  // inside the region at hand
   llvm::Type* mask_type_;
   llvm::DenseMap<std::pair<llvm::Value*, llvm::Type*>, llvm::Value*> variables_;
   std::vector<llvm::BasicBlock*> skippable_;
@@ -147,10 +207,12 @@ class MaskedFlow {
 
 }  // namespace
 
-void emitUniformFlow(LaneBody& body) {
+void emitFlow(LaneBody& body) {
   llvm::IRBuilder<>& builder = body.builder();
   const llvm::Loop& loop = body.plan().loop();
+  const LaneRegions& regions = body.plan().regions();
   std::vector<llvm::BasicBlock*> blocks = blocksInOrder(body.plan());
+  std::erase_if(blocks, [&](llvm::BasicBlock* block) { return regions.entryAround(*block); });
   auto move_to = [&](llvm::BasicBlock* block) {
     builder.SetInsertPoint(llvm::cast<llvm::BasicBlock>(body.scalar(block)));
   };
@@ -158,7 +220,8 @@ void emitUniformFlow(LaneBody& body) {
     body.define(block, block == loop.getHeader() ? builder.GetInsertBlock()
                                                  : newBlock(body.plan(), "lanes.body"));
   std::vector<llvm::PHINode*> phis;
-  LastBlocks last;
+  Arrivals arrivals;
+  MaskedFlow masked(body);
   for (llvm::BasicBlock* block : blocks) {
     move_to(block);
     for (llvm::PHINode& phi : block->phis()) {
@@ -169,15 +232,18 @@ void emitUniformFlow(LaneBody& body) {
       phis.push_back(&phi);
     }
     body.emitInstructions(*block);
-    last[block] = builder.GetInsertBlock();
+    if (llvm::BasicBlock* exit = regions.exitOf(*block)) {
+      arrivals[block] = masked.emit({block, exit});
+      continue;
+    }
+    arrivals[block].from = builder.GetInsertBlock();
     if (block == loop.getLoopLatch()) continue;
     llvm::Instruction* branch = body.emitScalar(*block->getTerminator());
     if (branch->hasMetadata(llvm::LLVMContext::MD_loop)) markWidened(*branch);
   }
-  for (llvm::PHINode* phi : phis) connectPhi(body, *phi, last);
-  builder.SetInsertPoint(last.at(loop.getLoopLatch()));
+  for (llvm::PHINode* phi : phis) connectPhi(body, *phi, arrivals);
+  masked.finish();
+  builder.SetInsertPoint(arrivals.at(loop.getLoopLatch()).from);
 }
-
-void emitMaskedFlow(LaneBody& body) { MaskedFlow(body).emit(); }
 
 }  // namespace ferry::passes::cpu

@@ -26,30 +26,6 @@ bool fitsLanes(const llvm::Type* type) {
           llvm::is_contained({1U, 8U, 16U, 32U, 64U}, type->getIntegerBitWidth()));
 }
 
-bool isSum(llvm::PHINode& phi, llvm::Instruction& update) {
-  auto self = m_Specific(&phi);
-  if (!phi.hasOneUse()) return false;
-  if (match(&update, m_c_Add(self, m_Value()))) return true;
-  return (match(&update, m_c_FAdd(self, m_Value())) ||
-          match(&update, m_Intrinsic<llvm::Intrinsic::fmuladd>(m_Value(), m_Value(), self))) &&
-         update.hasAllowReassoc();
-}
-
-// Each lane compares as a thread would, so a NaN is passed over exactly as the source says.
-bool isExtremum(llvm::PHINode& phi, llvm::Instruction& update) {
-  if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&update))
-    return phi.hasOneUse() && phi.user_back() == call &&
-           (llvm::isa<llvm::MinMaxIntrinsic>(call) ||
-            call->getIntrinsicID() == llvm::Intrinsic::maxnum ||
-            call->getIntrinsicID() == llvm::Intrinsic::minnum);
-  llvm::Value *one = nullptr, *other = nullptr;
-  llvm::CmpPredicate test;
-  return match(&update, m_Select(m_OneUse(m_FCmp(test, m_Value(one), m_Value(other))), m_Value(),
-                                 m_Value())) &&
-         match(&update, m_c_Select(m_Specific(one), m_Specific(other))) &&
-         !llvm::FCmpInst::isEquality(test) && (one == &phi || other == &phi) && phi.hasNUses(2);
-}
-
 bool canWiden(const llvm::Instruction& instruction) {
   if (offeredVectorMath(instruction)) return true;
   if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction))
@@ -116,14 +92,9 @@ bool LanePlan::classifyHeaderPhi(llvm::PHINode& phi) {
       return llvm::SCEVExpander(evolution, "lanes").isSafeToExpand(series->getOperand(1));
     }
   }
-  auto* update =
-      llvm::dyn_cast<llvm::Instruction>(phi.getIncomingValueForBlock(loop_.getLoopLatch()));
-  auto only_carried = [&](llvm::User* user) {
-    return user == &phi || !loop_.contains(llvm::cast<llvm::Instruction>(user));
-  };
-  if (!update || !llvm::all_of(update->users(), only_carried)) return false;
-  reductions_.push_back({&phi, update, isSum(phi, *update)});
-  return reductions_.back().is_sum || isExtremum(phi, *update);
+  std::optional<LaneReduction> reduction = asReduction(phi, loop_);
+  if (reduction) reductions_.push_back(*reduction);
+  return reduction.has_value();
 }
 
 bool LanePlan::leavesOnlyKnownValues() const {
@@ -137,8 +108,14 @@ bool LanePlan::leavesOnlyKnownValues() const {
 }
 
 bool LanePlan::isConditional(const llvm::BasicBlock& block) const {
-  return needs_masks_ && (analyses_.loops.getLoopFor(&block) != &loop_ ||
-                          !analyses_.dominators.dominates(&block, loop_.getLoopLatch()));
+  const llvm::BasicBlock* entry = regions_.entryAround(block);
+  return entry && (analyses_.loops.getLoopFor(&block) != analyses_.loops.getLoopFor(entry) ||
+                   !analyses_.dominators.dominates(&block, regions_.exitOf(*entry)));
+}
+
+std::optional<int64_t> LanePlan::spacingOf(const llvm::Instruction& access) const {
+  std::optional<Stride> stride = strides_.lookup(llvm::getLoadStorePointerOperand(&access));
+  return stride ? std::optional(stride->step) : std::nullopt;
 }
 
 // Once lanes part ways, they may bring different values to wherever paths meet.
@@ -149,11 +126,16 @@ void LanePlan::findVarying() {
       if (arrays_.arrayOf(instruction) ||
           (instruction.mayWriteToMemory() && canRepeat(instruction)))
         spreadVarying({&instruction});
-  needs_masks_ = llvm::any_of(loop_.blocks(), [&](const llvm::BasicBlock* block) {
-    return block != loop_.getLoopLatch() && isVarying(block->getTerminator());
-  });
-  for (llvm::BasicBlock* block : loop_.blocks())
-    if (needs_masks_ && !analyses_.loops.isLoopHeader(block)) spreadVarying(phisOf(*block));
+  llvm::PostDominatorTree post_dominators(*loop_.getHeader()->getParent());
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (llvm::BasicBlock* block : loop_.blocks())
+      if (block != loop_.getLoopLatch() && isVarying(block->getTerminator()))
+        grew |= regions_.enclose(*block, analyses_, post_dominators);
+    for (llvm::BasicBlock* block : loop_.blocks())
+      if (regions_.isMeetingPlace(*block) && !analyses_.loops.isLoopHeader(block))
+        spreadVarying(phisOf(*block));
+  }
 }
 
 // To all that depends on these.
@@ -169,12 +151,16 @@ std::string LanePlan::examine(llvm::Instruction& instruction) {
   if (&instruction == loop_.getLoopLatch()->getTerminator()) return {};
   if (instruction.getType()->isVoidTy() && llvm::isAssumeLikeIntrinsic(&instruction)) return {};
   if (instruction.isTerminator())
-    return needs_masks_ && !llvm::isa<llvm::BranchInst>(instruction) ? "has a switch" : "";
+    return llvm::isa<llvm::BranchInst, llvm::SwitchInst>(instruction) ? "" : "may throw or jump";
   if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
       store && !isVarying(store->getPointerOperand()) && !arrays_.arrayOf(*store)) {
     stores_last_value_ = true;
-    bool rare = isConditional(*store->getParent()) && fitsLanes(store->getAccessType());
-    return rare ? "" : "stores to the same place in every iteration";
+    bool rare =
+        isConditional(*store->getParent()) ||
+        (needsMasks() && !analyses_.dominators.dominates(store->getParent(), loop_.getLoopLatch()));
+    return rare && fitsLanes(store->getAccessType())
+               ? ""
+               : "stores to the same place in every iteration";
   }
   if (!isVarying(&instruction)) return instruction.mayHaveSideEffects() ? "has a side effect" : "";
   auto fits = [](const llvm::Value* value) { return fitsLanes(value->getType()); };
@@ -288,7 +274,8 @@ std::optional<LanePlan::Stride> LanePlan::strideOfAddress(llvm::GetElementPtrIns
 
 // An inner loop's counter keeps the stride that it starts with, if all lanes advance it alike.
 std::optional<LanePlan::Stride> LanePlan::strideOfInnerPhi(llvm::PHINode& phi) {
-  if (phi.getNumIncomingValues() == 1 && !needs_masks_) return strideOf(phi.getIncomingValue(0));
+  if (phi.getNumIncomingValues() == 1 && !regions_.isMeetingPlace(*phi.getParent()))
+    return strideOf(phi.getIncomingValue(0));
   const llvm::Loop* inner = analyses_.loops.getLoopFor(phi.getParent());
   if (inner == &loop_ || inner->getHeader() != phi.getParent() || !inner->isLoopSimplifyForm())
     return std::nullopt;

@@ -1,7 +1,7 @@
 // Whether a loop's iterations can run side by side in vector lanes, inner loops and all.
 //
 // A value is uniform when all lanes agree on it, and varying otherwise. While every branch
-// is uniform the lanes stay together; one varying branch, and they need masks.
+// is uniform the lanes stay together; in the region of a varying branch they need masks.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -14,15 +14,10 @@
 
 #include "compiler/passes/cpu/loops/loop_tags.h"
 #include "compiler/passes/cpu/vectors/lane_arrays.h"
+#include "compiler/passes/cpu/vectors/lane_reductions.h"
+#include "compiler/passes/cpu/vectors/lane_regions.h"
 
 namespace ferry::passes::cpu {
-
-// A value of which each lane keeps its own part, until the loop ends.
-struct LaneReduction {
-  llvm::PHINode* phi;
-  llvm::Instruction* update;
-  bool is_sum;  // else a minimum or a maximum
-};
 
 class LanePlan {
  public:
@@ -39,6 +34,8 @@ class LanePlan {
   bool isConsecutive(const llvm::Instruction& access) const {
     return consecutive_.contains(&access);
   }
+  // The bytes from one lane's element to the next lane's, if that is a constant.
+  std::optional<int64_t> spacingOf(const llvm::Instruction& access) const;
   const LaneArrays& arrays() const { return arrays_; }
   // Whether it has no vector form, and is run for one lane after another.
   bool isRepeated(const llvm::Instruction& instruction) const {
@@ -47,7 +44,8 @@ class LanePlan {
   bool repeatsAny() const { return !repeated_.empty(); }
   const std::vector<llvm::PHINode*>& inductions() const { return inductions_; }
   const std::vector<LaneReduction>& reductions() const { return reductions_; }
-  bool needsMasks() const { return needs_masks_; }
+  const LaneRegions& regions() const { return regions_; }
+  bool needsMasks() const { return !regions_.empty(); }
   // Whether it may run with some lanes idle.
   bool isConditional(const llvm::BasicBlock& block) const;
   // Whether some iteration stores to a fixed place, as the last one does for lastprivate.
@@ -81,11 +79,11 @@ class LanePlan {
   llvm::SmallPtrSet<const llvm::Value*, 32> varying_;
   llvm::SmallPtrSet<const llvm::Value*, 4> repeated_;
   llvm::SmallPtrSet<const llvm::Value*, 16> consecutive_;
-  llvm::DenseMap<llvm::Value*, std::optional<Stride>> strides_;
+  llvm::DenseMap<const llvm::Value*, std::optional<Stride>> strides_;
   std::vector<llvm::PHINode*> inductions_;
   std::vector<LaneReduction> reductions_;
   std::vector<llvm::Instruction*> accesses_;
-  bool needs_masks_ = false;
+  LaneRegions regions_;
   bool stores_last_value_ = false;
   std::string obstacle_;
 };

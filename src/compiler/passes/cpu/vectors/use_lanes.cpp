@@ -18,6 +18,7 @@
 #include "compiler/passes/cpu/vectors/binning.h"
 #include "compiler/passes/cpu/vectors/independent_loops.h"
 #include "compiler/passes/cpu/vectors/lane_cost.h"
+#include "compiler/passes/cpu/vectors/long_rows.h"
 #include "compiler/passes/cpu/vectors/vector_math.h"
 #include "compiler/passes/cpu/vectors/vector_variants.h"
 #include "compiler/passes/cpu/vectors/widen_loop.h"
@@ -28,6 +29,7 @@ namespace {
 // Enough independent operations to hide the latency of one, in half of AVX2's registers.
 constexpr unsigned kAccumulators = 8;
 constexpr unsigned kGatheredLanes = 8;
+constexpr unsigned kLongRow = 64;  // from here on, the lanes go along the row instead
 constexpr unsigned kMostLanes = 64;
 constexpr size_t kMostStreams = 4;  // a core has few buffers to collect streamed lines in
 constexpr uint64_t kShortestStream = 256;
@@ -101,12 +103,25 @@ struct InnerWork {
   }
 };
 
+// For a loop with gathers, math calls, private arrays, calls or atomics. Returns the number of
+// lanes, or 0.
+unsigned widenIfCheaper(const LanePlan& plan, unsigned vector_bytes) {
+  unsigned lanes = lanesWorthUsing(plan, vector_bytes);
+  if (lanes == 0) return 0;
+  LoopWidener widener(plan);
+  widener.addStage(lanes, widener.trips());
+  widener.finish();
+  markWidened(*plan.loop().getLoopLatch()->getTerminator());
+  return lanes;
+}
+
 // Returns the number of lanes, or 0 when lanes would not pay.
 unsigned widenOuterLoop(const LanePlan& plan, unsigned vector_bytes) {
   InnerWork work(plan);
   if (plan.repeatsAny()) return 0;
   if (work.gathers && !work.ordered_arithmetic) return 0;
-  if (plan.needsMasks() && (work.gathers || work.calls_library || work.has_parallel_loop)) return 0;
+  if (plan.needsMasks() && (work.calls_library || work.has_parallel_loop)) return 0;
+  if (plan.needsMasks() && work.gathers) return widenIfCheaper(plan, vector_bytes);
   unsigned one_register = vector_bytes / work.element_bytes;
   unsigned registers = std::bit_floor(std::max(kAccumulators / std::max(work.carried, 1U), 1U));
   registers = std::min(registers, work.operations > 200  ? 1U
@@ -115,20 +130,17 @@ unsigned widenOuterLoop(const LanePlan& plan, unsigned vector_bytes) {
   if (plan.needsMasks()) registers = std::min(registers, 2U);  // more lanes would idle more
   unsigned lanes = work.gathers ? kGatheredLanes : std::min(registers * one_register, kMostLanes);
   LoopWidener widener(plan);
-  widener.addStage(lanes, widener.trips());
+  llvm::Value* limit = widener.trips();
+  if (const llvm::SCEV* length = work.gathers ? lengthOfRows(plan) : nullptr) {
+    llvm::IRBuilder<>& builder = widener.setup();
+    llvm::Value* is_long =
+        builder.CreateICmpUGE(builder.CreateFreeze(widener.expand(length)),
+                              llvm::ConstantInt::get(length->getType(), kLongRow - 1));
+    limit = builder.CreateSelect(is_long, builder.getInt64(0), limit);
+  }
+  widener.addStage(lanes, limit);
   if (lanes >= 4 * one_register) widener.addStage(one_register, widener.trips());
   widener.finish();
-  return lanes;
-}
-
-// For a loop with math calls, private arrays, calls or atomics. Returns the number of lanes, or 0.
-unsigned widenIfCheaper(const LanePlan& plan, unsigned vector_bytes) {
-  unsigned lanes = lanesWorthUsing(plan, vector_bytes);
-  if (lanes == 0) return 0;
-  LoopWidener widener(plan);
-  widener.addStage(lanes, widener.trips());
-  widener.finish();
-  markWidened(*plan.loop().getLoopLatch()->getTerminator());
   return lanes;
 }
 
@@ -191,7 +203,7 @@ std::string widenInnermostLoop(const LanePlan& plan, unsigned vector_bytes) {
   if (plan.needsMasks() && !plan.storesLastValue()) return {};
   // LLVM would only take these if the program promised to have no NaN.
   for (const LaneReduction& reduction : plan.reductions()) {
-    if (reduction.is_sum || !reduction.phi->getType()->isFloatingPointTy()) continue;
+    if (!reduction.extremum || !reduction.phi->getType()->isFloatingPointTy()) continue;
     LoopWidener widener(plan);
     widener.addStage(4 * vector_bytes / bytesOf(*reduction.phi), widener.trips());
     widener.finish();
@@ -278,6 +290,10 @@ void useLanes(llvm::Module& module, Context& context) {
       useLanes(*header, context);
       runLlvmPasses(function, context, "mem2reg,loop-simplify,lcssa");
     }
+    for (const SourceLocation& where : widenLongRows(function, context))
+      if (speaks(function))
+        context.remark(where,
+                       "the terms of this sum are worked out on vector lanes, and added in order");
     runLlvmPasses(
         function, context,
         "adce,jump-threading,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)");

@@ -22,16 +22,17 @@ class Stage {
   void emit(llvm::Value* end) {
     llvm::BasicBlock* fold = newBlock(plan_, "lanes.fold");
     llvm::PHINode* iteration = emitHeader();
-    if (plan_.needsMasks())
-      emitMaskedFlow(body_);
-    else
-      emitUniformFlow(body_);
+    emitFlow(body_);
     llvm::BasicBlock* latch = builder_.GetInsertBlock();
     llvm::Value* next = builder_.CreateNUWAdd(iteration, builder_.getInt64(lanes_));
     iteration->addIncoming(next, latch);
-    for (const LaneReduction& reduction : plan_.reductions())
-      llvm::cast<llvm::PHINode>(body_.vector(reduction.phi))
-          ->addIncoming(body_.vector(reduction.update), latch);
+    for (const LaneReduction& reduction : plan_.reductions()) {
+      if (reduction.ordered)
+        addInOrder(reduction);
+      else
+        llvm::cast<llvm::PHINode>(body_.vector(reduction.phi))
+            ->addIncoming(body_.vector(reduction.update), latch);
+    }
     markWidened(
         *builder_.CreateCondBr(builder_.CreateICmpEQ(next, end), fold, iteration->getParent()));
     builder_.SetInsertPoint(fold);
@@ -46,6 +47,12 @@ class Stage {
     llvm::PHINode* iteration = phis.CreatePHI(builder_.getInt64Ty(), 2, "iteration");
     iteration->addIncoming(widener_.done(), entry);
     for (const LaneReduction& reduction : plan_.reductions()) {
+      if (llvm::Type* type = reduction.phi->getType(); reduction.ordered) {
+        llvm::PHINode* sum = phis.CreatePHI(type, 2, "sum");
+        sum->addIncoming(widener_.partial(*reduction.phi), entry);
+        body_.define(reduction.phi, sum, llvm::PoisonValue::get(body_.widen(type)));
+        continue;
+      }
       llvm::PHINode* parts = phis.CreatePHI(body_.widen(reduction.phi->getType()), 2, "parts");
       parts->addIncoming(startOf(reduction), entry);
       body_.define(reduction.phi, llvm::PoisonValue::get(reduction.phi->getType()), parts);
@@ -56,9 +63,22 @@ class Stage {
     return iteration;
   }
 
+  void addInOrder(const LaneReduction& reduction) {
+    auto* phi = llvm::cast<llvm::PHINode>(body_.scalar(reduction.phi));
+    llvm::Value* sum = phi;
+    for (unsigned lane = 0; lane < lanes_; lane++) {
+      llvm::Instruction* step = reduction.update->clone();
+      for (llvm::Use& operand : step->operands())
+        operand.set(operand == reduction.phi ? sum : body_.inLane(operand, lane));
+      sum = builder_.Insert(step);
+    }
+    phi->addIncoming(sum, builder_.GetInsertBlock());
+    widener_.partial(*reduction.phi) = sum;
+  }
+
   llvm::Value* startOf(const LaneReduction& reduction) {
     llvm::Value* so_far = widener_.partial(*reduction.phi);
-    if (!reduction.is_sum) return builder_.CreateVectorSplat(lanes_, so_far);
+    if (reduction.extremum) return builder_.CreateVectorSplat(lanes_, so_far);
     llvm::Type* type = body_.widen(so_far->getType());
     llvm::Constant* nothing = type->isFPOrFPVectorTy() ? llvm::ConstantFP::getNegativeZero(type)
                                                        : llvm::Constant::getNullValue(type);
@@ -66,14 +86,16 @@ class Stage {
   }
 
   llvm::Value* combine(const LaneReduction& reduction, llvm::Value* one, llvm::Value* other) {
-    if (reduction.is_sum)
+    if (!reduction.extremum)
       return one->getType()->isFPOrFPVectorTy() ? builder_.CreateFAdd(one, other)
                                                 : builder_.CreateAdd(one, other);
-    if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(reduction.update))
+    if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(reduction.extremum))
       return builder_.CreateBinaryIntrinsic(call->getIntrinsicID(), one, other);
-    auto* choice = llvm::cast<llvm::SelectInst>(reduction.update);
+    auto* choice = llvm::cast<llvm::SelectInst>(reduction.extremum);
     auto* test = llvm::cast<llvm::FCmpInst>(choice->getCondition());
-    auto pick = [&](llvm::Value* operand) { return operand == reduction.phi ? one : other; };
+    auto pick = [&](llvm::Value* operand) {
+      return reduction.steps.contains(operand) ? one : other;
+    };
     return builder_.CreateSelect(
         builder_.CreateFCmp(test->getPredicate(), pick(test->getOperand(0)),
                             pick(test->getOperand(1))),
@@ -82,6 +104,7 @@ class Stage {
 
   void foldReductions() {
     for (const LaneReduction& reduction : plan_.reductions()) {
+      if (reduction.ordered) continue;
       llvm::Value* parts = body_.vector(reduction.update);
       for (unsigned half = lanes_ / 2; half > 0; half /= 2) {
         llvm::Value* low =
