@@ -7,7 +7,9 @@
 #include "compiler/passes/gpu/tuning/global_pointers.h"
 #include "compiler/passes/gpu/tuning/hardware_atomics.h"
 #include "compiler/passes/gpu/tuning/invariant_descriptors.h"
+#include "compiler/passes/gpu/tuning/narrow_across_loops.h"
 #include "compiler/passes/gpu/tuning/narrow_integers.h"
+#include "compiler/passes/gpu/tuning/short_arrays.h"
 
 namespace ferry::passes {
 
@@ -17,6 +19,9 @@ void tuneKernels(llvm::Module& module, Context& context) {
     if (useHardwareAtomics(function, context)) changed.insert(&function);
   if (context.options().opt_level == 0) return;
 
+  for (llvm::Function& function : module)
+    if (!function.hasOptNone() && pickFromShortArrays(function))
+      runLlvmPasses(function, context, "adce,sroa,instcombine<no-verify-fixpoint>");
   CallGraph graph(module);
   for (llvm::Function* kernel : context.kernelFunctions(module)) {
     FunctionSet functions = graph.reachable({kernel}, {});
@@ -29,6 +34,8 @@ void tuneKernels(llvm::Module& module, Context& context) {
     runLlvmPasses(*function, context,
                   "infer-address-spaces,early-cse<memssa>,simplifycfg,loop-mssa(licm),"
                   "instcombine<no-verify-fixpoint>");
+  for (llvm::Function* kernel : context.kernelFunctions(module))
+    if (context.arch().isa == abi::Isa::Nvptx) keepIndicesNarrowAcrossLoops(*kernel);
 }
 
 }  // namespace ferry::passes
