@@ -46,15 +46,23 @@ def with_ferry(label: str, arch: str, device: str, *sources: Path) -> Program:
     return Program(label, [output], {"FERRY_DEVICES": device})
 
 
-def suite_sources(kernels: str) -> list[Path]:
-    return [SUITE / kernels, SUITE / "openmp_data.c", SUITE / "main.cpp"]
+def suite_sources(suffix: str) -> list[Path]:
+    kernels = [SUITE / f"{group}{suffix}" for group in ("openmp", "applications")]
+    return [*kernels, SUITE / "openmp_data.c", SUITE / "main.cpp"]
 
 
 def suite_with_ferry(arch: str, device: str) -> list[Program]:
     return [
-        with_ferry("Ferry C", arch, device, *suite_sources("openmp.c")),
-        with_ferry("Ferry Fortran", arch, device, *suite_sources("openmp.f90")),
+        with_ferry("Ferry C", arch, device, *suite_sources(".c")),
+        with_ferry("Ferry Fortran", arch, device, *suite_sources(".f90")),
     ]
+
+
+def compare_suites(title: str, programs: list[Program], argument: str, rounds: int) -> None:
+    """The first program is the peer."""
+    for program in programs:
+        program.command = [*program.command, argument]
+    compare(f"{title}, microseconds", programs[0], programs[1:], rounds)
 
 
 def against_stock(title: str, source: str, rounds: int) -> None:
@@ -72,15 +80,12 @@ def kernels(rounds: int) -> None:
 
 def applications(rounds: int) -> None:
     """The peer is the host's best: no offload, fast math, and block kernels written as loops."""
-    source, output = BENCH / "applications.c", OUT / "applications.host"
     flags = ["-O3", "-march=native", "-ffast-math", "-fveclib=libmvec", "-fopenmp", "-DHOST_TWIN"]
-    run([stock_compiler(source), *flags, *STOCK_LINK_FLAGS, source, "-lm", "-o", output])
-    programs = [
-        with_ferry("Ferry C", "cpu", "cpu", source),
-        with_ferry("Ferry Fortran", "cpu", "cpu", source.with_suffix(".f90")),
-    ]
+    output, sources = OUT / "applications.host", suite_sources(".c")
+    run([LLVM / "bin/clang", *flags, *STOCK_LINK_FLAGS, *sources, "-lm", "-lstdc++", "-o", output])
     host = Program("host build", [output], {"OMP_TARGET_OFFLOAD": "disabled"})
-    compare("applications' kernels on cpu, microseconds", host, programs, rounds)
+    programs = [host, *suite_with_ferry("cpu", "cpu")]
+    compare_suites("applications' kernels on cpu", programs, "applications", rounds)
 
 
 def startup(rounds: int) -> None:
@@ -90,8 +95,8 @@ def startup(rounds: int) -> None:
 
 
 def suite(rounds: int) -> None:
-    peer = with_stock_clang(*suite_sources("openmp.c"))
-    compare("ten kernels on cpu, microseconds", peer, suite_with_ferry("cpu", "cpu"), rounds)
+    programs = [with_stock_clang(*suite_sources(".c")), *suite_with_ferry("cpu", "cpu")]
+    compare_suites("ten loops on cpu", programs, "loops", rounds)
 
 
 def simulator(rounds: int) -> None:
@@ -174,16 +179,14 @@ def twins(rounds: int) -> None:
     present = gpus()
     for backend, compiler, language in ("cuda", "nvcc", "CUDA"), ("hsa", "hipcc", "HIP"):
         if backend not in present or not shutil.which(compiler):
-            print(f"\nten kernels beside {language}: skipped; it takes such a GPU and {compiler}")
+            print(f"\nthe suite beside {language}: skipped; it takes such a GPU and {compiler}")
             continue
         arch, output = present[backend], OUT / f"twins.{backend}"
         target = f"-arch={arch}" if backend == "cuda" else f"--offload-arch={arch}"
         sources = [SUITE / "twins_launch.cu", SUITE / "main.cpp"]
         run([compiler, "-O3", "-std=c++17", target, *sources, "-o", output])
         programs = [Program(language, [output]), *suite_with_ferry(arch, backend)]
-        for program in programs:
-            program.command = [*program.command, "large"]
-        compare(f"ten kernels on {arch}, microseconds", programs[0], programs[1:], rounds)
+        compare_suites(f"the suite on {arch}", programs, "large", rounds)
 
 
 BENCHMARKS: dict[str, Callable[[int], None]] = {

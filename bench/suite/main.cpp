@@ -1,5 +1,6 @@
 // Checks each kernel of suite.h against plain serial code, then prints "name microseconds": the
-// median call. The argument scales the problems: `small` only checks, and `large` suits a GPU.
+// median call. The argument `small` only checks, and `large` suits a GPU; `loops` and
+// `applications` run one group of the kernels.
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -201,12 +202,63 @@ void monteCarloKernel() {
       });
 }
 
+double limitedSlope(const Array<double>& x, int first) {
+  std::array<double, 4> steps;
+  for (int k = 0; k < 4; k++) steps[k] = x[first + k + 1] - x[first + k];
+  auto gentler = [](double one, double other) { return std::fabs(one) < std::fabs(other); };
+  double steepest = *std::max_element(steps.begin(), steps.end(), gentler), slope = 0;
+  for (double step : steps) slope += step / (1 + std::fabs(step - steepest));
+  return slope;
+}
+
+void applicationKernels() {
+  int n = sizes.vector / 16, side = sizes.matrix / 2 / kTile * kTile;
+  Array<double> x(n + 4, [](int i) { return 1 + i * 37L % 4001 / 1024.0; });
+  Array<double> y(n, [](int i) { return 0.5 + i % 13 / 8.0; }), z(n, unset), grid(kCells, unset);
+  auto with = [&](auto* kernel, int size) {
+    return [&, kernel, size] { kernel(size, x.resident(), y.resident(), z.resident()); };
+  };
+  measure("reaction_rates", with(reaction_rates, n), z, n,
+          [&](int i) { return std::pow(x[i], 1.5) * std::exp(-2 / x[i]) + std::log(y[i] + x[i]); });
+  measure("structure_factor", with(structure_factor, n / kModes), z, n / kModes, [&](int i) {
+    double re = 0, im = 0;
+    for (int k = 0; k < kModes; k++) re += std::cos(x[i] * y[k]), im += std::sin(x[i] * y[k]);
+    return re * re + im * im;
+  });
+  measure(
+      "reconstruct", [&] { reconstruct(n, x.resident(), z.resident()); }, z, n,
+      [&](int i) { return limitedSlope(x, i); });
+
+  std::vector<double> charges(kCells, unset(0));
+  for (int i = 0; i < n; i++) charges[static_cast<int>(x[i] * 1000) % kCells] += y[i];
+  measure(
+      "deposit", [&] { deposit(n, x.resident(), y.resident(), grid.resident()); }, grid, kCells,
+      [&](int cell) { return charges[cell]; });
+
+  measure("indexed_by_thread", with(indexed_by_thread, n), z, n,
+          [&](int i) { return x[i] * y[i]; });
+  measure(
+      "block_sums", [&] { block_sums(n / kBlock, x.resident(), z.resident()); }, z, n / kBlock,
+      [&](int block) {
+        double sum = 0;
+        for (int t = 0; t < kBlock; t++) sum += x[block * kBlock + t];
+        return sum;
+      });
+  measure("tiled_matmul", with(tiled_matmul, side), z, side * side, [&](int cell) {
+    double sum = 0;
+    for (int k = 0; k < side; k++) sum += x[cell / side * side + k] * y[k * side + cell % side];
+    return sum;
+  });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::string_view scale = argc > 1 ? argv[1] : "";
-  if (scale == "small") sizes = {10007, 67, 37, 19, 301, 1};
-  if (scale == "large") sizes = {1 << 27, 8192, 2048, 4096, 1 << 19, 41, 61};
+  std::string_view choice = argc > 1 ? argv[1] : "";
+  if (choice == "small") sizes = {20011, 67, 67, 19, 301, 1};
+  if (choice == "large") sizes = {1 << 27, 8192, 2048, 4096, 1 << 19, 41, 61};
+  if (choice != "loops") applicationKernels();
+  if (choice == "applications") return 0;
   vectorKernels();
   gridKernels();
   matmulKernel();

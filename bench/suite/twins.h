@@ -1,10 +1,8 @@
-// The hand-written twins of the kernels in openmp.c: the same algorithms, for blocks of kBlock
+// The hand-written twins of the kernels in suite.h: the same algorithms, for blocks of kBlock
 // threads. twins.cu and twins.hip supply the vendor's primitives and include this file.
 #pragma once
 
 #include "constants.h"
-
-constexpr int kBlock = 256;
 
 #define KERNEL extern "C" __global__ __launch_bounds__(kBlock) void
 
@@ -171,4 +169,67 @@ KERNEL monte_carlo_twin(int batches, Partials* partials, double* results) {
     }
   }
   gridSum({sum_x, sum_y, accepted}, partials, results);
+}
+
+KERNEL reaction_rates_twin(int n, const double* __restrict__ x, const double* __restrict__ y,
+                           double* __restrict__ z) {
+  int i = globalThread();
+  if (i < n) z[i] = power(x[i], 1.5) * exponential(-2 / x[i]) + logarithm(y[i] + x[i]);
+}
+
+KERNEL structure_factor_twin(int n, const double* __restrict__ x, const double* __restrict__ y,
+                             double* __restrict__ z) {
+  int i = globalThread();
+  if (i >= n) return;
+  double re = 0, im = 0;
+  for (int k = 0; k < kModes; k++) re += cosine(x[i] * y[k]), im += sine(x[i] * y[k]);
+  z[i] = re * re + im * im;
+}
+
+KERNEL reconstruct_twin(int n, const double* __restrict__ x, double* __restrict__ z) {
+  int i = globalThread(), steepest = 0;
+  if (i >= n) return;
+  double d[4], slope = 0;
+  for (int k = 0; k < 4; k++) d[k] = x[i + k + 1] - x[i + k];
+  for (int k = 1; k < 4; k++)
+    if (magnitude(d[k]) > magnitude(d[steepest])) steepest = k;
+  for (int k = 0; k < 4; k++) slope += d[k] / (1 + magnitude(d[k] - d[steepest]));
+  z[i] = slope;
+}
+
+KERNEL deposit_twin(int n, const double* __restrict__ x, const double* __restrict__ y, double* z) {
+  int i = globalThread();
+  if (i < n) fetchAdd(&z[static_cast<int>(x[i] * 1000) % kCells], y[i]);
+}
+
+KERNEL indexed_by_thread_twin(int n, const double* __restrict__ x, const double* __restrict__ y,
+                              double* __restrict__ z) {
+  int i = globalThread();
+  if (i < n) z[i] = x[i] * y[i];
+}
+
+KERNEL block_sums_twin(const double* __restrict__ x, double* __restrict__ z) {
+  __shared__ double part[kBlock];
+  int t = threadIndex();
+  part[t] = x[globalThread()];
+  for (int half = kBlock / 2; half; half /= 2) {
+    blockBarrier();
+    if (t < half) part[t] += part[t + half];
+  }
+  if (t == 0) z[blockIndex()] = part[0];
+}
+
+KERNEL tiled_matmul_twin(int n, const double* __restrict__ x, const double* __restrict__ y,
+                         double* __restrict__ z) {
+  __shared__ double left[kTile][kTile], right[kTile][kTile];
+  int r = threadIndex() / kTile, s = threadIndex() % kTile;
+  int row = blockRow() * kTile + r, column = blockIndex() * kTile + s;
+  double sum = 0;
+  for (int step = 0; step < n; step += kTile) {
+    left[r][s] = x[row * n + step + s], right[r][s] = y[(step + r) * n + column];
+    blockBarrier();
+    for (int k = 0; k < kTile; k++) sum += left[r][k] * right[k][s];
+    blockBarrier();
+  }
+  z[row * n + column] = sum;
 }

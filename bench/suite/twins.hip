@@ -10,6 +10,10 @@
 #endif
 
 extern "C" __device__ __attribute__((pure)) double __ocml_log_f64(double);
+extern "C" __device__ __attribute__((pure)) double __ocml_exp_f64(double);
+extern "C" __device__ __attribute__((pure)) double __ocml_sin_f64(double);
+extern "C" __device__ __attribute__((pure)) double __ocml_cos_f64(double);
+extern "C" __device__ __attribute__((pure)) double __ocml_pow_f64(double, double);
 
 #ifdef __GFX9__
 constexpr int kLanes = 64;
@@ -26,6 +30,11 @@ __device__ inline int blockCount() {
 __device__ inline void deviceFence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 __device__ inline double squareRoot(double x) { return __builtin_sqrt(x); }
 __device__ inline double logarithm(double x) { return __ocml_log_f64(x); }
+__device__ inline double exponential(double x) { return __ocml_exp_f64(x); }
+__device__ inline double sine(double x) { return __ocml_sin_f64(x); }
+__device__ inline double cosine(double x) { return __ocml_cos_f64(x); }
+__device__ inline double magnitude(double x) { return __builtin_fabs(x); }
+__device__ inline double power(double x, double y) { return __ocml_pow_f64(x, y); }
 
 __device__ inline void blockBarrier() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");

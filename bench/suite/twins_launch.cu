@@ -129,3 +129,38 @@ void monte_carlo(int batches, double* sums) {
   finish();
   std::copy_n(space.results, 3, sums);
 }
+
+void reaction_rates(int n, const double* x, const double* y, double* z) {
+  reaction_rates_twin<<<blocksFor(n), kBlock>>>(n, x, y, z);
+  finish();
+}
+
+void structure_factor(int n, const double* x, const double* y, double* z) {
+  structure_factor_twin<<<blocksFor(n), kBlock>>>(n, x, y, z);
+  finish();
+}
+
+void reconstruct(int n, const double* x, double* z) {
+  reconstruct_twin<<<blocksFor(n), kBlock>>>(n, x, z);
+  finish();
+}
+
+void deposit(int n, const double* x, const double* y, double* z) {
+  deposit_twin<<<blocksFor(n), kBlock>>>(n, x, y, z);
+  finish();
+}
+
+void indexed_by_thread(int n, const double* x, const double* y, double* z) {
+  indexed_by_thread_twin<<<blocksFor(n), kBlock>>>(n, x, y, z);
+  finish();
+}
+
+void block_sums(int blocks, const double* x, double* z) {
+  block_sums_twin<<<blocks, kBlock>>>(x, z);
+  finish();
+}
+
+void tiled_matmul(int n, const double* x, const double* y, double* z) {
+  tiled_matmul_twin<<<dim3(n / kTile, n / kTile), kBlock>>>(n, x, y, z);
+  finish();
+}

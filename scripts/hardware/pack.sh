@@ -83,10 +83,10 @@ pack_benchmarks() {
   local suite=$source_dir/bench/suite
   cd "$work"
   ferry-c++ -O3 --offload-arch="$archs" -c "$suite/main.cpp"
-  ferry-cc -O3 --offload-arch="$archs" -c "$suite/openmp_data.c" "$suite/openmp.c"
-  ferry-fc -O3 --offload-arch="$archs" -c "$suite/openmp.f90" -o fortran.o
-  ferry-c++ main.o openmp_data.o openmp.o -o "$folder/bench/c"
-  ferry-fc main.o openmp_data.o fortran.o -lstdc++ -o "$folder/bench/fortran"
+  ferry-cc -O3 --offload-arch="$archs" -c "$suite"/{openmp_data,openmp,applications}.c
+  ferry-c++ main.o openmp_data.o openmp.o applications.o -o "$folder/bench/c"
+  ferry-fc -O3 --offload-arch="$archs" -c "$suite"/{openmp,applications}.f90
+  ferry-fc main.o openmp_data.o openmp.o applications.o -lstdc++ -o "$folder/bench/fortran"
   cp "$suite"/{main.cpp,*.h,twins*.cu,twins.hip} "$folder/bench"
 }
 

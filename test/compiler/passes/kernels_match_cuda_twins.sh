@@ -9,7 +9,9 @@ nvcc=$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)
 [[ -x $nvcc ]] || skip "nvcc is not installed"
 succeeds "$nvcc" -O3 -arch=sm_90 -cubin -Xptxas -v "$SUITE/twins.cu" -o twins.cubin
 jq -Rs '[capture("properties for (?<key>\\w+)_twin\\s+(?<stack>\\d+) bytes stack frame, " +
-                 "(?<spilt>\\d+) bytes spill.*\\n.*Used (?<registers>\\d+)"; "g")
+                 "(?<spilt>\\d+) bytes spill.*\\n.*Used (?<registers>\\d+)" +
+                 "(.* (?<shared>\\d+) bytes smem)?"; "g")
          | .value = {registers: (.registers | tonumber), spills: ((.spilt | tonumber) / 4),
-                     stack_bytes: (.stack | tonumber)}] | from_entries' output >twins.json
+                     stack_bytes: (.stack | tonumber), shared_bytes: (.shared // 0 | tonumber)}]
+        | from_entries' output >twins.json
 compare_with_twins sm_90 18

@@ -13,8 +13,10 @@ for name in ocml oclc_{{daz_opt,unsafe_math,finite_only}_off,correctly_rounded_s
 done
 succeeds clang-22 -x hip -O3 --offload-arch=gfx942 --offload-device-only -nogpulib -nogpuinc \
   "${libraries[@]}" -S "$SUITE/twins.hip" -o twins.s
-jq -Rs '[capture("\\.name: +(?<key>\\w+)_twin\\s+\\.private_segment_fixed_size: (?<stack>\\d+)" +
+jq -Rs '[capture("\\.group_segment_fixed_size: (?<shared>\\d+)[\\s\\S]*?" +
+                 "\\.name: +(?<key>\\w+)_twin\\s+\\.private_segment_fixed_size: (?<stack>\\d+)" +
                  "[\\s\\S]*?\\.vgpr_count: +(?<registers>\\d+)\\s+\\.vgpr_spill_count: (?<spills>\\d+)"; "g")
          | .value = {registers: (.registers | tonumber), spills: (.spills | tonumber),
-                     stack_bytes: (.stack | tonumber)}] | from_entries' twins.s >twins.json
+                     stack_bytes: (.stack | tonumber), shared_bytes: (.shared | tonumber)}]
+        | from_entries' twins.s >twins.json
 compare_with_twins gfx942 12
