@@ -4,6 +4,7 @@ program assumed_shape
   integer :: m(8, 6), expected(8, 6), row
   character(5) :: word
   character(3) :: short
+  character(2) :: names(-1:1)
   m = 0
   expected = 0
   !$omp target data map(m)
@@ -23,7 +24,22 @@ program assumed_shape
   call fill_later(short)
   !$omp taskwait
   if (word /= '55555' .or. short /= '333') error stop 'wrong strings'
+  call rename_later('a')
+  call rename_later('b')
+  !$omp taskwait
+  if (any(names /= 'ab')) error stop 'wrong array of strings'
 contains
+  subroutine rename_later(letter)
+    character, value :: letter
+    integer :: code, i
+    code = iachar(letter)
+    !$omp target nowait depend(inout: row)
+    do i = -1, 1
+      names(i)(code - 96:code - 96) = achar(code)
+    end do
+    !$omp end target
+  end subroutine
+
   subroutine fill_later(text)
     character(*), intent(out) :: text
     integer :: i

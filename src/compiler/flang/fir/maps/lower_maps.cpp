@@ -124,8 +124,11 @@ void Directive::addMappersWithin(Type type, MapFlags flags) {
 }
 
 Step Directive::stepInto(Value variable) {
-  if (isDescriptorReference(variable.getType())) return {variable, role::kThrough};
-  return {steps_.addressOfData(variable), role::kRoot};
+  Type type = variable.getType();
+  if (!isDescriptorReference(type)) return {steps_.addressOfData(variable), role::kRoot};
+  bool is_temporary = !fir::isPointerType(type) && !fir::isAllocatableType(type);
+  return {is_temporary ? steps_.lasting(variable, descriptorBytes(type)) : variable,
+          role::kThrough};
 }
 
 void Directive::addNamedItem(omp::MapInfoOp map) {
@@ -171,7 +174,7 @@ void Directive::addComponents(const Step& root, Value record, const UsedComponen
 
 Step Directive::parameterFor(omp::MapInfoOp map, Value argument) {
   Value variable = map.getVarPtr();
-  if (isDescriptorReference(argument.getType())) return {variable, role::kThrough};
+  if (isDescriptorReference(argument.getType())) return stepInto(variable);
   if (!isDescriptor(argument.getType())) return {steps_.addressOfData(variable), role::kRoot};
   if (isResultOf<fir::BoxAddrOp>(variable)) variable = containerOf(variable);
   return {steps_.copyOf(variable), role::kThrough};

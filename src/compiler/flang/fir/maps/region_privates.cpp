@@ -121,8 +121,13 @@ void settle(omp::TargetOp target, const Private& variable, Unit& unit) {
   Type type = variable.original().getType();
   if (outside && variable.isFirstprivate(unit) &&
       !unit.facts.of(locationOf(target)).privates.contains(name)) {
-    if (Value mapped = explicitlyMapped(target, outside); mapped && mapped.getType() == type)
-      return variable.replaceWith(mapped);
+    // Flang adds a copy to the user's clause, as for has_device_addr of an array of a procedure's
+    // host.
+    if (Value mapped = explicitlyMapped(target, outside)) {
+      if (mapped.getType() == type) return variable.replaceWith(mapped);
+      bool on_device = useOf(mapOf(mapped)) == Use::OnDevice;
+      return mapInstead(target, variable, on_device ? Use::OnDevice : Use::Address);
+    }
     auto is_its_item = [&](auto map) { return isNamedItem(map) && pathTo(map).root == outside; };
     if (llvm::any_of(mapsOf(target), is_its_item))
       return mapInstead(target, variable, Use::Address);
