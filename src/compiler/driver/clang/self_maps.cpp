@@ -1,7 +1,9 @@
 #include "compiler/driver/clang/self_maps.h"
 
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+
 #include "abi/offload.h"
-#include "compiler/driver/map_types.h"
 #include "support/text.h"
 
 namespace ferry::driver {
@@ -18,10 +20,17 @@ void revealSelfMaps(llvm::Module& host) {
   constexpr uint64_t kDisguise = kClose | kDelete;
   // The disguise lost the direction. With one copy of the data, values move both ways anyway.
   constexpr uint64_t kRevealed = kSelf | kTo | kFrom;
-  rewriteMapTypes(host, [](std::span<uint64_t> types) {
-    for (uint64_t& type : types)
+  for (llvm::GlobalVariable& table : host.globals()) {
+    if (!table.getName().starts_with(".offload_maptypes")) continue;
+    const auto* old_types = llvm::dyn_cast<llvm::ConstantDataArray>(table.getInitializer());
+    if (!old_types) continue;
+    std::vector<uint64_t> types(old_types->getNumElements());
+    for (auto [index, type] : llvm::enumerate(types)) {
+      type = old_types->getElementAsInteger(index);
       if ((type & kDisguise) == kDisguise) type = (type & ~kDisguise) | kRevealed;
-  });
+    }
+    table.setInitializer(llvm::ConstantDataArray::get(host.getContext(), types));
+  }
 }
 
 }  // namespace ferry::driver

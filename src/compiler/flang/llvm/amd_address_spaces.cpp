@@ -31,8 +31,7 @@ void moveGlobal(llvm::GlobalVariable& old) {
 void moveLocal(llvm::AllocaInst& local) {
   llvm::Type* generic = local.getType();
   local.mutateType(llvm::PointerType::get(local.getContext(), kPrivateSpace));
-  std::vector<llvm::Use*> uses;
-  for (llvm::Use& use : local.uses()) uses.push_back(&use);
+  auto uses = llvm::to_vector(llvm::make_pointer_range(local.uses()));
   llvm::Value* cast = llvm::IRBuilder<>(local.getNextNode()).CreateAddrSpaceCast(&local, generic);
   for (llvm::Use* use : uses) use->set(cast);
 }

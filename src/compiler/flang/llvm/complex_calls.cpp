@@ -5,6 +5,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/passes/common/editing.h"
+
 namespace ferry::flang {
 namespace {
 
@@ -102,8 +104,7 @@ void repairCall(llvm::CallInst& old, const Convention& convention) {
   for (const llvm::Use& argument : old.args())
     if (convention.argument(argument->getType()) == Passing::ByAddress)
       markByValue(*call, argument.getOperandNo(), argument->getType());
-  old.replaceAllUsesWith(recast(builder, call, old.getType()));
-  old.eraseFromParent();
+  passes::replaceAndErase(old, recast(builder, call, old.getType()));
 }
 
 void moveBody(llvm::Function& old, llvm::Function& fresh, const Convention& convention) {
@@ -147,10 +148,9 @@ void repairComplexCalls(llvm::Module& gpu, abi::Isa isa) {
   Convention convention(isa);
   auto changes = [&](llvm::FunctionType* type) { return convention.lowered(type) != type; };
   for (llvm::Function& function : llvm::make_early_inc_range(gpu)) {
-    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function)))
-      if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
-        if (!llvm::isa<llvm::IntrinsicInst>(call) && changes(call->getFunctionType()))
-          repairCall(*call, convention);
+    for (llvm::CallInst* call : passes::instructionsIn<llvm::CallInst>(function))
+      if (!llvm::isa<llvm::IntrinsicInst>(call) && changes(call->getFunctionType()))
+        repairCall(*call, convention);
     if (!function.isIntrinsic() && changes(function.getFunctionType()))
       repairFunction(function, convention);
   }

@@ -3,9 +3,9 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/MDBuilder.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/passes/common/control_flow.h"
+#include "compiler/passes/common/locals.h"
 #include "compiler/passes/common/runtime_calls.h"
 
 namespace ferry::flang {
@@ -16,23 +16,18 @@ constexpr uint64_t kMostStackBytes = 256 << 10;
 // The device link moves a block of a constant size up to this to the stack.
 constexpr uint64_t kMostUncheckedBytes = 1 << 10;
 
-// Returns the place for what is done only then.
-llvm::Instruction* rarelyIf(llvm::Value* condition, llvm::Instruction* before, bool returns) {
-  return llvm::SplitBlockAndInsertIfThen(
-      condition, before->getIterator(), !returns,
-      llvm::MDBuilder(before->getContext()).createUnlikelyBranchWeights());
-}
+using passes::rarelyIf;
 
 void release(llvm::AllocaInst* slot, llvm::Instruction* before) {
   llvm::IRBuilder<> builder(before);
   llvm::Value* block = builder.CreateLoad(builder.getPtrTy(), slot);
-  builder.SetInsertPoint(rarelyIf(builder.CreateIsNotNull(block), before, /*returns=*/true));
+  builder.SetInsertPoint(rarelyIf(builder.CreateIsNotNull(block), before));
   builder.CreateFree(block);
   builder.CreateStore(llvm::Constant::getNullValue(builder.getPtrTy()), slot);
 }
 
 // The block lives until the function returns, or declares the array again.
-void moveToHeapIfLarge(llvm::AllocaInst* array, const std::vector<llvm::Instruction*>& returns) {
+void moveToHeapIfLarge(llvm::AllocaInst* array) {
   llvm::IRBuilder<> builder(&array->getFunction()->getEntryBlock().front());
   llvm::Constant* null = llvm::Constant::getNullValue(builder.getPtrTy());
   llvm::AllocaInst* slot = builder.CreateAlloca(builder.getPtrTy());
@@ -45,7 +40,7 @@ void moveToHeapIfLarge(llvm::AllocaInst* array, const std::vector<llvm::Instruct
   llvm::Value* is_large = builder.CreateICmpSGT(bytes, builder.getInt64(kMostStackBytes));
   array->setOperand(0, builder.CreateSelect(is_large, builder.getInt64(0), count));
 
-  llvm::Instruction* large = rarelyIf(is_large, array, /*returns=*/true);
+  llvm::Instruction* large = rarelyIf(is_large, array);
   release(slot, large);
   builder.SetInsertPoint(large);
   builder.CreateStore(builder.CreateMalloc(builder.getInt64Ty(), nullptr, bytes, nullptr), slot);
@@ -55,13 +50,13 @@ void moveToHeapIfLarge(llvm::AllocaInst* array, const std::vector<llvm::Instruct
                                           null, "", builder.GetInsertPoint());
   array->replaceAllUsesWith(chosen);
   chosen->setFalseValue(array);
-  for (llvm::Instruction* exit : returns) release(slot, exit);
+  for (llvm::Instruction* exit : passes::exitsOf(*array->getFunction())) release(slot, exit);
 }
 
 void stopIfNull(llvm::CallInst* allocation) {
   llvm::Instruction* next = allocation->getNextNode();
   llvm::IRBuilder<> builder(next);
-  builder.SetInsertPoint(rarelyIf(builder.CreateIsNull(allocation), next, /*returns=*/false));
+  builder.SetInsertPoint(rarelyIf(builder.CreateIsNull(allocation), next, /*goes_on=*/false));
   const llvm::DILocation* where = allocation->getDebugLoc();
   builder.SetCurrentDebugLocation(where);
   llvm::FunctionCallee stop = allocation->getModule()->getOrInsertFunction(
@@ -78,20 +73,12 @@ void stopIfNull(llvm::CallInst* allocation) {
 
 void guardLargeBlocks(llvm::Module& device) {
   for (llvm::Function& function : device) {
-    std::vector<llvm::AllocaInst*> arrays;
-    std::vector<llvm::Instruction*> returns;
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      auto* array = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-      if (array && !llvm::isa<llvm::Constant>(array->getArraySize())) arrays.push_back(array);
-      if (llvm::isa<llvm::ReturnInst>(instruction)) returns.push_back(&instruction);
-    }
+    std::vector<llvm::AllocaInst*> arrays = passes::instructionsIn<llvm::AllocaInst>(function);
+    std::erase_if(arrays,
+                  [](auto* local) { return llvm::isa<llvm::Constant>(local->getArraySize()); });
     // Splitting the first block must not take the variables of a fixed size out of it.
-    if (!arrays.empty())
-      for (llvm::Instruction& instruction : llvm::make_early_inc_range(function.getEntryBlock()))
-        if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-            local && local->isStaticAlloca() && local != &function.getEntryBlock().front())
-          local->moveBefore(function.getEntryBlock().begin());
-    for (llvm::AllocaInst* array : arrays) moveToHeapIfLarge(array, returns);
+    if (!arrays.empty()) passes::hoistLocals(function.getEntryBlock());
+    llvm::for_each(arrays, moveToHeapIfLarge);
   }
   for (llvm::CallInst* allocation : passes::runtimeCalls(device, "malloc"))
     if (auto* bytes = llvm::dyn_cast<llvm::ConstantInt>(allocation->getArgOperand(0));

@@ -77,16 +77,6 @@ llvm::Instruction* after(llvm::Instruction& instruction) {
   return &*llvm::SplitEdge(invoke->getParent(), invoke->getNormalDest())->getFirstInsertionPt();
 }
 
-std::vector<llvm::Instruction*> exitsOf(llvm::Function& function) {
-  std::vector<llvm::Instruction*> exits;
-  for (llvm::BasicBlock& block : function) {
-    if (!llvm::isa<llvm::ReturnInst, llvm::ResumeInst>(block.getTerminator())) continue;
-    llvm::Instruction* tail_call = block.getTerminatingMustTailCall();
-    exits.push_back(tail_call ? tail_call : block.getTerminator());
-  }
-  return exits;
-}
-
 BuilderAt::BuilderAt(llvm::Instruction* before) : llvm::IRBuilder<>(before) {
   llvm::DISubprogram* function = before->getFunction()->getSubprogram();
   if (function && !getCurrentDebugLocation())
@@ -94,13 +84,10 @@ BuilderAt::BuilderAt(llvm::Instruction* before) : llvm::IRBuilder<>(before) {
 }
 
 std::vector<llvm::CallBase*> callsIn(llvm::Function& function) {
-  std::vector<llvm::CallBase*> calls;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-    if (call && !llvm::isa<llvm::IntrinsicInst>(call) && !call->isInlineAsm() &&
-        !call->isMustTailCall())
-      calls.push_back(call);
-  }
+  std::vector<llvm::CallBase*> calls = instructionsIn<llvm::CallBase>(function);
+  std::erase_if(calls, [](llvm::CallBase* call) {
+    return llvm::isa<llvm::IntrinsicInst>(call) || call->isInlineAsm() || call->isMustTailCall();
+  });
   return calls;
 }
 

@@ -8,6 +8,7 @@
 
 #include "abi/checker.h"
 
+#include "compiler/passes/common/control_flow.h"
 #include "compiler/passes/common/editing.h"
 
 namespace ferry::passes::checker {
@@ -43,8 +44,6 @@ class Hooks {
 
 // Where code goes that is to run when the call or invoke has returned.
 llvm::Instruction* after(llvm::Instruction& instruction);
-
-std::vector<llvm::Instruction*> exitsOf(llvm::Function& function);
 
 // A builder whose calls have a source line, as those of a function with lines must.
 struct BuilderAt : llvm::IRBuilder<> {

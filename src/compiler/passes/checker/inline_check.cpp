@@ -9,12 +9,6 @@ namespace {
 
 using namespace abi::check;
 
-llvm::Instruction* rarely(llvm::Value* condition, llvm::Instruction* before) {
-  return llvm::SplitBlockAndInsertIfThen(
-      condition, before->getIterator(), false,
-      llvm::MDBuilder(before->getContext()).createUnlikelyBranchWeights());
-}
-
 llvm::LoadInst* stateField(llvm::IRBuilder<>& builder, size_t offset, llvm::Type* type) {
   llvm::Constant* state = builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
       "__ferry_check_state", llvm::ArrayType::get(builder.getInt8Ty(), sizeof(State)));
@@ -61,7 +55,7 @@ void InlineCheck::guardIteration(llvm::CallBase& step) {
       hooks_.call(builder, "quick_step",
                   {ofThread("position", position_), step.getArgOperand(0), step.getArgOperand(1)},
                   builder.getInt1Ty());
-  step.moveBefore(rarely(builder.CreateNot(done), &*builder.GetInsertPoint())->getIterator());
+  step.moveBefore(rarelyIf(builder.CreateNot(done), &*builder.GetInsertPoint())->getIterator());
 }
 
 // The race check sees every access, so it bypasses the test of the shadow.
@@ -110,7 +104,7 @@ llvm::Instruction* InlineCheck::guard(const Access& access) {
   llvm::Value* entry = builder.CreateLoad(entry_type, builder.CreateGEP(entry_type, table_, index));
   // Most of a large array is in uniform chunks, whose entries say enough.
   if (on_device_) {
-    next = rarely(builder.CreateIsNull(builder.CreateAnd(entry, bit)), next);
+    next = rarelyIf(builder.CreateIsNull(builder.CreateAnd(entry, bit)), next);
     builder.SetInsertPoint(next);
   }
   llvm::Value* limit = builder.getInt32(kUniformEntries);
@@ -128,7 +122,7 @@ llvm::Instruction* InlineCheck::guard(const Access& access) {
         builder.CreateZExt(wrong, word),
         builder.CreateZExt(stateField(builder, offsetof(State, host_always_calls), entry_type),
                            word));
-  return rarely(builder.CreateIsNotNull(wrong), next);
+  return rarelyIf(builder.CreateIsNotNull(wrong), next);
 }
 
 }  // namespace ferry::passes::checker

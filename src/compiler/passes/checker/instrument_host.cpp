@@ -11,6 +11,7 @@
 #include "compiler/passes/checker/host_tasks.h"
 #include "compiler/passes/checker/inline_check.h"
 #include "compiler/passes/checker/library_calls.h"
+#include "compiler/passes/common/locals.h"
 
 namespace ferry::passes::checker {
 namespace {
@@ -27,10 +28,8 @@ bool isUsersVariable(const llvm::GlobalVariable& variable) {
 Locals mappableLocals(llvm::Function& function) {
   Locals locals;
   if (function.isPresplitCoroutine()) return locals;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (!local || local->getName().starts_with(".") || local->getName().starts_with("kernel_args"))
-      continue;
+  for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function)) {
+    if (local->getName().starts_with(".") || local->getName().starts_with("kernel_args")) continue;
     if (llvm::PointerMayBeCaptured(local, true)) locals.insert(local);
   }
   return locals;
@@ -43,11 +42,8 @@ void announceLocals(llvm::Function& function, const Locals& locals, Hooks& hooks
   llvm::Value* mark = hooks.call(entry, "enter", {}, entry.getInt64Ty());
   for (llvm::AllocaInst* local : locals) {
     BuilderAt builder(local->isStaticAlloca() ? &*entry.GetInsertPoint() : local->getNextNode());
-    uint64_t element = function.getDataLayout().getTypeAllocSize(local->getAllocatedType());
-    llvm::Value* count = builder.CreateZExtOrTrunc(local->getArraySize(), builder.getInt64Ty());
     hooks.call(builder, "local",
-               {local, builder.CreateMul(count, builder.getInt64(element)),
-                hooks.siteWithNoLine(variableName(*local))});
+               {local, emitBytes(builder, *local), hooks.siteWithNoLine(variableName(*local))});
   }
   for (llvm::Instruction* exit : exitsOf(function)) {
     BuilderAt builder(exit);

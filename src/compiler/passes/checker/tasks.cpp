@@ -49,9 +49,8 @@ void announceIterations(llvm::Function& entry, DeviceHooks& hooks) {
   for (llvm::CallBase* call : callsIn(entry)) {
     llvm::Function* body = call->getCalledFunction();
     if (!body || body->isDeclaration()) continue;
-    for (llvm::Instruction& instruction : llvm::instructions(*body))
-      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-          store && store->getPointerOperand()->stripPointerCasts()->getName() == ".omp.iv")
+    for (llvm::StoreInst* store : instructionsIn<llvm::StoreInst>(*body))
+      if (store->getPointerOperand()->stripPointerCasts()->getName() == ".omp.iv")
         hooks.step(store->getNextNode(), Step::TaskIteration, store->getValueOperand());
   }
 }

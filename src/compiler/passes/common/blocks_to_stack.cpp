@@ -99,10 +99,8 @@ void moveToStack(const Block& block) {
 }  // namespace
 
 bool moveBlocksToStack(llvm::Function& function, const HeapFunctions& heap) {
-  std::vector<llvm::CallInst*> small;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (calls(instruction, heap.allocate) && isSmall(llvm::cast<llvm::CallInst>(instruction)))
-      small.push_back(llvm::cast<llvm::CallInst>(&instruction));
+  std::vector<llvm::CallInst*> small = instructionsIn<llvm::CallInst>(function);
+  std::erase_if(small, [&](auto* call) { return !calls(*call, heap.allocate) || !isSmall(*call); });
   if (small.empty() || function.hasOptNone()) return false;
   llvm::DominatorTree dominators(function);
   llvm::LoopInfo loops(dominators);

@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <map>
 
-#include "compiler/passes/common/editing.h"
 #include "compiler/passes/common/link_bitcode.h"
+#include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/fortran/runtime_features.h"
 
 namespace ferry::passes {
@@ -50,18 +50,14 @@ void sayIfTypesHaveProcedures(llvm::Module& module) {
 }
 
 // One statement makes many calls. The first of them says best what the statement is.
-void reportMissing(const llvm::Module& module, Context& context) {
+void reportMissing(llvm::Module& module, Context& context) {
   std::map<std::pair<std::string, uint32_t>, std::pair<SourceLocation, std::string>> statements;
-  for (const llvm::Function& function : module)
-    for (const llvm::BasicBlock& block : function)
-      for (const llvm::Instruction& instruction : block) {
-        const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-        const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
-        if (!callee || !isMissingRoutine(*callee)) continue;
-        SourceLocation where = locationOf(instruction);
-        statements.try_emplace({where.file, where.line}, where,
-                               featureOf(callee->getName().substr(kPrefix.size())));
-      }
+  for (llvm::Function& function : module)
+    for (llvm::CallInst* call : callsIn(function, kPrefix)) {
+      SourceLocation where = locationOf(*call);
+      statements.try_emplace({where.file, where.line}, where,
+                             featureOf(externalCallee(*call).substr(kPrefix.size())));
+    }
   for (const auto& [where, feature] : llvm::make_second_range(statements))
     context.error(where, fmt::format("{} is not available in device code; do it on the host, "
                                      "outside the target region",

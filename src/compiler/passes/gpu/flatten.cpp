@@ -4,35 +4,27 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "abi/execution.h"
+#include "compiler/passes/common/control_flow.h"
+#include "compiler/passes/common/locals.h"
 #include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes {
-namespace {
-
-// Flang declares some temporaries where it uses them, which hides them from LLVM's passes.
-void hoistVariables(llvm::Function& function) {
-  for (llvm::AllocaInst* variable : instructionsIn<llvm::AllocaInst>(function))
-    if (llvm::isa<llvm::Constant>(variable->getArraySize()))
-      variable->moveBefore(function.getEntryBlock().begin());
-}
-
-}  // namespace
 
 bool inlineCall(llvm::CallInst& call) {
   llvm::Function* callee = call.getCalledFunction();
   if (!callee) return false;
-  if (openmp::isOutlined(*callee)) hoistVariables(*callee);
+  // Flang declares some temporaries where it uses them.
+  if (openmp::isOutlined(*callee)) hoistLocals(llvm::instructions(*callee));
   llvm::InlineFunctionInfo inlining;
   return llvm::InlineFunction(call, inlining, /*MergeAttributes=*/true).isSuccess();
 }
 
 void inlineOutlined(llvm::Function& kernel, const FunctionSet& also) {
-  hoistVariables(kernel);
+  hoistLocals(llvm::instructions(kernel));
   for (bool changed = true; changed;) {
     std::vector<llvm::CallInst*> calls;
-    for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
-      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-      llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+    for (llvm::CallInst* call : instructionsIn<llvm::CallInst>(kernel)) {
+      llvm::Function* callee = call->getCalledFunction();
       if (callee && !callee->isDeclaration() &&
           (openmp::isOutlined(*callee) || also.contains(callee)))
         calls.push_back(call);
@@ -44,9 +36,8 @@ void inlineOutlined(llvm::Function& kernel, const FunctionSet& also) {
 bool inlineShortCalls(llvm::Function& kernel) {
   constexpr unsigned kLongestCallee = 60, kMostCalls = 40;
   auto next = [&]() -> llvm::CallInst* {
-    for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
-      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-      llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+    for (llvm::CallInst* call : instructionsIn<llvm::CallInst>(kernel)) {
+      llvm::Function* callee = call->getCalledFunction();
       if (callee && !callee->isDeclaration() && !call->isNoInline() &&
           callee->getInstructionCount() <= kLongestCallee)
         return call;
@@ -81,19 +72,10 @@ void inlineParallelRegion(openmp::Parallel parallel, llvm::Value* threads) {
 
 llvm::DenseSet<llvm::Instruction*> parallelCode(llvm::Function& kernel) {
   llvm::DenseSet<llvm::Instruction*> inside;
-  std::vector<llvm::Instruction*> pending;
+  auto ends = [](const llvm::Instruction& next) { return externalCallee(next) == kEndRegion; };
   for (llvm::CallInst* begin : callsIn(kernel, kBeginRegion))
-    pending.push_back(begin->getNextNode());
-  while (!pending.empty()) {
-    llvm::Instruction* instruction = pending.back();
-    pending.pop_back();
-    if (externalCallee(*instruction) == kEndRegion || !inside.insert(instruction).second) continue;
-    if (!instruction->isTerminator())
-      pending.push_back(instruction->getNextNode());
-    else
-      for (llvm::BasicBlock* next : llvm::successors(instruction))
-        pending.push_back(&next->front());
-  }
+    inside.insert_range(instructionsFrom(*begin->getNextNode(), ends));
+  for (llvm::CallInst* end : callsIn(kernel, kEndRegion)) inside.erase(end);
   return inside;
 }
 

@@ -80,10 +80,8 @@ llvm::Value* onlyValueStored(llvm::Function& function, llvm::Value* object, int6
   auto place = splitOffset(object, function.getDataLayout());
   place.second += offset;
   llvm::Value* found = nullptr;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-    if (!store || splitOffset(store->getPointerOperand(), function.getDataLayout()) != place)
-      continue;
+  for (llvm::StoreInst* store : instructionsIn<llvm::StoreInst>(function)) {
+    if (splitOffset(store->getPointerOperand(), function.getDataLayout()) != place) continue;
     if (found) return nullptr;
     found = store->getValueOperand();
   }

@@ -1,9 +1,8 @@
 #include "compiler/passes/sim/builder.h"
 
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/MDBuilder.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/passes/common/control_flow.h"
 #include "compiler/passes/context.h"
 
 namespace ferry::passes::sim {
@@ -125,8 +124,7 @@ llvm::Value* Builder::fromWord(llvm::Value* word, llvm::Type* type) {
 
 void Builder::continueIfRarely(llvm::Value* condition) {
   llvm::DebugLoc place = getCurrentDebugLocation();
-  SetInsertPoint(llvm::SplitBlockAndInsertIfThen(
-      condition, GetInsertPoint(), false, llvm::MDBuilder(Context).createUnlikelyBranchWeights()));
+  SetInsertPoint(rarelyIf(condition, &*GetInsertPoint()));
   SetCurrentDebugLocation(place);
 }
 

@@ -1,7 +1,8 @@
 #include "compiler/passes/sim/callees.h"
 
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+
+#include "compiler/passes/common/editing.h"
 
 namespace ferry::passes::sim {
 
@@ -21,9 +22,8 @@ Functions calleesOf(llvm::CallBase& call) {
 
 Functions calleesOf(llvm::Function& function) {
   Functions callees;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
-      callees.insert_range(calleesOf(*call));
+  for (llvm::CallBase* call : instructionsIn<llvm::CallBase>(function))
+    callees.insert_range(calleesOf(*call));
   return callees;
 }
 

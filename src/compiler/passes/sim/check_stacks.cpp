@@ -6,6 +6,7 @@
 // process's memory mappings.
 #include "compiler/passes/sim/check_stacks.h"
 
+#include "compiler/passes/common/locals.h"
 #include "compiler/passes/sim/builder.h"
 #include "compiler/passes/sim/callees.h"
 
@@ -46,9 +47,7 @@ void checkVariableLocals(llvm::Function& function) {
   for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function)) {
     if (local->isStaticAlloca()) continue;
     Builder builder(*local);
-    uint64_t element_bytes = function.getDataLayout().getTypeAllocSize(local->getAllocatedType());
-    llvm::Value* count = builder.CreateZExtOrTrunc(local->getArraySize(), builder.getInt64Ty());
-    requireRoom(builder, builder.CreateMul(count, builder.getInt64(element_bytes)));
+    requireRoom(builder, emitBytes(builder, *local));
   }
 }
 

@@ -7,22 +7,10 @@
 #include <llvm/Transforms/IPO/ExpandVariadics.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "compiler/passes/common/locals.h"
 #include "compiler/passes/common/optimize.h"
 
 namespace ferry::passes::sim {
-namespace {
-
-// A local is fixed in the frame only while it is in the entry block, which other passes split.
-void hoistLocals(llvm::Function& function) {
-  llvm::BasicBlock& entry = function.getEntryBlock();
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(entry)) {
-    auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (local && local->isStaticAlloca() && local != &entry.front())
-      local->moveBefore(entry.begin());
-  }
-}
-
-}  // namespace
 
 void prepare(llvm::Module& module, Context& context) {
   // Clang keeps a static variable alive through its address, which a shared one will not have.
@@ -32,7 +20,7 @@ void prepare(llvm::Module& module, Context& context) {
   llvm::ModuleAnalysisManager analyses;
   llvm::ExpandVariadicsPass(llvm::ExpandVariadicsMode::Lowering).run(module, analyses);
   for (llvm::Function& function : module)
-    if (!function.isDeclaration()) hoistLocals(function);
+    if (!function.isDeclaration()) hoistLocals(function.getEntryBlock());
 }
 
 }  // namespace ferry::passes::sim

@@ -6,6 +6,8 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/passes/common/control_flow.h"
+#include "compiler/passes/common/locals.h"
 #include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/cpu/regions/constructs.h"
 #include "compiler/passes/fortran/reduction_copies.h"
@@ -37,10 +39,7 @@ llvm::Value* moveToHeap(llvm::AllocaInst& local) {
   builder.CreateStore(llvm::Constant::getNullValue(local.getType()), block);
 
   builder.SetInsertPoint(local.getNextNode());
-  uint64_t element =
-      local.getDataLayout().getTypeAllocSize(local.getAllocatedType()).getFixedValue();
-  llvm::Value* count = builder.CreateZExt(local.getArraySize(), builder.getInt64Ty());
-  llvm::Value* bytes = builder.CreateMul(count, builder.getInt64(element));
+  llvm::Value* bytes = emitBytes(builder, local);
   llvm::Value* large = builder.CreateICmpUGT(bytes, builder.getInt64(kMostStackBytes));
   llvm::Value* none = builder.getInt64(0);
   llvm::Value* heap =
@@ -69,9 +68,8 @@ void moveLargeLocalsToHeap(llvm::Module& module, Context& /*context*/) {
     for (llvm::AllocaInst* local : locals) {
       if (loops.getLoopFor(local->getParent()) && !isVariableReductionCopy(*local)) continue;
       llvm::Value* block = moveToHeap(*local);
-      for (llvm::BasicBlock& exit : function) {
-        if (!llvm::isa<llvm::ReturnInst, llvm::ResumeInst>(exit.getTerminator())) continue;
-        llvm::IRBuilder<> builder(exit.getTerminator());
+      for (llvm::Instruction* exit : exitsOf(function)) {
+        llvm::IRBuilder<> builder(exit);
         allocate(builder, block, builder.getInt64(0), llvm::Align());
       }
     }

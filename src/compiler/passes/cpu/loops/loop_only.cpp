@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/passes/common/control_flow.h"
 #include "compiler/passes/common/loop_analyses.h"
 #include "compiler/passes/context.h"
 #include "compiler/passes/cpu/loops/worksharing.h"
@@ -159,17 +160,7 @@ bool isPrivate(const llvm::Instruction& instruction) {
 }
 
 Instructions combiningStep(llvm::Instruction& begin) {
-  Instructions step;
-  step.insert(&begin);
-  for (size_t index = 0; index < step.size(); index++) {
-    llvm::Instruction* current = step[index];
-    if (externalCallee(*current) == kEndCombine) continue;
-    if (!current->isTerminator())
-      step.insert(current->getNextNode());
-    else
-      for (llvm::BasicBlock* next : llvm::successors(current)) step.insert(&next->front());
-  }
-  return step;
+  return instructionsFrom(begin, [](auto& next) { return externalCallee(next) == kEndCombine; });
 }
 
 void unlockPrivateCombines(llvm::Function& function) {

@@ -34,9 +34,8 @@ namespace {
 using Role = LockRole;
 
 std::vector<llvm::Instruction*> withRole(llvm::Function& function, Role role) {
-  std::vector<llvm::Instruction*> found;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (lockRoleOf(instruction) == role) found.push_back(&instruction);
+  std::vector<llvm::Instruction*> found = instructionsIn<llvm::Instruction>(function);
+  std::erase_if(found, [&](llvm::Instruction* each) { return lockRoleOf(*each) != role; });
   return found;
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "compiler/passes/common/control_flow.h"
+#include "compiler/passes/common/locals.h"
 #include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/gpu/ir_tools.h"
 #include "support/error.h"
@@ -32,10 +34,8 @@ class Redirection {
     }
   }
 
-  static std::vector<llvm::Use*> usesOf(llvm::Value& value) {
-    std::vector<llvm::Use*> uses;
-    for (llvm::Use& use : value.uses()) uses.push_back(&use);
-    return uses;
+  static llvm::SmallVector<llvm::Use*> usesOf(llvm::Value& value) {
+    return llvm::to_vector(llvm::make_pointer_range(value.uses()));
   }
 
  private:
@@ -85,33 +85,18 @@ class Redirection {
   llvm::Value& bytes_;
 };
 
-llvm::Value* bytesOf(llvm::AllocaInst& variable, llvm::IRBuilder<>& builder) {
-  uint64_t each = variable.getDataLayout().getTypeAllocSize(variable.getAllocatedType());
-  return builder.CreateMul(builder.CreateZExt(variable.getArraySize(), builder.getInt64Ty()),
-                           builder.getInt64(each));
-}
-
 void finishMove(llvm::AllocaInst& variable, llvm::ArrayRef<llvm::Use*> uses, llvm::Value& home,
                 llvm::Value& bytes) {
   Redirection(variable, home, bytes).redirect(uses, home);
   if (variable.use_empty()) variable.eraseFromParent();
 }
 
-template <typename Action>
-void beforeEachReturn(llvm::Function& function, Action action) {
-  for (llvm::BasicBlock& block : function) {
-    if (!llvm::isa<llvm::ReturnInst>(block.getTerminator())) continue;
-    llvm::IRBuilder<> builder(block.getTerminator());
-    action(builder);
-  }
-}
-
 }  // namespace
 
 void moveToSharedMemory(llvm::AllocaInst& variable, bool main_thread_only) {
-  std::vector<llvm::Use*> uses = Redirection::usesOf(variable);
+  llvm::SmallVector<llvm::Use*> uses = Redirection::usesOf(variable);
   llvm::IRBuilder<> builder(variable.getNextNode());
-  auto* bytes = llvm::cast<llvm::ConstantInt>(bytesOf(variable, builder));
+  auto* bytes = llvm::cast<llvm::ConstantInt>(emitBytes(builder, variable));
   auto* type = llvm::ArrayType::get(builder.getInt8Ty(), bytes->getZExtValue());
   llvm::Value* home =
       addShared(*variable.getModule(), type, variable.getAlign(), "shared." + variable.getName());
@@ -122,23 +107,23 @@ void moveToSharedMemory(llvm::AllocaInst& variable, bool main_thread_only) {
 }
 
 void moveToHeap(llvm::AllocaInst& variable) {
-  std::vector<llvm::Use*> uses = Redirection::usesOf(variable);
+  llvm::SmallVector<llvm::Use*> uses = Redirection::usesOf(variable);
   llvm::Function& function = *variable.getFunction();
   llvm::IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
   llvm::PointerType* pointer = builder.getPtrTy();
   llvm::AllocaInst* current = builder.CreateAlloca(pointer, nullptr, "allocation");
   builder.CreateStore(llvm::ConstantPointerNull::get(pointer), current);
-  auto release = [&](llvm::IRBuilder<>& at) {
-    callRuntime(at, "__ferry_free_variable", at.getVoidTy(), at.CreateLoad(pointer, current));
+  auto release_before = [&](llvm::Instruction* next) {
+    builder.SetInsertPoint(next);
+    callRuntime(builder, "__ferry_free_variable", builder.getVoidTy(),
+                builder.CreateLoad(pointer, current));
   };
-
-  builder.SetInsertPoint(variable.getNextNode());
-  release(builder);
-  llvm::Value* bytes = bytesOf(variable, builder);
+  release_before(variable.getNextNode());
+  llvm::Value* bytes = emitBytes(builder, variable);
   llvm::Value* home = callRuntime(builder, "__ferry_allocate_variable", pointer,
                                   {bytes, builder.getInt64(variable.getAlign().value())});
   builder.CreateStore(home, current);
-  beforeEachReturn(function, release);
+  llvm::for_each(exitsOf(function), release_before);
   finishMove(variable, uses, *home, *bytes);
 }
 
@@ -148,13 +133,12 @@ void copyParameterToVariable(llvm::Argument& parameter) {
   llvm::AllocaInst* variable = builder.CreateAlloca(parameter.getPointeeInMemoryValueType());
   variable->setAlignment(std::max(variable->getAlign(), parameter.getParamAlign().valueOrOne()));
   parameter.replaceAllUsesWith(variable);
-  llvm::Value* bytes = bytesOf(*variable, builder);
+  llvm::Value* bytes = emitBytes(builder, *variable);
   if (parameter.hasByValAttr())
     builder.CreateMemCpy(variable, {}, &parameter, {}, bytes);
   else
-    beforeEachReturn(function, [&](llvm::IRBuilder<>& at) {
-      at.CreateMemCpy(&parameter, {}, variable, {}, bytes);
-    });
+    for (llvm::Instruction* exit : exitsOf(function))
+      llvm::IRBuilder<>(exit).CreateMemCpy(&parameter, {}, variable, {}, bytes);
 }
 
 }  // namespace ferry::passes

@@ -80,11 +80,8 @@ void removeWritesTo(llvm::Argument& nowhere, llvm::CallInst& combine, Context& c
   llvm::InlineFunctionInfo inlining;
   llvm::InlineFunction(combine, inlining);
   runLlvmPasses(function, context, "sroa,early-cse,sroa");
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-    if (store && llvm::getUnderlyingObjectAggressive(store->getPointerOperand()) == &nowhere)
-      store->eraseFromParent();
-  }
+  for (llvm::StoreInst* store : instructionsIn<llvm::StoreInst>(function))
+    if (objectOf(store->getPointerOperand()) == &nowhere) store->eraseFromParent();
 }
 
 // void combine(void* into, void* from, void* descriptors)

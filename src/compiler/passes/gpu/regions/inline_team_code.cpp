@@ -44,9 +44,8 @@ void expandDistribute(openmp::CallbackLoop loop) {
 }
 
 llvm::CallInst* findOutlinedCall(llvm::Function& kernel) {
-  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
-    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+  for (llvm::CallInst* call : instructionsIn<llvm::CallInst>(kernel)) {
+    llvm::Function* callee = call->getCalledFunction();
     if (callee && !callee->isDeclaration() && openmp::isOutlinedByFlang(*callee)) return call;
   }
   return nullptr;

@@ -91,9 +91,7 @@ void threadThrough(llvm::Function& function, llvm::Value* inherited, const Funct
   llvm::IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
   llvm::AllocaInst* slot = builder.CreateAlloca(builder.getPtrTy());
   if (inherited) builder.CreateStore(inherited, slot);
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    if (!call) continue;
+  for (llvm::CallInst* call : instructionsIn<llvm::CallInst>(function)) {
     builder.SetInsertPoint(call);
     if (externalCallee(*call) == kSetRegion) {
       builder.CreateStore(call->getArgOperand(0), slot);
