@@ -170,7 +170,10 @@ class Checker : public events::Listener {
   }
 
   void copyDone(const Directive& directive, const events::Copy& copy) override {
-    if (copy.purpose == events::CopyPurpose::Data) return copyData(directive, copy);
+    if (copy.purpose == events::CopyPurpose::Data) {
+      for (size_t index = 0; index < copy.rows; index++) copyData(directive, copy.row(index));
+      return;
+    }
     bool is_private = copy.purpose == events::CopyPurpose::Firstprivate;
     shadow::fill({addressOf(copy.to), copy.bytes},
                  is_private ? shadow::kDeviceOwned : shadow::kDeviceShared);

@@ -104,6 +104,18 @@ struct Copy {
   int source_device = -1;  // of a DeviceToDevice copy; the directive has the other
   uint64_t id = 0;         // unique among the copies and launches of the process
   hal::Interval time{};    // set when done
+  // Of a strided section, `bytes` is the sum of equal rows, which are `pitch` apart on both sides.
+  size_t rows = 1;
+  ptrdiff_t pitch = 0;
+
+  Copy row(size_t index) const {
+    Copy part = *this;
+    part.to = static_cast<char*>(to) + static_cast<ptrdiff_t>(index) * pitch;
+    part.from = static_cast<const char*>(from) + static_cast<ptrdiff_t>(index) * pitch;
+    part.bytes /= rows;
+    part.rows = 1;
+    return part;
+  }
 };
 
 struct Fill {

@@ -114,6 +114,16 @@ bool isOfMappedVariable(const Directive& directive, const events::Copy& copy) {
          directive.kind != events::DirectiveKind::Routine;
 }
 
+profile::Hash hashOnHost(const events::Copy& copy) {
+  uint64_t hash = 0;
+  for (size_t index = 0; index < copy.rows; index++) {
+    events::Copy row = copy.row(index);
+    hash = XXH3_64bits_withSeed(copy.direction == hal::Direction::HostToDevice ? row.from : row.to,
+                                row.bytes, hash);
+  }
+  return {hash};
+}
+
 class Recorder : public events::Listener {
  public:
   // With a trace file, the log is only a step towards it.
@@ -198,7 +208,7 @@ class Recorder : public events::Listener {
   void copyBegins(const Directive& directive, const events::Copy& copy) override {
     if (copy.direction != hal::Direction::HostToDevice || !isOfMappedVariable(directive, copy))
       return;
-    profile::Hash content{XXH3_64bits(copy.from, copy.bytes)};
+    profile::Hash content = hashOnHost(copy);
     std::scoped_lock lock(mutex_);
     sent_.emplace(copy.id, content);
   }
@@ -214,7 +224,7 @@ class Recorder : public events::Listener {
     bool sent = copy.direction == hal::Direction::HostToDevice;
     if (isOfMappedVariable(directive, copy)) {
       done.host = numberOf(sent ? copy.from : copy.to);
-      if (!sent) done.content = {XXH3_64bits(copy.to, copy.bytes)};
+      if (!sent) done.content = hashOnHost(copy);
     }
     times.last_event = monotonicNanoseconds();
     record([&](Log& log) {

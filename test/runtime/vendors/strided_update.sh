@@ -20,7 +20,7 @@ if (any(a /= expected)) error stop 'wrong values'
 !$omp end target
 end
 EOF
-ferry-fc --offload-arch=sm_90,gfx942,sim halo.f90 -o halo
+ferry-fc --offload-arch=cpu,sm_90,gfx942,sim halo.f90 -o halo
 
 copies_are() {
   DOUBLE_TRACE=1 succeeds on_double "$1" ./halo
@@ -31,4 +31,9 @@ copies_are() {
 
 copies_are cuda cuMemcpy2DAsync_v2
 copies_are hsa hsa_amd_memory_async_copy_rect
+for device in cpu sim; do
+  FERRY_DEVICES=$device LIBOMPTARGET_INFO=32 succeeds ./halo
+  sizes=$(sed -n '/^start/,/^end/s/.*Copying data.*\(Size=[0-9]*\).*/\1/p' output | xargs)
+  [[ $sizes == "Size=4000 Size=4000" ]] || fail "$device reported these copies: $sizes"
+done
 HSA_ENABLE_SDMA=0 succeeds on_double hsa ./halo

@@ -43,20 +43,6 @@ bool canFetchTogether(const Copy& last, Address end, const Copy& next) {
          (next.entry_device == last.entry_device || inNextBlock(last, next));
 }
 
-// How many of the first copies are small, equal and evenly spaced in one mapping, and fit in a run.
-size_t countRows(std::span<const Copy> copies) {
-  const Copy& first = copies.front();
-  if (copies.size() < 2 || !Staging::batches(first)) return 1;
-  auto step = static_cast<ptrdiff_t>(copies[1].device - first.device);
-  if (std::cmp_less_equal(std::abs(step), first.bytes)) return 1;
-  size_t count = 1;
-  while (count < copies.size() && (count + 1) * first.bytes <= kLongestRun &&
-         copies[count].entry_device == first.entry_device && copies[count].bytes == first.bytes &&
-         copies[count].device == first.device + count * step)
-    count++;
-  return count;
-}
-
 // Sorts the pieces by device address and calls transfer(run, bytes) for each run that `joins`.
 template <typename Piece, typename Joins, typename Transfer>
 void forEachRun(std::vector<Piece>& pieces, Joins joins, Transfer transfer) {
@@ -84,11 +70,23 @@ Staging::~Staging() {
   if (buffer_) device_.allocator().release(buffer_, kBufferBytes, hal::MemoryKind::Pinned);
 }
 
+size_t Staging::countRows(std::span<const Copy> copies) {
+  const Copy& first = copies.front();
+  if (copies.size() < 2 || !Staging::batches(first)) return 1;
+  auto step = static_cast<ptrdiff_t>(copies[1].device - first.device);
+  if (std::cmp_less_equal(std::abs(step), first.bytes)) return 1;
+  size_t count = 1;
+  while (count < copies.size() && (count + 1) * first.bytes <= kLongestRun &&
+         copies[count].entry_device == first.entry_device && copies[count].name == first.name &&
+         copies[count].bytes == first.bytes && copies[count].device == first.device + count * step)
+    count++;
+  return count < kFewestRows ? 1 : count;
+}
+
 void Staging::enqueue(const mapping::Plan& plan) {
   for (std::span<const Copy> left = plan.to_device; !left.empty();) {
     const Copy& copy = left.front();
     size_t rows = countRows(left);
-    if (rows < kFewestRows) rows = 1;
     if (rows > 1)
       sendRows(left.first(rows));
     else if (batches(copy))

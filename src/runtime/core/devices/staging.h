@@ -23,6 +23,8 @@ class Staging {
   // Whether the copy may share a transfer with others. Within a plan, those that do are sent after
   // the rest and fetched before them.
   static bool batches(const mapping::Copy& copy) { return copy.bytes <= kLargestStagedCopy; }
+  // How many of the first copies are equal, evenly spaced parts of one item, for one transfer.
+  static size_t countRows(std::span<const mapping::Copy> copies);
 
   // Adds the plan's copies to the queue. What comes back reaches the host in finish().
   void enqueue(const mapping::Plan& plan);

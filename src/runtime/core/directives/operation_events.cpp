@@ -28,6 +28,22 @@ events::Allocation describeAllocation(const mapping::Entry& entry) {
   return {{entry.name}, pointer(entry.begin), pointer(entry.device), entry.bytes()};
 }
 
+void describeCopies(std::span<const mapping::Copy> left, hal::Direction direction,
+                    std::vector<events::Copy>& copies) {
+  bool sends = direction == hal::Direction::HostToDevice;
+  for (size_t rows = 0; !left.empty(); left = left.subspan(rows)) {
+    const mapping::Copy& first = left.front();
+    rows = Staging::countRows(left);
+    copies.push_back({.variable = {first.name},
+                      .to = pointer(sends ? first.device : first.host),
+                      .from = pointer(sends ? first.host : first.device),
+                      .bytes = rows * first.bytes,
+                      .direction = direction,
+                      .rows = rows,
+                      .pitch = rows > 1 ? static_cast<ptrdiff_t>(left[1].host - first.host) : 0});
+  }
+}
+
 }  // namespace
 
 events::Mapping describeMapping(const mapping::Entry& entry) {
@@ -104,20 +120,14 @@ void Operation::enqueueTraced(const mapping::Plan& plan) {
 void Operation::enqueuePart(const mapping::Plan& part) {
   std::vector<events::Copy>& copies = work.reported_copies;
   copies.clear();
-  for (const mapping::Copy& copy : part.to_device)
-    copies.push_back({{copy.name}, pointer(copy.device), pointer(copy.host), copy.bytes});
+  describeCopies(part.to_device, hal::Direction::HostToDevice, copies);
   for (const auto& [where, value] : part.pointers)
     copies.push_back({.variable = {where.name},
                       .to = pointer(where.device),
                       .from = &value,
                       .bytes = sizeof value,
                       .purpose = events::CopyPurpose::AttachPointer});
-  for (const mapping::Copy& copy : part.to_host)
-    copies.push_back({{copy.name},
-                      pointer(copy.host),
-                      pointer(copy.device),
-                      copy.bytes,
-                      hal::Direction::DeviceToHost});
+  describeCopies(part.to_host, hal::Direction::DeviceToHost, copies);
   tracedCopies(copies, [&] { stream.transfer(part); });
 }
 
@@ -136,7 +146,10 @@ void Operation::tracedCopies(std::span<const events::Copy> copies,
   if (!event().stepwise) return stream.journal().addCopies(event(), copies, enqueue_all);
   for (const events::Copy& copy : copies)
     stream.journal().addCopies(event(), {&copy, 1}, [&] {
-      stream.queue().copy(copy.to, copy.from, copy.bytes, copy.direction);
+      for (size_t index = 0; index < copy.rows; index++) {
+        events::Copy row = copy.row(index);
+        stream.queue().copy(row.to, row.from, row.bytes, row.direction);
+      }
     });
 }
 
