@@ -18,3 +18,4 @@ endfunction()
 
 ferry_add_double(cuda cuda)
 ferry_add_double(hsa hsa-runtime64)
+target_link_libraries(hsa_double PRIVATE nlohmann_json::nlohmann_json)

@@ -1,6 +1,6 @@
 #include "doubles/common/elf_file.h"
 
-#include <libelf.h>
+#include <gelf.h>
 
 #include <span>
 
@@ -20,6 +20,12 @@ ElfFile::ElfFile(std::string_view bytes) {
     std::string_view contents = bytes.substr(section.sh_offset, section.sh_size);
     sections[elf_strptr(elf, header.e_shstrndx, section.sh_name)] = contents;
     address_zero_[elf_ndxscn(next)] = contents.data() - section.sh_addr;
+    if (section.sh_type == SHT_NOTE) {
+      GElf_Nhdr note;
+      size_t next_note = 0, name = 0, body = 0;
+      while ((next_note = gelf_getnote(elf_getdata(next, nullptr), next_note, &note, &name, &body)))
+        notes[note.n_type] = contents.substr(body, note.n_descsz);
+    }
     if (section.sh_type != SHT_DYNSYM) continue;
     std::span symbols(static_cast<const Elf64_Sym*>(elf_getdata(next, nullptr)->d_buf),
                       section.sh_size / sizeof(Elf64_Sym));

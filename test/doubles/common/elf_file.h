@@ -17,6 +17,7 @@ struct ElfFile {
 
   Elf64_Ehdr header;
   std::map<std::string, std::string_view> sections;
+  std::map<uint32_t, std::string_view> notes;  // by type
   std::map<std::string, Elf64_Sym> dynamic_symbols;
 
  private:

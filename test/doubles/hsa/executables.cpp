@@ -39,7 +39,7 @@ void checkHeader(const Elf64_Ehdr& header) {
 void readSymbols(Executable& executable, std::string_view bytes) {
   ElfFile elf(bytes);
   checkHeader(elf.header);
-  auto kernels = backends::hsa::readKernelMetadata(bytes);
+  auto kernels = readKernelMetadata(elf);
   for (const auto& [name, entry] : elf.dynamic_symbols) {
     require(entry.st_shndx != SHN_UNDEF, "the code object leaves {} undefined", name);
     if (ELF64_ST_TYPE(entry.st_info) != STT_OBJECT) continue;

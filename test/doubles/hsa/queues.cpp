@@ -74,7 +74,7 @@ std::vector<uint64_t> checkedArguments(const void* kernarg, const Symbol& kernel
       "the arguments are not in kernarg memory that the GPU can reach");
   require(reinterpret_cast<uintptr_t>(kernarg) % 16 == 0, "the arguments are not aligned");
   std::vector<uint64_t> words;
-  for (const backends::hsa::ArgumentMetadata& argument : kernel.metadata.arguments) {
+  for (const ArgumentMetadata& argument : kernel.metadata.arguments) {
     require(argument.size <= 8, "an argument of {} bytes", argument.size);
     uint64_t value = 0;
     std::memcpy(&value, static_cast<const char*>(kernarg) + argument.offset, argument.size);
@@ -82,7 +82,8 @@ std::vector<uint64_t> checkedArguments(const void* kernarg, const Symbol& kernel
       require(value == hiddenValue(argument.offset - 8 * words.size(), shape), "{} is {}",
               argument.kind, value);
     else
-      words.push_back(value);
+      require(argument.offset == 8 * words.size() && argument.size == 8, "an argument is no word");
+    if (!argument.hidden()) words.push_back(value);
   }
   return words;
 }

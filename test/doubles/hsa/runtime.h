@@ -22,8 +22,8 @@
 #include "doubles/common/machine.h"
 #include "doubles/common/referee.h"
 #include "doubles/common/timeline.h"
+#include "doubles/hsa/metadata.h"
 #include "runtime/backends/hsa/api.h"
-#include "runtime/backends/hsa/code_object.h"
 
 namespace ferry::doubles {
 
@@ -127,7 +127,7 @@ struct Symbol {
   // The rest is for kernels, and comes from the descriptor that the hardware reads.
   uint32_t group_bytes = 0, private_bytes = 0, kernarg_bytes = 0;
   bool dynamic_stack = false;
-  backends::hsa::KernelMetadata metadata;
+  KernelMetadata metadata;
 };
 
 struct Executable {

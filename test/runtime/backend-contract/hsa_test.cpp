@@ -1,9 +1,6 @@
 // What the hsa back end does beyond the contract, on the double of ROCr.
-#include <random>
-
 #include "runtime/backend-contract/rig.h"
 #include "runtime/backends/hsa/backend.h"
-#include "runtime/backends/hsa/code_object.h"
 
 namespace ferry::test {
 namespace {
@@ -119,35 +116,6 @@ TEST_F(Hsa, AGridNeverOverflowsItsPacket) {
   start();
   hal::LaunchShape shape = kernel("double_and_add").shape({.trip_count = uint64_t{1} << 40});
   EXPECT_LE(uint64_t{shape.teams} * shape.threads, UINT32_MAX);
-}
-
-TEST(CodeObject, GivesEachKernelsArgumentsAndStack) {
-  const abi::Image& image = imageFor("gfx942");
-  auto kernels = hsa::readKernelMetadata(image.payload(abi::PayloadKind::Hsaco)->bytes);
-  for (const abi::KernelInfo& info : image.kernels) {
-    const hsa::KernelMetadata& metadata = kernels.at(info.name);
-    EXPECT_EQ(metadata.descriptor_symbol, info.name + ".kd");
-    EXPECT_GE(metadata.kernarg_bytes, 8 * info.parameters);
-    EXPECT_EQ(metadata.dynamic_stack, info.name.find("recurse") != std::string::npos);
-  }
-}
-
-TEST(CodeObject, DamageIsAnErrorAndNeverACrash) {
-  std::string whole(imageFor("gfx942").payload(abi::PayloadKind::Hsaco)->bytes);
-  for (size_t size : {0, 10, 100, 1000})
-    EXPECT_THAT([&] { hsa::readKernelMetadata(whole.substr(0, size)); }, failsWith("is corrupt"));
-  std::mt19937 random(whole.size());
-  int refused = 0;
-  for (int round = 0; round < 1000; round++) {
-    std::string damaged = whole;
-    damaged[random() % 3000] = static_cast<char>(random());
-    try {
-      hsa::readKernelMetadata(damaged);
-    } catch (const Error&) {
-      refused++;
-    }
-  }
-  EXPECT_GT(refused, 0);
 }
 
 }  // namespace

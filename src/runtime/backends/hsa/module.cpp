@@ -8,22 +8,27 @@
 namespace ferry::backends::hsa {
 namespace {
 
+// These follow a kernel's own arguments, and tell device code the launch's shape. The layout is
+// that of code object version 5, in LLVM's "User Guide for AMDGPU Backend".
+struct HiddenArguments {
+  uint32_t teams[3];
+  uint16_t threads[3];
+  char remainders_and_offsets[46];
+  uint16_t dimensions;
+  char services[54];  // of HIP's runtime, which Ferry's kernels never call
+  uint32_t dynamic_shared_bytes;
+  char others[132];
+};
+static_assert(sizeof(HiddenArguments) == 256);
+
 // LLVM's bound on a thread's private memory for these GPUs.
 constexpr uint32_t kMaxPrivateBytes = 131'056;
 
-abi::KernelInfo asLoaded(abi::KernelInfo info, const KernelMetadata& metadata) {
-  info.registers = metadata.vgprs;
-  info.scalar_registers = metadata.sgprs;
-  info.shared_bytes = metadata.group_bytes;
-  info.stack_bytes = metadata.private_bytes;
-  info.dynamic_stack = metadata.dynamic_stack;
-  return info;
-}
-
-uint32_t privateBytes(const KernelMetadata& metadata) {
-  if (!metadata.dynamic_stack) return metadata.private_bytes;
+uint32_t privateBytes(const abi::KernelInfo& kernel) {
+  if (!kernel.dynamic_stack) return kernel.stack_bytes;
   uint32_t stack = requestedStackBytes(kMaxPrivateBytes).value_or(kDefaultDynamicStackBytes);
-  return std::min(metadata.private_bytes + stack, kMaxPrivateBytes);
+  uint64_t room = kMaxPrivateBytes - std::min<uint64_t>(kernel.stack_bytes, kMaxPrivateBytes);
+  return kernel.stack_bytes + std::min<uint64_t>(stack, room);
 }
 
 }  // namespace
@@ -35,47 +40,25 @@ int fit(const abi::Arch& image, const abi::Arch& device) {
   return image.xnack == device.xnack ? 2 : 0;
 }
 
-Kernel::Kernel(System& system, uint64_t descriptor, const KernelMetadata& metadata,
-               const abi::KernelInfo& info, const hal::DeviceInfo& device)
-    : GpuKernel(asLoaded(info, metadata), device, metadata.max_threads, system.launches),
+Kernel::Kernel(System& system, uint64_t descriptor, const abi::KernelInfo& info,
+               const hal::DeviceInfo& device)
+    : GpuKernel(info, device, device.max_threads_per_team, system.launches),
       descriptor_(descriptor),
-      kernarg_bytes_(metadata.kernarg_bytes),
-      private_bytes_(privateBytes(metadata)) {
-  layOut(metadata);
-}
+      private_bytes_(privateBytes(info)) {}
 
-void Kernel::layOut(const KernelMetadata& metadata) {
-  static constexpr std::pair<std::string_view, HiddenValue> kNonZero[] = {
-      {"hidden_block_count_x", HiddenValue::Teams},
-      {"hidden_block_count_y", HiddenValue::One},
-      {"hidden_block_count_z", HiddenValue::One},
-      {"hidden_group_size_x", HiddenValue::Threads},
-      {"hidden_group_size_y", HiddenValue::One},
-      {"hidden_group_size_z", HiddenValue::One},
-      {"hidden_grid_dims", HiddenValue::One},
-      {"hidden_dynamic_lds_size", HiddenValue::DynamicShared},
-  };
-  uint32_t words = 0;
-  for (const ArgumentMetadata& argument : metadata.arguments) {
-    if (!argument.hidden() && (argument.offset != 8 * words++ || argument.size != 8))
-      internalError(fmt::format("parameter {} of kernel {} is not a word", words, info().name));
-    for (auto [kind, value] : kNonZero)
-      if (argument.kind == kind)
-        hidden_.push_back({argument.offset, std::min(argument.size, 4U), value});
-  }
-  if (words != info().parameters)
-    internalError(fmt::format("kernel {} has {} parameters, and its description says {}",
-                              info().name, words, info().parameters));
+uint32_t Kernel::kernargBytes() const {
+  return info().parameters * sizeof(uint64_t) + sizeof(HiddenArguments);
 }
 
 hsa_kernel_dispatch_packet_t Kernel::prepare(const hal::LaunchShape& shape,
                                              std::span<const uint64_t> arguments,
                                              std::byte* kernarg) const {
+  HiddenArguments hidden{.teams = {shape.teams, 1, 1},
+                         .threads = {static_cast<uint16_t>(shape.threads), 1, 1},
+                         .dimensions = 1,
+                         .dynamic_shared_bytes = shape.dynamic_shared_bytes};
   std::memcpy(kernarg, arguments.data(), arguments.size_bytes());
-  std::memset(kernarg + arguments.size_bytes(), 0, kernarg_bytes_ - arguments.size_bytes());
-  const uint32_t values[] = {1, shape.teams, shape.threads, shape.dynamic_shared_bytes};
-  for (const Hidden& hidden : hidden_)
-    std::memcpy(kernarg + hidden.offset, &values[static_cast<int>(hidden.value)], hidden.size);
+  std::memcpy(kernarg + arguments.size_bytes(), &hidden, sizeof hidden);
 
   return {
       .setup = 1 << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
@@ -100,7 +83,6 @@ Module::Module(System& system, hsa_agent_t gpu, const hal::DeviceInfo& device,
          device.name, device.arch.name());
   const abi::Payload* code = image.payload(abi::PayloadKind::Hsaco);
   if (!code) fail("the image for {} holds no code; link the program again", image.arch.name());
-  metadata_ = readKernelMetadata(code->bytes);
   try {
     load(code->bytes);
   } catch (const Error&) {
@@ -152,12 +134,10 @@ hal::Kernel& Module::kernel(const abi::KernelInfo& info) {
   std::scoped_lock lock(mutex_);
   std::unique_ptr<Kernel>& kernel = kernels_[info.name];
   if (kernel) return *kernel;
-  auto metadata = metadata_.find(info.name);
-  std::optional<hsa_executable_symbol_t> descriptor;
-  if (metadata != metadata_.end()) descriptor = symbol(metadata->second.descriptor_symbol);
+  std::optional<hsa_executable_symbol_t> descriptor = symbol(info.name + ".kd");
   if (!descriptor) internalError("the image lacks its kernel " + info.name);
   auto object = symbolInfo<uint64_t>(*descriptor, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT);
-  kernel = std::make_unique<Kernel>(system_, object, metadata->second, info, device_);
+  kernel = std::make_unique<Kernel>(system_, object, info, device_);
   return *kernel;
 }
 

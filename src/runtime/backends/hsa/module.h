@@ -3,10 +3,8 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 #include "runtime/backends/common/gpu_kernel.h"
-#include "runtime/backends/hsa/code_object.h"
 #include "runtime/backends/hsa/system.h"
 
 namespace ferry::backends::hsa {
@@ -16,10 +14,10 @@ int fit(const abi::Arch& image, const abi::Arch& device);
 
 class Kernel final : public GpuKernel {
  public:
-  Kernel(System& system, uint64_t descriptor, const KernelMetadata& metadata,
-         const abi::KernelInfo& info, const hal::DeviceInfo& device);
+  Kernel(System& system, uint64_t descriptor, const abi::KernelInfo& info,
+         const hal::DeviceInfo& device);
 
-  uint32_t kernargBytes() const { return kernarg_bytes_; }
+  uint32_t kernargBytes() const;
 
   // Writes the argument segment at `kernarg`, and returns the packet that launches with it.
   hsa_kernel_dispatch_packet_t prepare(const hal::LaunchShape& shape,
@@ -27,21 +25,8 @@ class Kernel final : public GpuKernel {
                                        std::byte* kernarg) const;
 
  private:
-  // After the explicit arguments come hidden ones, from which device code learns the launch's
-  // shape. These are the values, other than zero, that one can have in a one-dimensional launch.
-  enum class HiddenValue { One, Teams, Threads, DynamicShared };
-  struct Hidden {
-    uint32_t offset;
-    uint32_t size;
-    HiddenValue value;
-  };
-
-  void layOut(const KernelMetadata& metadata);
-
   uint64_t descriptor_;
-  uint32_t kernarg_bytes_;
   uint32_t private_bytes_;
-  std::vector<Hidden> hidden_;
 };
 
 class Module final : public hal::Module {
@@ -62,7 +47,6 @@ class Module final : public hal::Module {
   System& system_;
   hsa_agent_t gpu_;
   const hal::DeviceInfo& device_;
-  std::map<std::string, KernelMetadata> metadata_;
   hsa_code_object_reader_t reader_{};  // must outlive the executable
   hsa_executable_t executable_{};
   std::mutex mutex_;
