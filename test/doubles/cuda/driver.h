@@ -55,7 +55,10 @@ Result inDriver(const char* function, Body body) {
   doubles::Call call(function);
   doubles::require(driver().machine != nullptr, "{} before cuInit", function);
   if (driver().exited) return Result::Deinitialized;
-  return call.fails() ? Result::Unknown : body();
+  if (!call.fails()) return body();
+  // A wait that fails leaves no work running, so its caller may free what that work used.
+  if (std::string_view(function).ends_with("Synchronize")) body();
+  return Result::Unknown;
 }
 
 // The frame of a function that works in the current context, which must own `object`.

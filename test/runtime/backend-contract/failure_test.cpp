@@ -1,4 +1,6 @@
 // Each call of a vendor's library fails in turn. The doubles abort if that leaks anything.
+#include <malloc.h>
+
 #include "runtime/backend-contract/rig.h"
 #include "runtime/backends/cuda/backend.h"
 #include "runtime/backends/hsa/backend.h"
@@ -11,6 +13,7 @@ class Failures : public Rig {
   template <typename Discover>
   void failEachCall(Discover discover) {
     constexpr int kMoreThanAllCalls = 300;
+    mallopt(M_MMAP_THRESHOLD, 8 * kCount);  // so that a copy which outlives its buffer crashes
     int errors = 0, last_error = 0;
     for (int call = 1; call <= kMoreThanAllCalls; call++) {
       set({{"DOUBLE_FAIL", std::to_string(call)}});
