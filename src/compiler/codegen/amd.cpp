@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "compiler/codegen/amd_dynamic_stack.h"
 #include "compiler/codegen/emit.h"
 #include "compiler/codegen/machine_code.h"
 
@@ -56,6 +57,7 @@ void readMetadata(llvm::StringRef code_object, passes::Context& context) {
 std::vector<Code> emitAmd(llvm::Module& module, passes::Context& context) {
   module.setModuleFlag(llvm::Module::Error, "amdhsa_code_object_version", kCodeObjectVersion);
   if (module.debug_compile_units().empty()) llvm::StripDebugInfo(module);
+  giveLanesDynamicStacks(module);
   std::string code_object =
       linkSharedObject(compileToObject(module, context), context, {"--no-undefined"});
   readMetadata(code_object, context);
