@@ -22,6 +22,15 @@ program omp.h '{ omp_event_handle_t event; _Pragma("omp task detach(event)") x++
 fails ferry-cc -O2 --offload-arch=sim-nvidia program.c
 prints "^program.c:5:[0-9]+: error: this OpenMP construct or one of its clauses does not run on"
 
+program omp.h '{ volatile char frame[200000]; frame[count] = 1; }'
+fails ferry-cc -O2 --offload-arch=gfx942 program.c
+prints "^program.c:4: error: this target region needs 2000[0-9]+ bytes of stack for each thread"
+one_error
+
+program omp.h '{ static volatile char tile[70000]; _Pragma("omp allocate(tile) allocator(omp_pteam_mem_alloc)") x = tile[count]; }'
+fails ferry-cc -O2 --offload-arch=gfx942 program.c
+prints "^program.c:4: error: this target region needs 700[0-9]+ bytes of shared memory for each team"
+
 mkdir empty
 program math.h 'x = sin(x);'
 fails ferry-cc -O2 --offload-arch=gfx942 --rocm-path=empty program.c -lm

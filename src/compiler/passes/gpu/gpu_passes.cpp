@@ -10,6 +10,7 @@
 #include "compiler/passes/gpu/memory/avoid_heap.h"
 #include "compiler/passes/gpu/memory/construct_variables.h"
 #include "compiler/passes/gpu/memory/define_host_variables.h"
+#include "compiler/passes/gpu/memory/fit_stacks.h"
 #include "compiler/passes/gpu/memory/guard_stack_atomics.h"
 #include "compiler/passes/gpu/memory/localize_variables.h"
 #include "compiler/passes/gpu/memory/share_variables.h"
@@ -56,6 +57,7 @@ Passes gpuPasses(const Options& /*options*/) {
       {"serialize-locks", serializeLocks},
       {"share-variables", shareVariables},
       {"lower-reductions", lowerReductions},
+      {"fit-stacks", fitStacks},
       {"start-kernels", startKernels},
       {"link-device-runtime", linkDeviceRuntime},
       {"pass-thread-state", passThreadState},
