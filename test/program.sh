@@ -7,10 +7,13 @@
 # Comment lines in the program change the defaults:
 #   // FLAGS: -O0 -fopenmp-version=60     more flags; each such line is a build of its own
 #   // ARCHS: cpu,sim                     instead of cpu,sim,sm_90,gfx942
-#   // DEVICES: cpu:2 sim:mi300a          instead of cpu, sim:h100, sim:mi300x and cuda
+#   // DEVICES: cpu:2 sim:mi300a          instead of cpu, sim:h100, sim:mi300x, cuda and hsa
 #   // ENV: HSA_XNACK=1                   for the run
 #   // SEEDS: 20                          on sim, run under that many thread orders too
 #   // PRINTS: text                       a line of output contains it
+#
+# hsa:2 needs two GPUs. gfx942 stands for this machine's AMD GPU, if it has one.
+# FERRY_TEST_FLAGS adds flags to each build.
 set -euo pipefail
 action=$1 source=$2
 : "${FERRY_BUILD:=$(dirname "$0")/../build}"
@@ -22,9 +25,24 @@ directive() { sed -nE "s#^(//|!) $1: *##p" "$source"; }
 mapfile -t builds < <(directive FLAGS)
 ((${#builds[@]})) || builds=("")
 
+read -ra variables <<<"$(directive ENV | tr '\n' ' ')"
+
+# Prints the processor of each GPU that FERRY_DEVICES=$1 would give the program. One that asks for
+# XNACK can use only a GPU that has it.
+gpus() {
+  local features='[^"]*'
+  [[ $1 != hsa* || ${variables[*]} != *HSA_XNACK=1* ]] || features=':xnack\+'
+  env "${variables[@]}" FERRY_DEVICES="$1" "$FERRY_BUILD/bin/ferry" devices --json 2>/dev/null |
+    sed -nE "s/.*\"arch\": \"([a-z0-9_]+)$features\".*/\1/p" || true
+}
+
 build() {
-  local archs=${1:-$(directive ARCHS)} compiler flags index command output
-  archs=${archs:-cpu,sim,sm_90,gfx942}
+  local archs=${1:-} compiler flags index command output own
+  if [[ -z $archs ]]; then
+    archs=$(directive ARCHS) own=$(gpus hsa | sed 1q)
+    archs=${archs:-cpu,sim,sm_90,gfx942}
+    archs=${archs/gfx942/${own:-gfx942}}
+  fi
   rm -f "$executable.lacks-cuda"
   mkdir -p "$executable.modules"
   case $source in
@@ -33,7 +51,7 @@ build() {
     *) compiler=(ferry-fc -J "$executable.modules") ;;
   esac
   for index in "${!builds[@]}"; do
-    read -ra flags <<<"${builds[index]}"
+    read -ra flags <<<"${builds[index]} ${FERRY_TEST_FLAGS:-}"
     command=("$FERRY_BUILD/bin/${compiler[0]}" "${compiler[@]:1}" -O2 "${flags[@]}" "$source" -lm
       -o "$executable.$index")
     if output=$("${command[@]}" --offload-arch="$archs" 2>&1); then continue; fi
@@ -54,21 +72,21 @@ run_once() {
   done < <(directive PRINTS)
 }
 
-has_nvidia_gpu() {
-  [[ $(FERRY_DEVICES=cuda "$FERRY_BUILD/bin/ferry" devices --json 2>&1) == *'"arch"'* ]]
-}
-
 run() {
-  local device=$1 seeds=0 variables index seed
-  if [[ $device == cuda* ]] && ! has_nvidia_gpu; then
-    echo "skipped: this machine has no NVIDIA GPU"
+  local device=$1 seeds=0 needed=1 index seed
+  if [[ $device == hsa:2 ]]; then
+    device=hsa needed=2
+    variables+=("ROCR_VISIBLE_DEVICES=$(cut -d, -f1,2 <<<"${ROCR_VISIBLE_DEVICES:-0,1}")")
+  fi
+  if [[ $device == cuda* || $device == hsa* ]] && (($(gpus "$device" | wc -l) < needed)); then
+    echo "skipped: this machine lacks the GPUs for $1 ${variables[*]}"
     exit 77
   fi
   if [[ $device == cuda* && -e $executable.lacks-cuda ]]; then
     echo "skipped: this program needs the CUDA toolkit"
     exit 77
   fi
-  read -ra variables <<<"FERRY_DEVICES=$device $(directive ENV | tr '\n' ' ')"
+  variables+=("FERRY_DEVICES=$device")
   [[ $device != sim* ]] || seeds=$(directive SEEDS)
   for index in "${!builds[@]}"; do
     run_once "${variables[@]}" "$executable.$index"

@@ -47,30 +47,29 @@ pack_contract_suite() {
   cp "$build/test/runtime/backend-contract/backend_contract_test" "$folder/bin"
 }
 
-# Prints which GPUs a program is meant for: any, an APU, or none.
+# Prints those of a program's devices that are GPUs of a vendor in `archs`.
 gpus_for() {
-  local devices
+  local devices device
   devices=$(sed -nE 's#^(//|!) DEVICES:##p' "$1")
-  case "$devices " in
-    ' ' | *' cuda '*) echo any ;;
-    *' sim:mi300a '*) echo apu ;;
-    *) echo none ;;
-  esac
+  for device in ${devices:-cuda hsa}; do
+    case $device,$archs in
+      cuda*,*sm_* | hsa*,*gfx*) echo "$device" ;;
+    esac
+  done
 }
 
 pack_programs() {
-  local program gpus
+  local program device
   mkdir "$work/test"
   ln -s "$build/bin" "$work/bin"
   cp "$source_dir/test/program.sh" "$folder/test"
   cd "$source_dir"
   while read -r program; do
-    gpus=$(gpus_for "$program")
-    [[ $gpus == any || ($gpus == apu && $archs == *gfx942*) ]] || continue
-    [[ $program =~ $only ]] && echo "$gpus $program"
+    [[ $program =~ $only ]] || continue
+    for device in $(gpus_for "$program"); do echo "$device $program"; done
   done < <(find test/programs -type f -regex '.*\.\(c\|cpp\|[fF]90\|f\)' | sort) >"$folder/programs.txt" || true
   [[ -s $folder/programs.txt ]] || refuse "no program of test/programs matches '$only'"
-  cut -d' ' -f2 "$folder/programs.txt" |
+  cut -d' ' -f2 "$folder/programs.txt" | uniq |
     FERRY_BUILD=$work xargs -P "$(nproc)" -I{} bash test/program.sh build "$source_dir/{}" "$archs"
   while read -r _ program; do
     cp --parents "$program" "$folder"

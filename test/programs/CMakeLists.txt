@@ -10,7 +10,7 @@ foreach(program IN LISTS programs)
   string(REGEX REPLACE ".*DEVICES: *" "" devices "${devices}")
   separate_arguments(devices)
   if(NOT devices)
-    set(devices cpu sim:h100 sim:mi300x cuda)
+    set(devices cpu sim:h100 sim:mi300x cuda hsa)
   endif()
 
   ferry_add_test("${name}/build" ${runner} build "${source}")

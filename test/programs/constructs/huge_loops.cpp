@@ -1,6 +1,6 @@
 // Loops that reach the end of their index type neither overflow nor lose iterations. The longest
 // have empty bodies, so that the optimiser skips to the end of each chunk.
-// DEVICES: sim:h100 sim:mi300x cuda
+// DEVICES: sim:h100 sim:mi300x cuda hsa
 // ARCHS: sim,sm_90,gfx942
 #include <cstdint>
 #include <limits>

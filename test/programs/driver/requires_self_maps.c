@@ -1,7 +1,7 @@
 // Under `requires self_maps` neither mapped data nor declare-target variables are copied.
 // FLAGS: -fopenmp-version=60
-// DEVICES: cpu sim:mi300a
-// ARCHS: cpu,sim-amd,sm_90
+// DEVICES: cpu sim:mi300a hsa
+// ARCHS: cpu,sim-amd,sm_90,gfx942
 // ENV: HSA_XNACK=1
 #pragma omp requires self_maps
 #include "../check.h"

@@ -1,7 +1,7 @@
 ! `map(self, ...)` keeps one item in place, and leaves the others to be copied.
 ! FLAGS: -fopenmp-version=60
-! DEVICES: cpu sim:mi300x
-! ARCHS: cpu,sim-amd
+! DEVICES: cpu sim:mi300x hsa
+! ARCHS: cpu,sim-amd,gfx942
 ! ENV: HSA_XNACK=1
 program self_map_clause
   implicit none

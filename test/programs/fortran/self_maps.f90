@@ -1,7 +1,7 @@
 ! OpenMP 6.0 self maps: the runtime guarantees that no copy is made.
 ! FLAGS: -fopenmp-version=60
-! DEVICES: cpu sim:mi300a
-! ARCHS: cpu,sim-amd
+! DEVICES: cpu sim:mi300a hsa
+! ARCHS: cpu,sim-amd,gfx942
 ! ENV: HSA_XNACK=1
 program self_maps
   use iso_c_binding

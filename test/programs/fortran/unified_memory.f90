@@ -1,6 +1,6 @@
 ! Under unified_shared_memory an array, and a module variable, mean the same on both sides.
-! DEVICES: cpu sim:mi300a
-! ARCHS: cpu,sim-amd
+! DEVICES: cpu sim:mi300a hsa
+! ARCHS: cpu,sim-amd,gfx942
 ! ENV: HSA_XNACK=1
 module settings
   implicit none

@@ -1,6 +1,6 @@
 // Under unified shared memory, a device function uses the host's variables of its own file, whether
 // or not they are `declare target`.
-// DEVICES: cpu sim:mi300a
+// DEVICES: cpu sim:mi300a hsa
 // ENV: HSA_XNACK=1
 #pragma omp requires unified_shared_memory
 

@@ -1,6 +1,6 @@
 // Zero-copy maps on an APU, with `close`, and declared variables that keep their own copy.
-// ARCHS: cpu,sim-amd
-// DEVICES: cpu sim:mi300a sim:mi300x
+// ARCHS: cpu,sim-amd,gfx942
+// DEVICES: cpu sim:mi300a sim:mi300x hsa
 // ENV: HSA_XNACK=1 OMPX_APU_MAPS=1
 #include "../check.h"
 

@@ -1,5 +1,5 @@
 // The omp_target_* routines, allocators and device queries, on two devices.
-// DEVICES: cpu:2 sim:h100:2 cpu,sim:mi300x
+// DEVICES: cpu:2 sim:h100:2 cpu,sim:mi300x hsa:2
 #include <stdint.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Shuffles, ballots and active masks give what each vendor's hardware gives.
 // ARCHS: sim,sm_90,gfx942
-// DEVICES: sim:h100 sim:mi300x cuda
+// DEVICES: sim:h100 sim:mi300x cuda hsa
 // SEEDS: 5
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 // Deferred target tasks run beside the one host thread and beside each other. Each check would
 // never end otherwise: the two sides wait for each other through fine-grained memory.
-// DEVICES: cpu:2 sim:h100:2 sim:mi300x:2
+// DEVICES: cpu:2 sim:h100:2 sim:mi300x:2 hsa:2
 #include "../check.h"
 
 static int* flags;

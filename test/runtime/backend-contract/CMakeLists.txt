@@ -3,7 +3,7 @@ set(kernels "${CMAKE_CURRENT_BINARY_DIR}/kernels.so")
 add_custom_command(
   OUTPUT "${kernels}"
   COMMAND "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ferry-cc" -O2 -fPIC -shared -o "${kernels}"
-          --offload-arch=cpu,sim,sm_80,gfx90a,gfx942 "${CMAKE_CURRENT_SOURCE_DIR}/kernels.c"
+          --offload-arch=cpu,sim,sm_80,gfx90a,gfx942,native "${CMAKE_CURRENT_SOURCE_DIR}/kernels.c"
   DEPENDS kernels.c ferry-cc ferry_runtime ferry_devicert_nvptx ferry_devicert_amdgcn)
 
 ferry_add_gtest(backend_contract_test double_common)
