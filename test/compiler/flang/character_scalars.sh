@@ -18,5 +18,5 @@ prints 'char<1>.*capture\(ByCopy\)'
 
 # It also makes firstprivate an array of a procedure's host that has_device_addr names.
 succeeds "${host[@]}" -mmlir --enable-delayed-privatization-staging -emit-hlfir \
-  "$PROGRAMS/fortran/host_arrays.f90"
+  "$PROGRAMS/fortran/needless_copies.f90"
 prints 'omp.private.*on_device_firstprivate'

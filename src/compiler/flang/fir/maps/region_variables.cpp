@@ -86,6 +86,8 @@ void settle(omp::TargetOp target, Unit& unit) {
   for (Value argument : argumentsOf(target).getMapBlockArgs()) {
     omp::MapInfoOp map = mapOf(argument);
     hlfir::DeclareOp variable = variableOf(map);
+    if (variable && isByValue(map) && named_in_part.contains(variable))
+      map.setMapCaptureType(omp::VariableCaptureKind::ByRef);
     if (!variable || isByValue(map) || useOf(map) != Use::Data) continue;
     if (attributesOf(variable).isParameter()) map.setMapType(map.getMapType() & ~MapFlags::from);
     if (!hasFlag(map, MapFlags::implicit) || attributesOf(variable).isParameter()) continue;

@@ -1,10 +1,28 @@
-! Arrays that an internal procedure has from its host, named again by a construct around a region.
+! Arrays that an internal procedure has from its host, named again by a construct around a region;
+! and scalars of a common block, which Flang passes by value though a clause names a part of them.
 ! FLAGS: -O0
 ! ARCHS: cpu,sim-nvidia
 ! DEVICES: cpu sim:h100
-program host_arrays
+program needless_copies
   call outer
+  call in_common
 end program
+
+subroutine in_common
+  complex :: z
+  integer :: count, seen
+  common /state/ z, count
+  z = 0
+  count = 1
+  !$omp target map(z%im, count)
+  z%im = 2
+  count = 2
+  !$omp end target
+  !$omp target firstprivate(count) map(from: seen)
+  seen = count
+  !$omp end target
+  if (z /= (0, 2) .or. seen /= 2) error stop 5
+end subroutine
 
 subroutine outer
   implicit none
