@@ -93,6 +93,22 @@ std::vector<Arch> ArchRequest::resolve() const {
   return archs;
 }
 
+std::vector<Arch> archsOfEnvironment() {
+  std::vector<Arch> archs;
+  try {
+    for (const std::string& name : split(setting("FERRY_ADD_ARCH").value_or(""), ','))
+      archs = joinArchs(std::move(archs), expand(name));
+  } catch (const Error& error) {
+    fail("FERRY_ADD_ARCH: {}", error.what());
+  }
+  return archs;
+}
+
+std::vector<Arch> joinArchs(std::vector<Arch> archs, std::span<const Arch> more) {
+  for (const Arch& arch : more) addOnce(archs, arch);
+  return archs;
+}
+
 Arch frontEndArch(Arch arch) {
   arch.simulated = false;
   arch.xnack = abi::Xnack::Unspecified;

@@ -26,6 +26,11 @@ class ArchRequest {
   std::vector<abi::Isa> isas_;
 };
 
+// Those that FERRY_ADD_ARCH adds to every compile and link, whatever a build file asks for.
+std::vector<abi::Arch> archsOfEnvironment();
+// Each once, in order.
+std::vector<abi::Arch> joinArchs(std::vector<abi::Arch> archs, std::span<const abi::Arch> more);
+
 // The architecture whose IR serves this one: sm_90 for sim-nvidia, gfx942 for gfx942:xnack+.
 abi::Arch frontEndArch(abi::Arch arch);
 // Those that a source is compiled for, each once.

@@ -1,5 +1,6 @@
 #include "compiler/driver/command_line.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Error.h>
@@ -8,6 +9,7 @@
 #include <optional>
 
 #include "compiler/driver/architectures.h"
+#include "compiler/driver/other_compilers.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -27,6 +29,17 @@ bool shieldsNextWord(std::string_view flag) {
 
 bool namesFerry(std::string_view pattern) { return llvm::Regex(pattern).match("ferry"); }
 
+std::vector<std::string> inFerrysTerms(const std::vector<std::string>& words, Language language) {
+  std::vector<std::string> result;
+  bool shielded = false;
+  for (const std::string& word : words) {
+    auto translated = shielded ? std::nullopt : translateFlag(word, language);
+    llvm::append_range(result, translated.value_or(std::vector{word}));
+    shielded = !shielded && shieldsNextWord(word);
+  }
+  return result;
+}
+
 class Parser {
  public:
   explicit Parser(std::vector<std::string> words) : words_(std::move(words)) {}
@@ -43,7 +56,8 @@ class Parser {
     }
     result_.archs_given = !request_.empty();
     if (result_.sanitize && request_.empty()) request_.add("cpu");
-    result_.archs = request_.resolve();
+    result_.added_archs = archsOfEnvironment();
+    result_.archs = joinArchs(request_.resolve(), result_.added_archs);
     if (result_.sanitize) prepareForChecker();
     return std::move(result_);
   }
@@ -163,8 +177,8 @@ std::vector<std::string> expandResponseFiles(std::span<const std::string> words)
   return {expanded.begin(), expanded.end()};
 }
 
-CommandLine parseCommandLine(std::span<const std::string> arguments) {
-  return Parser(expandResponseFiles(arguments)).parse();
+CommandLine parseCommandLine(std::span<const std::string> arguments, Language language) {
+  return Parser(inFerrysTerms(expandResponseFiles(arguments), language)).parse();
 }
 
 }  // namespace ferry::driver

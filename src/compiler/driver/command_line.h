@@ -15,6 +15,7 @@ struct CommandLine {
   std::vector<std::string> forwarded;  // with response files expanded
   std::vector<abi::Arch> archs;        // what --offload-arch and its kin came to
   bool archs_given = false;            // false when `archs` is the default, native
+  std::vector<abi::Arch> added_archs;  // those that FERRY_ADD_ARCH put into `archs`
   bool openmp = true;                  // false after -fno-openmp
   bool force_usm = false;              // -fopenmp-force-usm, which is also forwarded
   bool sanitize = false;               // -fsanitize=offload
@@ -30,7 +31,7 @@ struct CommandLine {
   std::string rocm_path;  // --rocm-path or --rocm-device-lib-path
 };
 
-CommandLine parseCommandLine(std::span<const std::string> arguments);
+CommandLine parseCommandLine(std::span<const std::string> arguments, Language language);
 
 // Replaces each @FILE with the words in that file.
 std::vector<std::string> expandResponseFiles(std::span<const std::string> words);

@@ -27,6 +27,8 @@ Other:
   -v, -###                show the commands that are run, or only show them
   --version               show the versions of {1} and Ferry
 
+FERRY_ADD_ARCH=LIST in the environment adds devices to those of every compile and link.
+The offload flags of NVIDIA's compilers (-mp, -gpu) and of GCC (-foffload) work too.
 A link needs none of these: objects record what they were compiled for.
 See `man {0}`, and `{1} --help` for the other flags.
 )";

@@ -44,8 +44,8 @@ void runPlan(Plan plan, const Session& session) {
       link(std::move(job), session);
     } else if (job.has("-fc1") && line.openmp) {
       if (!job.valueJoinedTo("-fopenmp-version=")) job.add({"-fopenmp-version=51"});
-      provideMpiModule(job, session);
-      compileFortran(std::move(job), session);
+      runWithMpiModules(std::move(job), session,
+                        [&](Job attempt) { compileFortran(std::move(attempt), session); });
     } else {
       clang.run(std::move(job));
     }
@@ -66,7 +66,9 @@ void compile(const std::string& command, const Session& session) {
 void run(const std::string& command, std::span<const std::string> arguments) {
   bool as_linker = command == "ld" || command.starts_with("ld.");
   Session session{.language = languageOf(command)};
-  if (!as_linker) session.command_line = parseCommandLine(arguments);
+  // A linker's flags are its own, but the environment counts there too.
+  session.command_line =
+      parseCommandLine(as_linker ? arguments.first(0) : arguments, session.language);
   session.toolchain = findToolchain(session.command_line.cuda_path, session.command_line.rocm_path);
 
   TemporaryDirectory scratch;

@@ -10,6 +10,10 @@ namespace ferry::flang {
 inline constexpr std::string_view kDeviceFlag = "-ferry-device=";
 // For -fsanitize=offload, which needs those files all the same.
 inline constexpr std::string_view kCheckedFlag = "-ferry-checked";
+// Followed by the name of a module that the driver can build. If the source needs the one in the
+// nth such flag, ferry-flang prints nothing and exits with kWantsModuleStatus + n.
+inline constexpr std::string_view kMissingModuleFlag = "-ferry-missing-module=";
+inline constexpr int kWantsModuleStatus = 80;
 
 // A flag of the host's module: the source says `requires self_maps`.
 inline constexpr std::string_view kSelfMapsFlag = "ferry.self_maps";

@@ -36,7 +36,7 @@ struct Request {
   std::vector<const char*> flang_flags;
   fs::path resource_dir;
   fs::path host_output;
-  Folders module_folders = {"."};
+  ModuleSearch modules;
   std::vector<DeviceOutput> devices;
   bool is_checked = false;
 };
@@ -49,12 +49,14 @@ Request parseArguments(std::span<char*> words) {
       word.remove_prefix(kDeviceFlag.size());
       size_t equals = word.find('=');
       request.devices.push_back({abi::parseArch(word.substr(0, equals)), word.substr(equals + 1)});
+    } else if (word.starts_with(kMissingModuleFlag)) {
+      request.modules.missing.emplace_back(word.substr(kMissingModuleFlag.size()));
     } else if (word == kCheckedFlag) {
       request.is_checked = true;
     } else if (word != "-fc1") {
       std::string_view before = words[i - 1];
       if (before == "-o") request.host_output = word;
-      if (before == "-I" || before == "-module-dir") request.module_folders.emplace_back(word);
+      if (before == "-I" || before == "-module-dir") request.modules.folders.emplace_back(word);
       request.flang_flags.push_back(words[i]);
     }
   }
@@ -80,7 +82,7 @@ bool compileDevices(FrontEnd& flang, Facts& facts, const Request& request) {
 }
 
 void compile(FrontEnd& flang, const Request& request) {
-  Facts facts = parseAndRewrite(flang, request.module_folders);
+  Facts facts = parseAndRewrite(flang, request.modules);
   flang.analyse();
   if (flang.options().only_checks) return;
 
@@ -112,6 +114,8 @@ int main(int argc, char** argv) {
     Request request = parseArguments({const_cast<char**>(words.data()), words.size()});
     FrontEnd::run(request.flang_flags, [&](FrontEnd& flang) { compile(flang, request); });
     return EXIT_SUCCESS;
+  } catch (const WantsModule& wanted) {
+    return kWantsModuleStatus + wanted.index;
   } catch (const FlangFailed&) {
     return EXIT_FAILURE;
   } catch (const ferry::Error& error) {

@@ -50,6 +50,9 @@ prints __tgt_target_data_update
 never_prints descriptor_dim
 on_host version_60.c 'int x;' '#pragma omp declare target local(x)'
 prints "unexpected 'local' clause"
+printf '%s\n' 'int x;' '#pragma omp declare target enter(x)' >version_52.c
+fails "$clang" -fopenmp -fsyntax-only version_52.c
+prints "unexpected 'enter' clause"
 on_host region_names.c '#define T _Pragma("omp target")' 'void f() { if (0) T {} else T {} }'
 prints '@__omp_offloading_.*_l2\('
 never_prints '_l2_1'

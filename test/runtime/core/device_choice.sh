@@ -20,7 +20,8 @@ succeeds ferry-cc --offload-arch=gfx942 where.c -o gpu_only
 succeeds ferry-cc --offload-arch=gfx942,cpu,sim-nvidia where.c -o several
 
 succeeds ./gpu_only
-prints "^ferry: warning: no device for gfx942: .*; running on the host instead$" "^device -1 of 0"
+prints "^ferry: warning: no device for gfx942: .*; running on the host instead; .*FERRY_ADD_ARCH" \
+  "^device -1 of 0"
 OMP_TARGET_OFFLOAD=mandatory fails ./gpu_only
 one_error
 prints "no device for gfx942: .*OMP_TARGET_OFFLOAD is mandatory"

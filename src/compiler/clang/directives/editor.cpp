@@ -26,10 +26,12 @@ class DirectiveEditor : public PragmaHandler {
                         Construct::Place::Alone);
     Tokens bindings = source_.bindings.hide();
     nameBindings(construct, bindings);
-    if (construct.directive.startsWith("metadirective"))
+    if (construct.directive.startsWith("metadirective")) {
+      acceptVersion52(construct);
       resolveMetadirective(construct);
-    else
+    } else {
       editClauses(construct);
+    }
     Tokens edited = construct.tokens(first, rest.back());
     source_.bindings.restore(bindings);
     source_.giveBack(std::move(edited));
@@ -79,6 +81,7 @@ class DeviceVariables : public ASTConsumer, ASTMutationListener {
 }  // namespace
 
 void editClauses(Construct& construct) {
+  acceptVersion52(construct);
   acceptVersion60(construct);
   computeInductions(construct);
   boundVariantThreads(construct);

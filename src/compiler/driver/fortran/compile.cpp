@@ -64,10 +64,12 @@ bool requiresSelfMaps(const fs::path& bitcode) {
 
 void compileFortran(Job job, const Session& session) {
   std::string source = job.input();
-  if (!readsSource(job) || !job.has("-fopenmp")) return runJob(job, source, session);
+  Job stock = job;
+  stock.removeStartingWith(flang::kMissingModuleFlag);
+  if (!readsSource(job) || !job.has("-fopenmp")) return runJob(stock, source, session);
   if (job.has("-fsyntax-only")) return runJob(withOurFrontEnd(job, session), source, session);
   if (std::ranges::none_of(kCodeActions, [&](const char* action) { return job.has(action); }))
-    return runJob(job, source, session);
+    return runJob(stock, source, session);
 
   Embedding embedding{.source = source,
                       .opt_level = job.optimizationLevel(),
@@ -76,13 +78,13 @@ void compileFortran(Job job, const Session& session) {
     embedding.devices.push_back({arch, session.temporary(".bc")});
   runJob(sourceToBitcode(job, embedding, session), source, session);
 
-  job.set("-x", "ir");
-  job.words.back() = embedding.host_bitcode;
+  stock.set("-x", "ir");
+  stock.words.back() = embedding.host_bitcode;
   if (exists(embedding.devices.front().file)) {
     embedding.self_maps = requiresSelfMaps(embedding.host_bitcode);
-    job.words.back() = embedDeviceCode(embedding, session);
+    stock.words.back() = embedDeviceCode(embedding, session);
   }
-  runJob(job, source, session);
+  runJob(stock, source, session);
 }
 
 }  // namespace ferry::driver

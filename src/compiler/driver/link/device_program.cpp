@@ -51,10 +51,8 @@ std::vector<abi::Arch> archsToLink(const Units& units, const CommandLine& line) 
   bool only_archives = std::ranges::all_of(units, &FoundUnit::in_archive);
   std::vector<abi::Arch> archs;
   for (const FoundUnit* unit : units)
-    for (const abi::Arch& arch : unit->archs)
-      if ((only_archives || !unit->in_archive) && std::ranges::find(archs, arch) == archs.end())
-        archs.push_back(arch);
-  return archs;
+    if (only_archives || !unit->in_archive) archs = joinArchs(std::move(archs), unit->archs);
+  return joinArchs(std::move(archs), line.added_archs);
 }
 
 Units withDeviceDependencies(Units units, std::span<const FoundUnit> candidates,

@@ -9,6 +9,7 @@
 #include "compiler/flang/llvm/complex_atomics.h"
 #include "compiler/flang/llvm/complex_calls.h"
 #include "compiler/flang/llvm/fixed_descriptors.h"
+#include "compiler/flang/llvm/gfortran_calls.h"
 #include "compiler/flang/llvm/large_blocks.h"
 #include "compiler/flang/llvm/launch_places.h"
 #include "compiler/flang/llvm/line_tables.h"
@@ -66,6 +67,7 @@ void repairHost(llvm::Module& host, const Facts& facts) {
   repairTeamsReductions(host);
   applyHostSchedules(host);
   repairComplexAtomics(host);
+  callGfortranProcedures(host);
 }
 
 void repairDevice(llvm::Module& device, const abi::Arch& arch, const Facts& facts) {

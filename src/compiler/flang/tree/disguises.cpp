@@ -47,6 +47,9 @@ void Disguises::disguiseDirective(char* begin, char* end) {
     return change(begin - kLoop.size(), "do  ");
 
   if (take(begin, end, "atomic")) return hideWeak(begin, end);
+  if (take(begin, end, "ordered") && take(begin, end, "doacross") && take(begin, end, "(") &&
+      take(begin, end, "source"))
+    return change(begin, std::string(std::find(begin, end, ')') - begin, ' '));
 
   char quote = 0;
   for (char* at = begin; at != end; at++) {

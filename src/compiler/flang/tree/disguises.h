@@ -1,7 +1,7 @@
 // Flang's parser stops at some valid spellings, so there would be no tree to rewrite. It does not
-// know `parallel loop`, `begin metadirective`, `weak` or `uses_allocators`, and it takes the start
-// of a name for a modifier in `map(self%x)` or `map(closest)`. For the length of the parse, those
-// few letters are changed in place.
+// know `parallel loop`, `begin metadirective`, `weak`, `uses_allocators` or `doacross(source:)`,
+// and it takes the start of a name for a modifier in `map(self%x)` or `map(closest)`. For the
+// length of the parse, those few letters are changed in place.
 #pragma once
 
 #include <string>

@@ -7,17 +7,18 @@
 
 namespace ferry::flang {
 
-Facts parseAndRewrite(FrontEnd& flang, const Folders& module_folders) {
+Facts parseAndRewrite(FrontEnd& flang, const ModuleSearch& modules) {
   Facts facts;
   Disguises disguises(flang.prescan());
   Tree tree{flang.parse(), flang.sources(), facts};
   disguises.remove(tree);
-  refuseForeignModules(tree, module_folders);
+  checkUsedModules(tree, modules);
 
   // These come first, since what they choose may need any of the rest.
   expandMetadirectives(tree);
   substituteVariants(tree);
 
+  acceptVersion52(tree, flang.options().openmp_version);
   moveProcedureDeclarations(tree);
   lowerAllocators(tree);
   respellDataClauses(tree, flang.options().openmp_version);
@@ -26,6 +27,7 @@ Facts parseAndRewrite(FrontEnd& flang, const Folders& module_folders) {
   shareMappedVariables(tree);
   markAtomicComparisons(tree);
 
+  orderDoacrossLoops(tree);
   respellMinusReductions(tree);
   splitCombinedTargets(tree);
   markLastValues(tree);

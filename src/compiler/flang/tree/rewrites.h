@@ -12,14 +12,23 @@
 namespace ferry::flang {
 
 struct Tree;
-using Folders = std::vector<std::filesystem::path>;
+
+struct ModuleSearch {
+  std::vector<std::filesystem::path> folders = {"."};
+  std::vector<std::string> missing;  // the modules that the driver can build
+};
+// Thrown when the source needs one of those.
+struct WantsModule {
+  int index;
+};
 
 // Parses the source, and applies them all.
-Facts parseAndRewrite(FrontEnd& flang, const Folders& module_folders);
+Facts parseAndRewrite(FrontEnd& flang, const ModuleSearch& modules);
 
-void refuseForeignModules(Tree& tree, const Folders& folders);
+void checkUsedModules(Tree& tree, const ModuleSearch& modules);
 void noteFacts(Tree& tree);
 void dropLateRequirements(Tree& tree);
+void orderDoacrossLoops(Tree& tree);
 void respellMinusReductions(Tree& tree);
 void splitCombinedTargets(Tree& tree);
 void markLastValues(Tree& tree);

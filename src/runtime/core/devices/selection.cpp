@@ -16,6 +16,9 @@ namespace {
 using Devices = std::vector<std::unique_ptr<hal::Device>>;
 using mapping::MemoryMode;
 
+constexpr std::string_view kBuildForThisMachine =
+    "rebuild with --offload-arch=native, or with FERRY_ADD_ARCH=native in the environment";
+
 void warn(const std::string& message) { printDiagnostic("warning", {}, message); }
 
 std::string_view backendFor(const abi::Arch& arch) {
@@ -52,13 +55,13 @@ class Chooser {
     if (archs_.empty()) return std::move(devices_);
 
     if (devices_.empty() && settings_.offload == OffloadPolicy::Mandatory)
-      fail(
-          "{}, and OMP_TARGET_OFFLOAD is mandatory; rebuild with --offload-arch=native, or unset "
-          "it to run on the host",
-          reasons());
+      fail("{}, and OMP_TARGET_OFFLOAD is mandatory; unset it to run on the host, or {}", reasons(),
+           kBuildForThisMachine);
     if (!reasons_.empty())
-      warn(fmt::format("{}; running on the {} instead", reasons(),
-                       devices_.empty() ? "host" : devices_[0]->info().backend + " device"));
+      warn(fmt::format("{}; running on the {}", reasons(),
+                       devices_.empty()
+                           ? fmt::format("host instead; to offload here, {}", kBuildForThisMachine)
+                           : devices_[0]->info().backend + " device instead"));
     return std::move(devices_);
   }
 

@@ -6,6 +6,7 @@
 #include "compiler/driver/command_line.h"
 #include "compiler/driver/link/inputs.h"
 #include "compiler/driver/plan.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "toolchain/native_gpus.h"
 
@@ -15,7 +16,7 @@ namespace {
 using testing::ElementsAre;
 using Words = std::vector<std::string>;
 
-CommandLine parse(const Words& words) { return parseCommandLine(words); }
+CommandLine parse(const Words& words) { return parseCommandLine(words, Language::C); }
 
 TEST(CommandLine, KeepsOtherSanitizersForTheFrontEnd) {
   CommandLine line = parse({"-fsanitize=address,offload"});
@@ -45,6 +46,23 @@ TEST(CommandLine, TakesAnX86ProcessorToMeanCpu) {
 TEST(CommandLine, RemovesExcludedArchitectures) {
   EXPECT_EQ(archList(parse({"--offload-arch=sim,cpu", "--no-offload-arch=sim-amd"}).archs),
             "sim-nvidia,cpu");
+}
+
+TEST(CommandLine, TakesNvidiasFlags) {
+  CommandLine line = parse({"-mp=gpu", "-gpu=cc80,cc90,cuda12.4,mem:unified", "-Minfo=mp"});
+  EXPECT_EQ(archList(line.archs), "sm_80,sm_90");
+  EXPECT_THAT(line.forwarded, ElementsAre("-fopenmp-force-usm", "-Rpass=ferry"));
+  EXPECT_THROW(parse({"-gpu=autocompare"}), Error);
+  EXPECT_THROW(parse({"-stdpar=gpu"}), Error);
+}
+
+TEST(CommandLine, TakesGccsFlags) {
+  CommandLine line = parse({"-foffload=nvptx-none,amdgcn-amdhsa", "-foffload-options=-lm",
+                            "-foffload-options=amdgcn-amdhsa=-O3 -march=gfx90a",
+                            "-foffload=nvptx-none=-misa=sm_53"});
+  EXPECT_EQ(archList(line.archs), "gfx90a,sm_70");
+  EXPECT_THAT(line.forwarded, ElementsAre());
+  EXPECT_THROW(parse({"-foffload=intelmic"}), Error);
 }
 
 TEST(Architectures, CompilesOnceForThoseThatShareIr) {

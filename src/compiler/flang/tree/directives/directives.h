@@ -7,6 +7,7 @@ struct Tree;
 
 void moveProcedureDeclarations(Tree& tree);
 void lowerAllocators(Tree& tree);
+void acceptVersion52(Tree& tree, unsigned openmp_version);
 void respellDataClauses(Tree& tree, unsigned openmp_version);
 void expandIterators(Tree& tree);
 void lowerTasks(Tree& tree);
