@@ -1,1 +1,2 @@
 ferry_add_library(ferry_codegen ferry_passes)
+target_link_libraries(ferry_codegen PRIVATE nlohmann_json::nlohmann_json)

@@ -4,7 +4,7 @@
 //   header (32 bytes) | description (MessagePack) | bitcode of each front-end architecture
 //
 // The description is keyed by field name and a missing field takes its default, so adding one
-// needs no new format version.
+// needs no new format version. A shared library has one unit, with the code that it lends.
 #pragma once
 
 #include <cstdint>
@@ -41,6 +41,7 @@ struct Unit {
   bool has_regions = false;                    // it launches kernels
   uint64_t requirements = 0;                   // the bits of its `requires` entry
   std::map<std::string, std::string> renames;  // see local_symbols.h
+  uint64_t fingerprint = 0;                    // of a library's lent code: see abi/sharing.h
   std::vector<Code> code;
 
   // The bitcode that serves an architecture, if there is any.

@@ -9,8 +9,8 @@
 
 namespace ferry::runtime {
 
-Library::Library(const abi::BinaryDescriptor& descriptor)
-    : descriptor_(descriptor), images_(descriptor.image_count) {
+Library::Library(const abi::BinaryDescriptor& descriptor, const abi::Sharing& sharing)
+    : descriptor_(descriptor), sharing_(sharing), images_(descriptor.image_count) {
   try {
     for (size_t index = 0; index < images_.size(); index++)
       archs_.push_back(abi::peekImageArch(imageBytes(index)));

@@ -10,6 +10,7 @@
 
 #include "abi/image.h"
 #include "abi/offload.h"
+#include "abi/sharing.h"
 #include "runtime/hal/hal.h"
 
 namespace ferry::runtime {
@@ -17,11 +18,16 @@ namespace ferry::runtime {
 // Views memory of the binary, so it must not be used once that is unregistered.
 class Library {
  public:
-  explicit Library(const abi::BinaryDescriptor& descriptor);
+  Library(const abi::BinaryDescriptor& descriptor, const abi::Sharing& sharing);
 
   const abi::BinaryDescriptor& descriptor() const { return descriptor_; }
   std::span<const abi::OffloadEntry> entries() const {
     return {descriptor_.entries_begin, descriptor_.entries_end};
+  }
+  uint64_t fingerprint() const { return sharing_.fingerprint; }
+  std::span<const abi::Lender> lenders() const { return {sharing_.lenders, sharing_.lender_count}; }
+  std::span<const abi::SharedVariable> sharedVariables() const {
+    return {sharing_.variables, sharing_.variable_count};
   }
   std::span<const abi::Arch> archs() const { return archs_; }
   uint32_t requirements() const { return requirements_; }
@@ -36,6 +42,7 @@ class Library {
   std::string_view imageBytes(size_t index) const;
 
   const abi::BinaryDescriptor& descriptor_;
+  abi::Sharing sharing_;
   std::vector<abi::Arch> archs_;
   uint32_t requirements_ = 0;
   bool has_kernels_ = false;

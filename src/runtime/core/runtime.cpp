@@ -29,8 +29,9 @@ bool isMainProgram(const Library& library) {
 
 }  // namespace
 
-void Runtime::registerLibrary(const abi::BinaryDescriptor& descriptor) {
-  auto library = std::make_shared<Library>(descriptor);
+void Runtime::registerLibrary(const abi::BinaryDescriptor& descriptor,
+                              const abi::Sharing& sharing) {
+  auto library = std::make_shared<Library>(descriptor, sharing);
   if (!selected_) preloadBackends(*library);
   std::scoped_lock lock(mutex_);
   checkRequirements(*library);

@@ -21,7 +21,7 @@ class Runtime {
     return runtime;
   }
 
-  void registerLibrary(const abi::BinaryDescriptor& descriptor);
+  void registerLibrary(const abi::BinaryDescriptor& descriptor, const abi::Sharing& sharing = {});
   void unregisterLibrary(const abi::BinaryDescriptor& descriptor);
 
   // The first call chooses them, from the libraries registered by then.

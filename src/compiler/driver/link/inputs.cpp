@@ -1,6 +1,10 @@
 #include "compiler/driver/link/inputs.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 #include <set>
 
@@ -73,6 +77,7 @@ class Scanner {
     for (size_t index = 1; index < words.size(); index++)
       if (auto folder = takeValue(words, index, "-L", "--library-path"))
         folders_.emplace_back(*folder);
+    addLoaderFolders(words);
     for (size_t index = 1; index < words.size(); index++) {
       if (auto name = takeValue(words, index, "-l", "--library"))
         addLibrary(*name);
@@ -85,10 +90,48 @@ class Scanner {
       else
         addFile(words[index]);
     }
+    // The list grows meanwhile.
+    for (size_t next = 0; next < inputs_.lenders.size(); next++)
+      addDependencies(inputs_.lenders[next].unit.file);
     return std::move(inputs_);
   }
 
  private:
+  void addLoaderFolders(const std::vector<std::string>& words) {
+    std::string list;
+    for (size_t index = 1; index < words.size(); index++) {
+      auto [flag, joined] = llvm::StringRef(words[index]).split('=');
+      if (isOneOf(flag, {"rpath", "rpath-link"}))
+        list +=
+            ':' + (joined.empty() && index + 1 < words.size() ? words[index + 1] : joined.str());
+    }
+    if (const char* more = std::getenv("LD_LIBRARY_PATH")) list += ':' + std::string(more);
+    std::ranges::copy(split(list, ':'), std::back_inserter(loader_folders_));
+  }
+
+  void addDependencies(const fs::path& library) {
+    Dependencies needed = readDependencies(library);
+    std::vector<fs::path> folders = loader_folders_;
+    llvm::append_range(folders, needed.run_path);
+    llvm::append_range(folders, folders_);
+    std::error_code ignored;
+    for (const std::string& name : needed.libraries) {
+      auto is_named = [&](const fs::path& known) { return known.filename() == name; };
+      if (std::ranges::any_of(inputs_.shared_libraries, is_named)) continue;
+      auto folder = std::ranges::find_if(
+          folders, [&](const fs::path& place) { return exists(place / name, ignored); });
+      addFile(
+          folder == folders.end() || name.find('/') != name.npos ? fs::path(name) : *folder / name,
+          "");
+    }
+  }
+
+  void addSharedLibrary(const fs::path& file, const std::string& spelling) {
+    inputs_.shared_libraries.push_back(absolute(file));
+    if (std::optional<FoundUnit> unit = readLentCode(file))
+      inputs_.lenders.push_back({std::move(*unit), spelling});
+  }
+
   void trackMode(std::string_view flag) {
     if (isOneOf(flag, {"Bstatic", "static", "dn", "non_shared"})) static_only_.back() = true;
     if (isOneOf(flag, {"Bdynamic", "dy", "call_shared"})) static_only_.back() = false;
@@ -103,10 +146,11 @@ class Scanner {
     std::error_code ignored;
     for (const fs::path& folder : folders_)
       for (const std::string& file : files)
-        if (exists(folder / file, ignored)) return addFile(folder / file);
+        if (exists(folder / file, ignored)) return addFile(folder / file, "-l" + name);
   }
 
-  void addFile(const fs::path& file) {
+  void addFile(const fs::path& file) { addFile(file, file); }
+  void addFile(const fs::path& file, const std::string& spelling) {
     std::error_code missing;
     fs::path identity = canonical(file, missing);
     if (missing || !seen_.insert(identity).second) return;
@@ -115,7 +159,7 @@ class Scanner {
       case FileKind::Archive:
         std::ranges::move(readUnits(file), std::back_inserter(inputs_.units));
         break;
-      case FileKind::SharedLibrary: inputs_.shared_libraries.push_back(absolute(file)); break;
+      case FileKind::SharedLibrary: addSharedLibrary(file, spelling); break;
       case FileKind::Text: addScript(file); break;
       case FileKind::Other: break;
     }
@@ -135,7 +179,7 @@ class Scanner {
     }
   }
 
-  std::vector<fs::path> folders_;
+  std::vector<fs::path> folders_, loader_folders_;
   std::vector<bool> static_only_ = {false};
   std::set<fs::path> seen_;
   LinkInputs inputs_;

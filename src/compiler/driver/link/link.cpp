@@ -2,7 +2,8 @@
 //
 //   1. find the units in every object and archive that the linker is given;
 //   2. keep those of the archive members that the program needs;
-//   3. link their bitcode into one image an architecture;
+//   3. link their bitcode, and what it borrows from shared libraries, into one image an
+//   architecture;
 //   4. run the host linker, with one more object that holds the images and registers them.
 //
 // Which members a linker takes depends on its groups, scripts, order and LTO. Rather than imitate
@@ -18,6 +19,7 @@
 #include "compiler/codegen/registration.h"
 #include "compiler/driver/link/device_program.h"
 #include "compiler/driver/link/inputs.h"
+#include "compiler/driver/link/libraries.h"
 #include "compiler/driver/run_job.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -106,20 +108,30 @@ passes::Options optionsFor(const abi::Arch& arch, const Units& units, const Link
   };
 }
 
-std::vector<std::string> buildImages(const Units& host_units, const LinkInputs& inputs,
-                                     const Session& session) {
-  std::vector<abi::Arch> archs = archsToLink(host_units, session.command_line);
+codegen::Output outputOf(const Job& link) {
+  auto has_any = [&](std::initializer_list<std::string_view> flags) {
+    return std::ranges::any_of(flags, [&](std::string_view flag) { return link.has(flag); });
+  };
+  if (has_any({"-shared", "--shared", "-Bshareable"})) return codegen::Output::Library;
+  return has_any({"-E", "-export-dynamic", "--export-dynamic"}) ? codegen::Output::ExportingProgram
+                                                                : codegen::Output::Program;
+}
+
+std::vector<codegen::LinkedImage> buildImages(const Units& host_units,
+                                              std::span<const abi::Arch> archs,
+                                              const LinkInputs& inputs, codegen::Output output,
+                                              const Session& session) {
   checkArchitectures(host_units, archs);
   checkRequirements(host_units);
-  std::vector<std::string> images(archs.size());
+  std::vector<codegen::LinkedImage> images(archs.size());
   forEachInParallel(archs.size(), [&](size_t index) {
     const abi::Arch& arch = archs[index];
     Units units = withDeviceDependencies(host_units, inputs.units, arch);
     checkArchitectures(units, {&arch, 1});
-    std::vector<codegen::DeviceInput> code;
+    codegen::DeviceProgram program{.lenders = lendersFor(arch, inputs), .output = output};
     for (const FoundUnit* unit : units)
-      code.push_back({unit->file, unit->codeFor(arch)->bitcode, unit->renames});
-    images[index] = codegen::linkDeviceImage(code, optionsFor(arch, units, inputs, session));
+      program.inputs.push_back({unit->file, unit->codeFor(arch)->bitcode, unit->renames});
+    images[index] = codegen::linkDeviceImage(program, optionsFor(arch, units, inputs, session));
   });
   return images;
 }
@@ -181,8 +193,13 @@ void link(Job host_link, const Session& session) {
   Units units = unitsOfHostLink(inputs, host_link, session);
   if (!units.empty()) {
     fs::path object = session.temporary("-images.o");
-    writeFile(object, codegen::registrationObject(buildImages(units, inputs, session)));
+    std::vector<abi::Arch> archs = archsToLink(units, session.command_line);
+    std::vector<codegen::LinkedImage> images =
+        buildImages(units, archs, inputs, outputOf(host_link), session);
+    codegen::Sharing sharing = describeSharing(images, archs, inputs);
+    writeFile(object, codegen::registrationObject(images, sharing));
     addEarly(host_link, {object});
+    keepLenders(host_link, sharing, inputs);
     if (isChecked(units, session)) addChecker(host_link);
   }
   runJob(host_link, host_link.output(), session);

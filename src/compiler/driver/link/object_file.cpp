@@ -5,13 +5,16 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Object/Archive.h>
+#include <llvm/Object/ELF.h>
 #include <llvm/Object/ObjectFile.h>
 
 #include <algorithm>
 #include <cstring>
 #include <fstream>
 
+#include "compiler/codegen/registration.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace ferry::driver {
 namespace fs = std::filesystem;
@@ -122,6 +125,36 @@ std::vector<uint64_t> readUnitIds(const fs::path& linked_file) {
   std::vector<uint64_t> ids(bytes.size() / sizeof(uint64_t));
   bytes.copy(reinterpret_cast<char*>(ids.data()), ids.size() * sizeof(uint64_t));
   return ids;
+}
+
+std::optional<FoundUnit> readLentCode(const fs::path& shared_library) {
+  std::string file = shared_library.string();
+  auto storage = std::make_shared<const std::string>(
+      elfSection(*map(shared_library), codegen::kLentCodeSection, file));
+  std::vector<Unit> units = parseUnits(*storage, file);
+  if (units.empty()) return std::nullopt;
+  return FoundUnit{std::move(units.front()), file, false, storage};
+}
+
+Dependencies readDependencies(const fs::path& shared_library) {
+  std::string file = shared_library.string();
+  std::unique_ptr<llvm::MemoryBuffer> bytes = map(shared_library);
+  std::string names = elfSection(*bytes, ".dynstr", file);
+  auto elf = checked(llvm::object::ELF64LEFile::create(bytes->getBuffer()), file);
+  Dependencies found;
+  for (const auto& entry : checked(elf.dynamicEntries(), file)) {
+    if (entry.getVal() >= names.size()) continue;
+    const char* text = &names[entry.getVal()];
+    if (entry.getTag() == llvm::ELF::DT_NEEDED) found.libraries.emplace_back(text);
+    if (entry.getTag() != llvm::ELF::DT_RUNPATH && entry.getTag() != llvm::ELF::DT_RPATH) continue;
+    for (const std::string& folder : ferry::split(text, ':')) {
+      llvm::StringRef rest = folder;
+      bool is_beside = rest.consume_front("$ORIGIN") || rest.consume_front("${ORIGIN}");
+      found.run_path.emplace_back(
+          (is_beside ? absolute(shared_library).parent_path().string() : "") + rest.str());
+    }
+  }
+  return found;
 }
 
 }  // namespace ferry::driver

@@ -1,9 +1,10 @@
-// Finding Ferry's units in objects, LTO bitcode and archives.
+// Finding Ferry's units in objects, LTO bitcode, archives and shared libraries.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,10 +20,18 @@ struct FoundUnit : Unit {
 
 enum class FileKind { Object, Archive, SharedLibrary, Text, Other };
 
+// What a shared library asks of the dynamic linker.
+struct Dependencies {
+  std::vector<std::string> libraries;
+  std::vector<std::filesystem::path> run_path;
+};
+
 FileKind kindOf(const std::filesystem::path& file);
 
 // These fail, naming the file, when it is truncated or corrupt.
 std::vector<FoundUnit> readUnits(const std::filesystem::path& object_or_archive);
 std::vector<uint64_t> readUnitIds(const std::filesystem::path& linked_file);
+std::optional<FoundUnit> readLentCode(const std::filesystem::path& shared_library);
+Dependencies readDependencies(const std::filesystem::path& shared_library);
 
 }  // namespace ferry::driver

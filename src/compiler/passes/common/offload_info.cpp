@@ -1,13 +1,15 @@
 #include "compiler/passes/common/offload_info.h"
 
 #include <llvm/IR/Constants.h>
+
 #include "abi/kernel_name.h"
+#include "abi/offload.h"
 #include "compiler/passes/common/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {
 
-// A variable is listed as !{i32 1, !"NAME", ...}.
+// A variable is listed as !{i32 1, !"NAME", i32 FLAGS, ...}.
 std::vector<llvm::MDNode*> variableRecords(const llvm::Module& module) {
   std::vector<llvm::MDNode*> records;
   if (llvm::NamedMDNode* entries = module.getNamedMetadata("omp_offload.info"))
@@ -19,6 +21,16 @@ std::vector<llvm::MDNode*> variableRecords(const llvm::Module& module) {
 
 std::string nameIn(const llvm::MDNode& record) {
   return llvm::cast<llvm::MDString>(record.getOperand(1))->getString().str();
+}
+
+void addRecord(llvm::Module& module, llvm::StringRef name, uint32_t flags) {
+  llvm::LLVMContext& context = module.getContext();
+  auto number = [&](uint32_t value) {
+    return llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(context, llvm::APInt(32, value)));
+  };
+  module.getOrInsertNamedMetadata("omp_offload.info")
+      ->addOperand(llvm::MDNode::get(
+          context, {number(1), llvm::MDString::get(context, name), number(flags), number(0)}));
 }
 
 // A kernel's environment and outlined bodies have names that continue its own.
@@ -43,13 +55,8 @@ std::vector<std::string> declareTargetVariables(const llvm::Module& module) {
   return names;
 }
 
-// The front ends list such a function as a variable, with a flag.
 bool hasIndirectFunctions(const llvm::Module& module) {
-  constexpr uint64_t kIndirectFlag = 8;
-  return llvm::any_of(variableRecords(module), [](const llvm::MDNode* record) {
-    return llvm::mdconst::extract<llvm::ConstantInt>(record->getOperand(2))
-        ->equalsInt(kIndirectFlag);
-  });
+  return !indirectFunctionHolders(module).empty();
 }
 
 void translateFunctionPointers(llvm::Module& module, llvm::Value* table) {
@@ -62,6 +69,21 @@ void translateFunctionPointers(llvm::Module& module, llvm::Value* table) {
                                          llvm::ArrayRef(both).drop_front(table ? 0 : 1)));
     }
   }
+}
+
+std::vector<std::string> indirectFunctionHolders(const llvm::Module& module) {
+  std::vector<std::string> names;
+  for (const llvm::MDNode* record : variableRecords(module))
+    if (llvm::mdconst::extract<llvm::ConstantInt>(record->getOperand(2))
+            ->equalsInt(abi::OffloadEntry::kIndirect))
+      names.push_back(nameIn(*record));
+  return names;
+}
+
+void listVariable(llvm::Module& module, llvm::StringRef name) { addRecord(module, name, 0); }
+
+void listIndirectFunction(llvm::Module& module, llvm::StringRef holder) {
+  addRecord(module, holder, abi::OffloadEntry::kIndirect);
 }
 
 void renameOffloaded(llvm::Module& module, const std::map<std::string, std::string>& renames) {

@@ -10,6 +10,12 @@
 namespace ferry::passes {
 
 std::vector<std::string> declareTargetVariables(const llvm::Module& module);
+// Those of them that only hold the address of a `declare target indirect` function.
+std::vector<std::string> indirectFunctionHolders(const llvm::Module& module);
+
+// These add to the list. An image exports what is on it.
+void listVariable(llvm::Module& module, llvm::StringRef name);
+void listIndirectFunction(llvm::Module& module, llvm::StringRef holder);
 
 // Whether any function is `declare target indirect`.
 bool hasIndirectFunctions(const llvm::Module& module);

@@ -3,12 +3,17 @@
 // a copy that never hears of the host's values.
 #include "compiler/passes/fortran/undeclared_variables.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instruction.h>
 #include <llvm/Support/Regex.h>
 
+#include "compiler/passes/common/offload_info.h"
+
 namespace ferry::passes {
 namespace {
+
+constexpr char kModuleVariable[] = "^_QM([a-z0-9_]+)E([a-z][a-z0-9_]*)$";
 
 const llvm::Instruction* anyUser(const llvm::Value& value) {
   for (const llvm::User* user : value.users()) {
@@ -22,8 +27,18 @@ const llvm::Instruction* anyUser(const llvm::Value& value) {
 
 }  // namespace
 
+void markUndeclaredVariables(llvm::Module& module) {
+  const llvm::Regex module_variable(kModuleVariable);
+  llvm::StringSet<> declared;
+  declared.insert_range(declareTargetVariables(module));
+  for (llvm::GlobalVariable& variable : module.globals())
+    if (!declared.contains(variable.getName()) &&
+        (variable.hasAttribute(kCommonBlock) || module_variable.match(variable.getName())))
+      variable.addAttribute(kUndeclared);
+}
+
 void refuseUndeclaredVariables(llvm::Module& module, Context& context) {
-  const llvm::Regex module_variable("^_QM([a-z0-9_]+)E([a-z][a-z0-9_]*)$");
+  const llvm::Regex module_variable(kModuleVariable);
   for (const llvm::GlobalVariable& variable : module.globals()) {
     // By now only the variables that the host can reach are still visible.
     const llvm::Instruction* user =

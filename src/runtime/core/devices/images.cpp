@@ -20,7 +20,9 @@ using events::Listener;
     built.xnack = arch.xnack;
     return built == arch;
   };
-  std::string advice = fmt::format("rebuild it with --offload-arch={}", arch.name());
+  std::string advice = fmt::format(
+      "rebuild it with --offload-arch={0} or with FERRY_ADD_ARCH={0} in the environment",
+      arch.name());
   if (std::ranges::any_of(library->archs(), differs_in_xnack))
     advice += fmt::format(", or set HSA_XNACK={}", arch.xnack == abi::Xnack::On ? 0 : 1);
   else
@@ -34,35 +36,53 @@ using events::Listener;
 void Images::load(const Libraries& libraries, uint64_t generation) {
   if (current(generation)) return;
   if (!started()) events::emit(&Listener::deviceStarted, device_.number(), device_.info());
-  for (const auto& library : libraries) {
-    if (find(*library)) continue;
-    auto loaded = std::make_unique<Loaded>(
-        Loaded{.library = library, .image = library->imageFor(device_.hal())});
-    if (loaded->image) loadImage(*loaded);
+  std::vector<std::unique_ptr<Loaded>> added;
+  std::vector<LinkedImage*> all;
+  all.reserve(libraries.size());
+  for (const auto& loaded : loaded_) all.push_back(loaded.get());
+  for (const auto& library : libraries)
+    if (!find(*library)) all.push_back(added.emplace_back(loadImage(library)).get());
+  hal::Queue& queue = Stream::of(device_).queue();
+  linkImages(all, loaded_.size(), queue);
+  for (std::unique_ptr<Loaded>& loaded : added) {
+    if (loaded->image) start(*loaded, queue);
     indexRegions(*loaded);
     loaded_.push_back(std::move(loaded));
   }
   generation_.store(generation, std::memory_order_release);
 }
 
-void Images::loadImage(Loaded& loaded) {
-  loaded.module = device_.hal().load(*loaded.image);
-  events::emit(&Listener::imageLoaded, device_.number(), *loaded.image, *loaded.module);
-  hal::Queue& queue = Stream::of(device_).queue();
-  for (const abi::OffloadEntry& entry : loaded.library->entries())
-    if (entry.isVariable()) declareVariable(loaded, entry, queue);
-  queue.synchronize();
+std::unique_ptr<Images::Loaded> Images::loadImage(const std::shared_ptr<Library>& library) {
+  auto loaded = std::make_unique<Loaded>();
+  loaded->library = library;
+  loaded->image = library->imageFor(device_.hal());
+  // The module may outlast its place here, and the library holds its image.
+  if (loaded->image)
+    loaded->module = {device_.hal().load(*loaded->image).release(),
+                      [library](hal::Module* module) { delete module; }};
+  return loaded;
+}
 
+void Images::start(Loaded& loaded, hal::Queue& queue) {
+  events::emit(&Listener::imageLoaded, device_.number(), *loaded.image, *loaded.module);
+  declareVariables(loaded, queue);
   const DeviceSetup& setup = device_.setup();
   loaded.services = std::make_unique<services::ImageServices>(
-      services::LoadedImage{device_.hal(), *loaded.image, *loaded.module, loaded.library->entries(),
+      services::LoadedImage{device_.hal(), *loaded.image, *loaded.module, loaded.entries,
                             setup.number, setup.device_count, setup.requirements},
       queue);
 }
 
+void Images::declareVariables(Loaded& loaded, hal::Queue& queue) {
+  for (const abi::OffloadEntry& entry : loaded.library->entries())
+    if (entry.isVariable()) declareVariable(loaded, entry, queue);
+  queue.synchronize();
+}
+
 void Images::declareVariable(Loaded& loaded, const abi::OffloadEntry& variable, hal::Queue& queue) {
-  std::optional<hal::Symbol> symbol = loaded.module->variable(variable.name);
-  if (!symbol) return;  // no device code uses it
+  std::optional<LinkedImage::Variable> found = loaded.variable(variable.name);
+  if (!found) return;  // no device code uses it
+  const hal::Symbol* symbol = &found->symbol;
   if (symbol->bytes != 0 && symbol->bytes < variable.bytes)
     fail(
         "the `declare target` variable '{}' has {} bytes on the host and {} on {}; give it a type "
@@ -125,9 +145,13 @@ void Images::unload(const Library& library) {
     std::scoped_lock lock(regions_mutex_);
     std::erase_if(regions_, [&](const auto& region) { return region.second.loaded == loaded; });
   }
+  bool was_home = loaded->module.use_count() > 1;
   std::erase_if(loaded_, [&](const auto& other) { return other.get() == loaded; });
   // Libraries share the regions of inline functions.
   for (const auto& other : loaded_) indexRegions(*other);
+  // And variables, which stay where they are.
+  for (const auto& other : loaded_)
+    if (was_home && !other->merged.empty()) declareVariables(*other, Stream::of(device_).queue());
 }
 
 KernelHandle Images::kernel(const void* region) {

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "runtime/core/library.h"
+#include "runtime/core/devices/linked_image.h"
 #include "runtime/core/services/image_services.h"
 #include "runtime/hal/hal.h"
 
@@ -50,10 +50,7 @@ class Images {
   void unlockAfterFork() { regions_mutex_.unlock(); }
 
  private:
-  struct Loaded {
-    std::shared_ptr<Library> library;
-    const abi::Image* image = nullptr;  // null when the library has no code for the device
-    std::unique_ptr<hal::Module> module;
+  struct Loaded : LinkedImage {
     std::unique_ptr<services::ImageServices> services;
     std::deque<std::string> variable_names;
     std::vector<uintptr_t> variables;  // the table's entries that it made
@@ -65,7 +62,9 @@ class Images {
     KernelHandle handle;  // filled in at the first launch
   };
 
-  void loadImage(Loaded& loaded);
+  std::unique_ptr<Loaded> loadImage(const std::shared_ptr<Library>& library);
+  void start(Loaded& loaded, hal::Queue& queue);
+  void declareVariables(Loaded& loaded, hal::Queue& queue);
   void declareVariable(Loaded& loaded, const abi::OffloadEntry& variable, hal::Queue& queue);
   void indexRegions(Loaded& loaded);
   Loaded* find(const Library& library);

@@ -46,6 +46,11 @@ FERRY_EXPORT void __tgt_register_lib(const abi::BinaryDescriptor* descriptor) {
   guarded([&] { Runtime::get().registerLibrary(*descriptor); });
 }
 
+FERRY_EXPORT void __ferry_register_sharing_1(const abi::BinaryDescriptor* descriptor,
+                                             const abi::Sharing* sharing) {
+  guarded([&] { Runtime::get().registerLibrary(*descriptor, *sharing); });
+}
+
 FERRY_EXPORT void __tgt_unregister_lib(const abi::BinaryDescriptor* descriptor) {
   guarded([&] { Runtime::get().unregisterLibrary(*descriptor); });
 }

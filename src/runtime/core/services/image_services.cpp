@@ -20,7 +20,6 @@ void write(const hal::Symbol& symbol, const T& value, hal::Queue& queue) {
 }  // namespace
 
 ImageServices::ImageServices(const LoadedImage& loaded, hal::Queue& queue) : loaded_(loaded) {
-  hal::Allocator& allocator = loaded.device.allocator();
   if (auto symbol = loaded.module.variable(abi::kDeviceEnvironmentSymbol))
     write(*symbol,
           abi::DeviceEnvironment{.device_num = loaded.device_num,
@@ -31,20 +30,23 @@ ImageServices::ImageServices(const LoadedImage& loaded, hal::Queue& queue) : loa
           queue);
   if (auto symbol = loaded.module.variable(abi::kIndirectFunctionsSymbol))
     provideIndirectFunctions(*symbol, queue);
-  if (!loaded.image.arch.isGpu()) return;
-  if (auto symbol = loaded.module.variable(abi::kMessagesSymbol))
+  if (loaded.image.arch.isGpu()) startGpuServices(queue);
+  runIfPresent(abi::kConstructorKernel, queue);
+}
+
+void ImageServices::startGpuServices(hal::Queue& queue) {
+  hal::Allocator& allocator = loaded_.device.allocator();
+  if (auto symbol = loaded_.module.variable(abi::kMessagesSymbol))
     write(*symbol, abi::MessageRing{.buffer = &messages_.emplace(allocator).buffer()}, queue);
-  if (auto symbol = loaded.module.variable(abi::kFailureSymbol))
+  if (auto symbol = loaded_.module.variable(abi::kFailureSymbol))
     write(*symbol,
-          abi::FailureChannel{.report = &failures_.emplace(loaded.device).report(),
-                              .halts = loaded.device.info().traps_dump_core},
+          abi::FailureChannel{.report = &failures_.emplace(loaded_.device).report(),
+                              .halts = loaded_.device.info().traps_dump_core},
           queue);
-  if (auto symbol = loaded.module.variable(abi::kHeapSymbol)) {
-    heap_ = deviceHeap(loaded.device, queue);
+  if (auto symbol = loaded_.module.variable(abi::kHeapSymbol)) {
+    heap_ = deviceHeap(loaded_.device, queue);
     write(*symbol, abi::Heap{heap_->as<char>(), heap_->bytes()}, queue);
   }
-
-  runIfPresent(abi::kConstructorKernel, queue);
 }
 
 void ImageServices::finalize(hal::Queue& queue) { runIfPresent(abi::kDestructorKernel, queue); }

@@ -48,6 +48,7 @@ class ImageServices {
   void finalize(hal::Queue& queue);
 
  private:
+  void startGpuServices(hal::Queue& queue);
   void provideIndirectFunctions(const hal::Symbol& table, hal::Queue& queue);
   void runIfPresent(const char* kernel_name, hal::Queue& queue);
 

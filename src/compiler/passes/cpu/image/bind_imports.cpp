@@ -9,6 +9,8 @@
 #include <algorithm>
 
 #include "abi/cpu_runtime.h"
+#include "abi/device_services.h"
+#include "abi/sharing.h"
 #include "compiler/passes/common/check_undefined.h"
 #include "compiler/passes/common/editing.h"
 #include "compiler/passes/common/host_symbols.h"
@@ -109,13 +111,28 @@ void arrangeDestructors(llvm::Module& module, llvm::Function& construct) {
   llvm::appendToGlobalDtors(module, end, kDefaultPriority);
 }
 
-void createLinkage(llvm::Module& module) {
+// The pointers to shared variables are filled in after the image has loaded, so constructors must
+// wait for the runtime to launch them, as on a GPU. Returns what is left to do at the load.
+llvm::Function* deferIfSharing(llvm::Function& construct, Context& context) {
+  llvm::Module& module = *construct.getParent();
+  bool shares = llvm::any_of(module.globals(), [](const llvm::GlobalVariable& variable) {
+    return variable.getName().starts_with(abi::kSharedPointerPrefix);
+  });
+  if (!shares || construct.getInstructionCount() == 1) return &construct;
+  createCaller(module, abi::kConstructorKernel, {&construct})
+      ->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  context.kernels().push_back({.name = abi::kConstructorKernel, .parameters = 1});
+  return createCaller(module, "ferry.nothing", {});
+}
+
+void createLinkage(llvm::Module& module, Context& context) {
   llvm::IRBuilder<> builder(module.getContext());
   llvm::GlobalVariable* imports = createImports(module);
   // The dynamic loader would run constructors before the imports are filled in.
   llvm::Function* construct =
       createCaller(module, "ferry.construct", takeFunctionList(module, "llvm.global_ctors"));
   arrangeDestructors(module, *construct);
+  construct = deferIfSharing(*construct, context);
   llvm::Constant* level = module.getNamedGlobal(kVectorLevelVariable);
   llvm::Constant* linkage = llvm::ConstantStruct::getAnon(
       {builder.getInt32(abi::kCpuAbiVersion),
@@ -155,7 +172,7 @@ llvm::GlobalVariable& vectorLevelVariable(llvm::Module& module) {
 }
 
 void bindImports(llvm::Module& module, Context& context) {
-  createLinkage(module);
+  createLinkage(module, context);
   std::optional<llvm::StringSet<>> supplied;  // slow to read, and many images call no library
   checkUndefined(module, context, [&](const llvm::GlobalValue& symbol) {
     const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
