@@ -98,7 +98,8 @@ std::string moduleSource(const std::string& c_header) {
   std::set<std::string> routines;
   std::istringstream prototypes(c_header);
   for (std::string previous, word; prototypes >> word; previous = word)
-    if (previous == "int" && word.starts_with("MPI_") && contains(word, "("))
+    if (previous == "int" && word.starts_with("MPI_") && contains(word, "(") &&
+        !contains(word, "_FN"))  // mpif.h declares the predefined callbacks
       routines.insert(normalised(word.substr(0, word.find('('))));
   std::string source = "module mpi\n  implicit none\n  include 'mpif.h'\n";
   for (const std::string& routine : routines) source += "  external :: " + routine + "\n";
