@@ -66,7 +66,8 @@ Request parseArguments(std::span<char*> words) {
 // The cpu device gets one module, and every GPU's is derived from another. Returns whether they may
 // print or stop.
 bool compileDevices(FrontEnd& flang, Facts& facts, const Request& request) {
-  LoweredSource device(flang, facts, Side::Device, request.is_checked, request.host_output);
+  LoweredSource device(flang, facts, Side::Device, request.is_checked, request.modules.folders,
+                       request.host_output);
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> for_cpu, for_gpus;
   bool calls_runtime = false;
@@ -87,7 +88,7 @@ void compile(FrontEnd& flang, const Request& request) {
   if (flang.options().only_checks) return;
 
   llvm::LLVMContext context;
-  LoweredSource lowered(flang, facts, Side::Host, request.is_checked);
+  LoweredSource lowered(flang, facts, Side::Host, request.is_checked, request.modules.folders);
   // A module with no directive still has constants and types that another file's kernels may use.
   bool needs_devices = request.is_checked || facts.has_device_directive || facts.has_module ||
                        lowered.hasTargetRegion();

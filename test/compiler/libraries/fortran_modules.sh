@@ -49,13 +49,14 @@ values = [1, 10, 100]
 linked = 1000
 !$omp target enter data map(always, to: values)
 call own_kernel()
-!$omp target map(to: linked) map(total, calls)
+linked = 2000
+!$omp target map(to: linked)
 call add(2)
 total = total + values(3) * primes(calls + 1)
 !$omp end target
 if (total /= 0) error stop 1
 !$omp target update from(total)
-if (total /= 1004 + 1060 + 500) error stop 2
+if (total /= 1004 + 2060 + 500) error stop 2
 end
 EOF
 ferry-fc "$everywhere" "${shared[@]}" fields.f90 -o libfields.so

@@ -13,6 +13,7 @@
 
 #include "abi/arch.h"
 #include "compiler/flang/fir/ir.h"
+#include "compiler/flang/fir/maps/declared_variables.h"
 #include "compiler/flang/fir/missing_clauses.h"
 #include "compiler/flang/fir/passes.h"
 
@@ -154,6 +155,7 @@ mlir::MLIRContext& newContext(bool warns) {
 }  // namespace
 
 LoweredSource::LoweredSource(FrontEnd& flang, Facts& facts, Side side, bool is_checked,
+                             std::span<const std::filesystem::path> module_folders,
                              const std::filesystem::path& host_bitcode)
     : flang_(flang), facts_(facts), side_(side) {
   FrontEnd::Options options = flang.options();
@@ -170,6 +172,7 @@ LoweredSource::LoweredSource(FrontEnd& flang, Facts& facts, Side side, bool is_c
 
   Unit unit{module, side, facts, warns};
   if (const char* folder = std::getenv("FERRY_DUMP_IR")) dump(unit, "input", folder);
+  findDeclaredVariables(unit, module_folders);
   run(stepsFor(options.concurrent, is_checked), unit);
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <span>
 
 #include "compiler/flang/facts.h"
 #include "compiler/flang/step/front_end.h"
@@ -17,6 +18,7 @@ class LoweredSource {
  public:
   // The devices need the host's bitcode, to number their kernels as it does.
   LoweredSource(FrontEnd& flang, Facts& facts, Side side, bool is_checked,
+                std::span<const std::filesystem::path> module_folders,
                 const std::filesystem::path& host_bitcode = {});
 
   bool hasTargetRegion() const;

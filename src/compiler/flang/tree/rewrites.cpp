@@ -1,5 +1,6 @@
 #include "compiler/flang/tree/rewrites.h"
 
+#include "compiler/flang/tree/directives/declared_variables.h"
 #include "compiler/flang/tree/directives/directives.h"
 #include "compiler/flang/tree/disguises.h"
 #include "compiler/flang/tree/tree.h"
@@ -20,6 +21,7 @@ Facts parseAndRewrite(FrontEnd& flang, const ModuleSearch& modules) {
 
   acceptVersion52(tree, flang.options().openmp_version);
   moveProcedureDeclarations(tree);
+  markDeclaredVariables(tree);
   lowerAllocators(tree);
   respellDataClauses(tree, flang.options().openmp_version);
   expandIterators(tree);

@@ -3,6 +3,7 @@
 // Flang's own pass maps them all `tofrom`, so a copy would start from whatever the device holds and
 // be written back. Here a small scalar goes by value, and anything else as a copy of the host's
 // that belongs to the launch. Flang also makes some variables firstprivate that OpenMP maps.
+#include "compiler/flang/fir/maps/declared_variables.h"
 #include "compiler/flang/fir/maps/defaults.h"
 #include "compiler/flang/fir/passes.h"
 
@@ -131,6 +132,7 @@ void settle(omp::TargetOp target, const Private& variable, Unit& unit) {
     auto is_its_item = [&](auto map) { return isNamedItem(map) && pathTo(map).root == outside; };
     if (llvm::any_of(mapsOf(target), is_its_item))
       return mapInstead(target, variable, Use::Address);
+    if (isDeclaredForDevices(outside, unit)) return mapInstead(target, variable, Use::Data);
     if (inside && !isOnlyMold(variable.copy, unit) && !isLoopIndex(inside))
       requireDefault(target, outside, unit);
     // To OpenMP a character variable is no scalar, so with no clause it is mapped both ways.
