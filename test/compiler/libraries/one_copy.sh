@@ -34,7 +34,10 @@ int counter = 100, table[4] = {1, 2, 3, 4};
 static int ticket = 0;
 static int* const tickets[] = {&ticket, &table[3]};
 __attribute__((visibility("hidden"))) int helper() { return 1; }
-int next_ticket() { return *tickets[counter < 0] += helper(); }
+int next_ticket() {
+  static int calls = 0;
+  return (*tickets[counter < 0] += helper()) * ++calls;
+}
 int Shape::sides() const { return 3; }
 #pragma omp end declare target
 int doubled(int x) { return 2 * x; }
@@ -78,7 +81,7 @@ int main() {
     seen[0] = COUNT, seen[1] = in_function(), seen[2] = device_only() + helper();
     seen[3] = *third, seen[4] = constructed, seen[5] = sides(Shape()), seen[6] = function(4);
   }
-  CHECK(seen[0] == 3 && seen[1] == 3 && seen[2] == 1020);
+  CHECK(seen[0] == 9 && seen[1] == 3 && seen[2] == 1020);
   CHECK(seen[3] == 30 && seen[4] == 11 && seen[5] == 3 && seen[6] == 8);
 #ifndef CHECKED
   CHECK(counter == 100);

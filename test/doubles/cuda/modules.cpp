@@ -33,6 +33,13 @@ struct OpaqueModule {
 
 namespace {
 
+// Undoes abi::ptxName.
+std::string nameInIr(std::string name) {
+  for (size_t at = name.find('$'); at != std::string::npos; at = name.find('$', at + 1))
+    name.replace(at, 3, 1, static_cast<char>(std::stoi(name.substr(at + 1, 2), nullptr, 16)));
+  return name;
+}
+
 Result checkCode(const abi::Payload& code, std::string_view ptx) {
   int target = static_cast<int>(doubles::numberAfter(ptx, ".target sm_"));
   int gpu = driver().capability;
@@ -127,7 +134,7 @@ Result cuModuleGetFunction(FunctionHandle* function, ModuleHandle module, const 
 Result cuModuleGetGlobal_v2(DevicePointer* address, size_t* bytes, ModuleHandle module,
                             const char* name) {
   return inContext(__func__, module, [&](OpaqueContext& /*context*/) {
-    std::optional<hal::Symbol> symbol = driver().machine->variable(module->twin, name);
+    std::optional<hal::Symbol> symbol = driver().machine->variable(module->twin, nameInIr(name));
     require(doubles::declaresVariable(module->ptx, name) == symbol.has_value(),
             "the PTX and the simulator's image disagree on whether {} exists", name);
     if (!symbol) return Result::NotFound;

@@ -13,7 +13,7 @@
 namespace ferry::passes {
 namespace {
 
-constexpr char kModuleVariable[] = "^_QM([a-z0-9_]+)E([a-z][a-z0-9_]*)$";
+constexpr char kModuleVariable[] = "^_QM([a-z0-9_]+)E([a-z][a-z0-9_$]*)$";
 
 const llvm::Instruction* anyUser(const llvm::Value& value) {
   for (const llvm::User* user : value.users()) {
