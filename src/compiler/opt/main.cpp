@@ -88,9 +88,10 @@ void run(llvm::ArrayRef<char*> words) {
   }
   llvm::outs() << *module;
   for (const abi::KernelInfo& kernel : context.kernels())
-    llvm::outs() << fmt::format("; kernel {}: line {}, {}, {} threads, {} teams\n", kernel.name,
+    llvm::outs() << fmt::format("; kernel {}: line {}, {}, {} threads, {} teams{}{}\n", kernel.name,
                                 kernel.line, abi::modeName(kernel.mode), kernel.max_threads,
-                                kernel.max_teams);
+                                kernel.max_teams, kernel.has_inner_loop ? ", an inner loop" : "",
+                                kernel.body_line != 0 ? ", runs " + kernel.body_function : "");
 }
 
 }  // namespace

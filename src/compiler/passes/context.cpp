@@ -9,6 +9,8 @@
 #include <mutex>
 #include <span>
 
+#include "compiler/passes/common/source_files.h"
+
 namespace ferry::passes {
 namespace {
 
@@ -100,9 +102,9 @@ void Context::missed(const SourceLocation& where, const std::string& message) co
 
 SourceLocation locationOf(const llvm::Instruction& instruction) {
   if (const llvm::DILocation* place = instruction.getDebugLoc(); place && place->getLine() != 0)
-    return {place->getFilename().str(), place->getLine(), place->getColumn()};
+    return {fileOf(*place->getScope()), place->getLine(), place->getColumn()};
   if (const llvm::DISubprogram* function = instruction.getFunction()->getSubprogram())
-    return {function->getFilename().str(), function->getLine()};
+    return {fileOf(*function), function->getLine()};
   return {};
 }
 

@@ -7,6 +7,7 @@
 
 #include "compiler/passes/checker/instrument_device.h"
 #include "compiler/passes/common/debug_references.h"
+#include "compiler/passes/common/describe_kernels.h"
 #include "compiler/passes/common/find_kernels.h"
 #include "compiler/passes/common/indirect_variables.h"
 #include "compiler/passes/common/internalize.h"
@@ -22,6 +23,7 @@ Passes passesFor(const Options& options) {
       {"type-descriptions", findTypeDescriptions},
       {"internalize", internalize},
       // From here on, only what a kernel or a declare-target variable reaches is left.
+      {"describe-kernels", describeKernels},
       {"indirect-variables", useIndirectVariables},
   };
   auto append = [&](const Passes& more) { passes.insert(passes.end(), more.begin(), more.end()); };

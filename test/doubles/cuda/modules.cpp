@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "abi/ptx_name.h"
 #include "doubles/common/program.h"
 #include "doubles/cuda/driver.h"
 #include "doubles/cuda/ptx.h"
@@ -121,7 +122,8 @@ Result cuModuleGetFunction(FunctionHandle* function, ModuleHandle module, const 
   return inContext(__func__, module, [&](OpaqueContext& /*context*/) {
     std::optional<doubles::PtxEntry> entry = doubles::findEntry(module->ptx, name);
     if (!entry) return Result::NotFound;
-    abi::KernelInfo info = *module->image->kernel(name);
+    abi::KernelInfo info = *std::ranges::find(
+        module->image->kernels, name, [](const auto& kernel) { return abi::ptxName(kernel.name); });
     if (module->compiled_here) info.registers = integerSetting("DOUBLE_REGISTERS").value_or(32);
     int dynamic_shared = (48 << 10) - static_cast<int>(info.shared_bytes);
     *function =

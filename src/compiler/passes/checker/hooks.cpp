@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "abi/kernel_name.h"
+#include "compiler/passes/common/source_files.h"
 
 namespace ferry::passes::checker {
 
@@ -57,8 +58,8 @@ llvm::Constant* Hooks::site(const llvm::Instruction& instruction, llvm::StringRe
   // An outlined region is named after the function that holds it.
   llvm::StringRef symbol = instruction.getFunction()->getName();
   symbol = symbol.split(".").first.split("_omp_outlined").first.split("_debug__").first;
-  return site(place->getFilename(), abi::enclosingFunction(symbol), variable, place->getLine(),
-              place->getColumn(), flags);
+  return site(fileOf(*place->getScope()), abi::enclosingFunction(symbol), variable,
+              place->getLine(), place->getColumn(), flags);
 }
 
 llvm::Constant* Hooks::siteWithNoLine(llvm::StringRef variable) {

@@ -4,6 +4,8 @@
 #include "compiler/passes/common/find_kernels.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
+
+#include "compiler/passes/common/source_files.h"
 #include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes {
@@ -24,7 +26,7 @@ void findKernels(llvm::Module& module, Context& context) {
     if (!openmp::isKernel(function)) continue;
     const llvm::DISubprogram* source = function.getSubprogram();
     context.kernels().push_back({.name = function.getName().str(),
-                                 .file = source ? source->getFilename().str() : "",
+                                 .file = source ? fileOf(*source) : "",
                                  .line = lineInName(function.getName()),
                                  .parameters = static_cast<uint32_t>(function.arg_size())});
   }

@@ -165,12 +165,15 @@ uint32_t expectedLimit(const Fork& teams, const llvm::Function& kernel) {
                             abi::kCpuLargestTeam);
 }
 
-void convertTeams(const Fork& teams, llvm::Function& kernel, bool like_gpu, Context& context) {
+bool convertTeams(const Fork& teams, llvm::Function& kernel, bool like_gpu, Context& context) {
   uint32_t limit = constantClause(teams.threadLimit()).value_or(0);
   uint32_t expected = expectedLimit(teams, kernel);
   llvm::Function& copy = *copyOf(teams.region());
   Team team(copy, limit != 0 ? limit : expected, like_gpu, context);
-  if (!team.convert(false)) return copy.eraseFromParent();
+  if (!team.convert(false)) {
+    copy.eraseFromParent();
+    return false;
+  }
 
   llvm::IRBuilder<> builder(&teams.call());
   llvm::Value* suits = builder.getTrue();
@@ -186,6 +189,7 @@ void convertTeams(const Fork& teams, llvm::Function& kernel, bool like_gpu, Cont
   builder.SetInsertPoint(with_loops);
   Fork::create(builder, Level::Teams, copy, teams.count(), teams.threadLimit(), teams.captures());
   teams.call().moveBefore(as_written->getIterator());
+  return true;
 }
 
 }  // namespace
@@ -198,10 +202,12 @@ void loopBlockKernels(llvm::Module& module, Context& context) {
       continue;
     bool like_gpu = context.info(*kernel).max_threads != 0;
     if (!like_gpu) dropThreadCounts(*kernel);
-    if (forks[0].level() == Level::Parallel)
-      Team(*kernel, 0, like_gpu, context).convert(true);
-    else if (!forks[0].region().hasOptNone())
-      convertTeams(forks[0], *kernel, like_gpu, context);
+    bool converted =
+        forks[0].level() == Level::Parallel
+            ? Team(*kernel, 0, like_gpu, context).convert(true)
+            : !forks[0].region().hasOptNone() && convertTeams(forks[0], *kernel, like_gpu, context);
+    abi::KernelMode& mode = context.info(*kernel).mode;
+    if (converted && mode != abi::KernelMode::PlainLoop) mode = abi::KernelMode::Block;
     runLlvmPasses(*kernel, context, "simplifycfg");
   }
   runLlvmPasses(module, context, "globaldce");

@@ -21,6 +21,7 @@
 #include "compiler/passes/cpu/loops/loop_tags.h"
 #include "compiler/passes/cpu/loops/worksharing.h"
 #include "compiler/passes/openmp/entry_points.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -217,9 +218,11 @@ void spreadLoops(llvm::Module& module, Context& context) {
     for (const Fork& fork : Fork::in(module)) {
       if (fork.level() != level || fork.call().getFunction()->hasOptNone()) continue;
       llvm::Function* region = &fork.region();
-      if (Spreader(fork, context).run(!fallbacks.contains(fork.call().getFunction())) &&
-          level == Level::Teams && !region->use_empty())
-        fallbacks.insert(region);
+      llvm::Function& caller = *fork.call().getFunction();
+      bool is_all = openmp::isKernel(caller) && Fork::in(caller).size() == 1;
+      if (!Spreader(fork, context).run(!fallbacks.contains(&caller))) continue;
+      if (is_all) context.info(caller).mode = abi::KernelMode::PlainLoop;
+      if (level == Level::Teams && !region->use_empty()) fallbacks.insert(region);
     }
     runLlvmPasses(module, context, "globaldce");
   }
