@@ -40,9 +40,21 @@ llvm::Value* counterOf(llvm::Value& lower_bound) {
   return nullptr;
 }
 
+using ConstFunctions = llvm::SmallPtrSet<const llvm::Function*, 16>;
+
+// A flush orders two threads only if one of them has seen, by such a read, what the other wrote.
+bool mayHearOthers(const llvm::Instruction& instruction) {
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
+    return load->isAtomic() || load->isVolatile();
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+    return call->isIndirectCall() || startsWithAny(calleeName(*call), {"__atomic_", "ompx_"});
+  return llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction);
+}
+
 class Announcer {
  public:
-  explicit Announcer(DeviceHooks& hooks) : hooks_(hooks) {}
+  // `deaf` are the functions that run only in kernels whose threads cannot hear from each other.
+  Announcer(DeviceHooks& hooks, const ConstFunctions& deaf) : hooks_(hooks), deaf_(deaf) {}
 
   // On a GPU each thread of each team runs the kernel from its start.
   void beginTeams(llvm::Function& kernel, const Functions& reached, uint64_t asks) {
@@ -179,8 +191,8 @@ class Announcer {
     llvm::Value* order = llvm::ConstantInt::get(call.getContext(), llvm::APInt(64, 1));
     if (openmp::calls(call, Entry::Ordered)) hooks_.step(after(call), Step::Lock, order);
     if (openmp::calls(call, Entry::EndOrdered)) hooks_.step(&call, Step::Unlock, order);
-    if (role == LockRole::Attempt || openmp::calls(call, {Entry::Flush, Entry::DoacrossWait}) ||
-        calleeName(call).starts_with("ompx_sync_block"))
+    if (role == LockRole::Attempt || openmp::calls(call, Entry::DoacrossWait) ||
+        (openmp::calls(call, Entry::Flush) && fencesMayOrder(call)))
       hooks_.step(&call, Step::Acquire);
   }
 
@@ -196,17 +208,22 @@ class Announcer {
     }
   }
 
-  static bool acquires(const llvm::Instruction& instruction) {
+  bool fencesMayOrder(const llvm::Instruction& fence) const {
+    return !deaf_.contains(fence.getFunction());
+  }
+
+  bool acquires(const llvm::Instruction& instruction) const {
     if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
       return isAcquireOrStronger(load->getOrdering());
     if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
       return isAcquireOrStronger(update->getOrdering());
     if (const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction))
       return isAcquireOrStronger(exchange->getSuccessOrdering());
-    return llvm::isa<llvm::FenceInst>(instruction);
+    return llvm::isa<llvm::FenceInst>(instruction) && fencesMayOrder(instruction);
   }
 
   DeviceHooks& hooks_;
+  const ConstFunctions& deaf_;
   uint64_t loops_ = 0;
   llvm::SetVector<llvm::Value*> done_;
 };
@@ -238,11 +255,17 @@ std::vector<llvm::Instruction*> usersExits(llvm::Function& function) {
 void announceConstructs(llvm::ArrayRef<llvm::Function*> kernels, DeviceHooks& hooks) {
   // The announcements ask for the same numbers, so the program's own questions are found first.
   std::vector<std::pair<Functions, uint64_t>> reached;
+  ConstFunctions deaf, hearing;
   for (llvm::Function* kernel : kernels) {
     Functions functions = reachableFrom(*kernel);
+    bool hears = llvm::any_of(functions, [](llvm::Function* function) {
+      return llvm::any_of(llvm::instructions(*function), mayHearOthers);
+    });
+    (hears ? hearing : deaf).insert_range(functions);
     reached.emplace_back(functions, numbersAskedFor(functions));
   }
-  Announcer announcer(hooks);
+  deaf.remove_if([&](const llvm::Function* function) { return hearing.contains(function); });
+  Announcer announcer(hooks, deaf);
   for (llvm::Function& function : hooks.module())
     if (!function.isDeclaration()) announcer.visit(function);
   for (auto [kernel, found] : llvm::zip(kernels, reached))

@@ -145,6 +145,16 @@ CASE(taskloop_total) {
   for (int i = 0; i < N; i++) sum += i;  // FAULT data-race taskloop_total reduction\(\+: sum\)
 }
 
+CASE(flush_alone) {
+  int count = 0;
+#pragma omp target parallel num_threads(4) map(count)
+  {
+#pragma omp flush
+#pragma omp EITHER(nothing, atomic)
+    count++;  // FAULT data-race flush_alone atomic
+  }
+}
+
 CASE(nested_total) {
   int rows[8] = {0};
 #pragma omp target parallel for map(rows)
