@@ -18,3 +18,13 @@ succeeds ferry kernels "$stored/libtotal.so"
 prints "total.c:3"
 succeeds ferry profile --load "$stored/recording"
 prints "^scale +scale.c:6 +1 " "^total +total.c:3 +1 "
+
+# This executable was also given -fsanitize=offload.
+for device in cpu sim; do
+  checked() { FERRY_DEVICES=$device LD_LIBRARY_PATH=$FERRY_BUILD/lib/ferry "$stored/checked" "$@"; }
+  succeeds checked
+  fails checked stale
+  prints '^checked.c:11:.* stale-read: the host reads values\[7\]'
+  fails checked two words
+  prints '^checked.c:9:.* data-race: .* of sum'
+done
