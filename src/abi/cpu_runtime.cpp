@@ -12,6 +12,8 @@ constexpr std::string_view kEntryPoints =
     "__ferry_spread_teams "
     "__ferry_barrier_skipped __ferry_exit __ferry_poll __ferry_post_fortran "
     "__ferry_keep_with_fiber __ferry_teams_fill_cores "
+    "__ferry_team_memory __ferry_team_set_memory ompx_ballot_sync ompx_shfl_down_sync_d "
+    "ompx_shfl_down_sync_f ompx_shfl_down_sync_i ompx_shfl_down_sync_l "
     "__kmpc_aligned_alloc __kmpc_alloc __kmpc_barrier __kmpc_cancel __kmpc_cancel_barrier "
     "__kmpc_cancellationpoint __kmpc_copyprivate __kmpc_critical __kmpc_critical_with_hint "
     "__kmpc_destroy_allocator __kmpc_dispatch_fini_4 __kmpc_dispatch_fini_4u "

@@ -28,6 +28,8 @@ class Plugin : public clang::PluginASTAction {
     if (compiler.getTarget().getTriple().isGPU()) {
       consumers.push_back(keepCopiedReferences(compiler));
       consumers.push_back(reduceVariableArraysInPlace(compiler));
+    } else if (compiler.getLangOpts().OpenMPIsTargetDevice) {
+      consumers.push_back(markTeamVariables());
     }
     if (version >= 51) consumers.push_back(restateDefaultPrivates(compiler));
     if (version >= 51) consumers.push_back(compileDispatch(compiler));

@@ -31,6 +31,7 @@ Consumer declareTaskMembers(clang::CompilerInstance& compiler);
 Consumer editDirectives(clang::CompilerInstance& compiler);
 Consumer keepCopiedReferences(clang::CompilerInstance& compiler);
 Consumer mapLambdaReferences(clang::CompilerInstance& compiler);
+Consumer markTeamVariables();
 Consumer measureLinearPointers(clang::CompilerInstance& compiler);
 Consumer passAllocators(clang::CompilerInstance& compiler);
 Consumer pairRegionsWithKernels(clang::CompilerInstance& compiler);

@@ -18,4 +18,6 @@ foreach(name ld ld.bfd ld.gold ld.lld ld.mold)
   file(CREATE_LINK ../../../bin/ferry-cc "${FERRY_RESOURCE_DIR}/linker/${name}" SYMBOLIC)
 endforeach()
 
-configure_file(include/omp.h "${FERRY_RESOURCE_DIR}/include/omp.h" COPYONLY)
+foreach(header IN ITEMS omp.h ompx.h)
+  configure_file(include/${header} "${FERRY_RESOURCE_DIR}/include/${header}" COPYONLY)
+endforeach()

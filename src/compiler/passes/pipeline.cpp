@@ -6,11 +6,14 @@
 #include <chrono>
 
 #include "compiler/passes/checker/instrument_device.h"
+#include "compiler/passes/common/bare_kernels.h"
 #include "compiler/passes/common/debug_references.h"
 #include "compiler/passes/common/describe_kernels.h"
 #include "compiler/passes/common/find_kernels.h"
 #include "compiler/passes/common/indirect_variables.h"
 #include "compiler/passes/common/internalize.h"
+#include "compiler/passes/common/team_statics.h"
+#include "compiler/passes/cpu/regions/team_memory.h"
 #include "compiler/passes/fortran/type_descriptions.h"
 #include "support/files.h"
 
@@ -24,10 +27,13 @@ Passes passesFor(const Options& options) {
       {"internalize", internalize},
       // From here on, only what a kernel or a declare-target variable reaches is left.
       {"describe-kernels", describeKernels},
+      {"bare-kernels", expandBareKernels},
       {"indirect-variables", useIndirectVariables},
   };
   auto append = [&](const Passes& more) { passes.insert(passes.end(), more.begin(), more.end()); };
   if (options.arch.isGpu()) passes.push_back({"debug-references", describeMappedAsReferences});
+  passes.push_back(options.arch.isGpu() ? Pass{"team-statics", releaseTeamStatics}
+                                        : Pass{"team-memory", cpu::placeTeamMemory});
   append(fortranPasses());
   if (options.sanitize) append({{"instrument", checker::instrumentDevice}});
   append(options.arch.isGpu() ? gpuPasses(options) : cpuPasses(options));

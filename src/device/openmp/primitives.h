@@ -5,6 +5,7 @@
 //   threadInBlock(), blockThreads(), blockInGrid(), gridBlocks()
 //   blockBarrier()       waits for every thread of the block that has not exited, and orders memory
 //   ballot(condition)    the lanes that are here together and for which it holds
+//   ballotAmong(mask, condition)    the same among the mask's lanes, which all come here
 //   activeLanes(), syncLanes(mask)
 //   shuffle(mask, value, source_lane)
 //   pause()              belongs in every spin-wait

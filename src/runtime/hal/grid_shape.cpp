@@ -96,6 +96,9 @@ bool suitsWideVariant(const abi::KernelInfo& kernel, const LaunchRequest& reques
 
 LaunchShape gridShape(const DeviceInfo& device, const abi::KernelInfo& kernel,
                       const LaunchRequest& request) {
+  // It gets what it asks for, or the launch is refused.
+  if (kernel.mode == abi::KernelMode::Bare)
+    return {request.teams, request.threads, 0, request.dynamic_shared_bytes};
   uint32_t threads = blockThreads(device, kernel, request);
   uint64_t teams = 0;
   if (kernel.mode == abi::KernelMode::NoLoop) {

@@ -104,6 +104,7 @@ void KernelFindings::judge(const profile::Process& process, const profile::Launc
                   fmt::format("a thread takes {} registers and a team {} bytes of shared memory: "
                               "split the kernel, or make its private arrays smaller",
                               kernel.registers, kernel.shared_bytes));
+  if (kernel.mode == abi::KernelMode::Bare) return;  // its shape is part of its meaning
   if (launch.threads <= arch.lanes() && *achieved <= kEnoughOccupancy)
     return report("low-occupancy", *achieved, problem,
                   "remove `thread_limit` and `num_threads`, or raise them to 256");

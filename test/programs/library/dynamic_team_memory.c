@@ -1,6 +1,4 @@
 // ompx_dyn_cgroup_mem gives each team shared memory whose size is chosen at the launch.
-// DEVICES: sim:h100 sim:mi300x cuda hsa
-// ARCHS: sim,sm_90,gfx942
 // SEEDS: 20
 #include "../check.h"
 

@@ -83,6 +83,7 @@ class DeviceVariables : public ASTConsumer, ASTMutationListener {
 void editClauses(Construct& construct) {
   acceptVersion52(construct);
   acceptVersion60(construct);
+  markBareKernel(construct);
   computeInductions(construct);
   boundVariantThreads(construct);
   joinReductionItems(construct);

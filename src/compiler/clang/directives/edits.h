@@ -11,6 +11,7 @@ void editClauses(Construct& construct);
 void nameBindings(Construct& construct, TokenSpan bindings);
 void resolveMetadirective(Construct& construct);
 void acceptVersion52(Construct& construct);
+void markBareKernel(Construct& construct);
 void acceptVersion60(Construct& construct);
 void computeInductions(Construct& construct);
 void boundVariantThreads(Construct& construct);

@@ -4,6 +4,7 @@
 // Ferry runs it.
 #include "compiler/passes/checker/instrument_device.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -12,12 +13,14 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "abi/kernel_language.h"
 #include "abi/kernel_name.h"
 #include "compiler/passes/checker/constructs.h"
 #include "compiler/passes/checker/inline_check.h"
 #include "compiler/passes/checker/library_calls.h"
 #include "compiler/passes/checker/tasks.h"
 #include "compiler/passes/checker/updates.h"
+#include "compiler/passes/common/bare_kernels.h"
 #include "compiler/passes/common/link_bitcode.h"
 #include "compiler/passes/openmp/loops.h"
 #include "compiler/passes/openmp/regions.h"
@@ -76,6 +79,63 @@ void announceSharedLocal(openmp::SharedLocal local, DeviceHooks& hooks) {
   llvm::Instruction* next = after(local.call());
   hooks.step(next, Step::TeamVariable, local.address(), local.bytes());
   nameVariable(next, local.address(), local.bytes(), hooks);
+}
+
+bool isInSharedMemory(const llvm::Value& object) {
+  constexpr unsigned kSharedSpace = 3;
+  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&object);
+  return variable && variable->getAddressSpace() == kSharedSpace;
+}
+
+// The address and size of each thing in a GPU's shared memory that these functions name.
+llvm::MapVector<llvm::Value*, uint64_t> sharedMemoryOf(const Functions& reached,
+                                                       BuilderAt& builder) {
+  llvm::MapVector<llvm::Value*, uint64_t> found;
+  for (llvm::Function* function : reached) {
+    if (function->getName() == "llvm_omp_target_dynamic_shared_alloc")
+      found[builder.CreateCall(function, {}, "dynamic_team_memory")] = abi::kMostDynamicTeamBytes;
+    for (llvm::Instruction& instruction : llvm::instructions(*function))
+      for (llvm::Value* operand : instruction.operand_values()) {
+        if (!llvm::isa<llvm::Constant>(operand) || !operand->getType()->isPointerTy()) continue;
+        llvm::Value* object = llvm::getUnderlyingObject(operand);
+        if (isInSharedMemory(*object))
+          found[object] = function->getDataLayout().getTypeAllocSize(
+              llvm::cast<llvm::GlobalVariable>(object)->getValueType());
+      }
+  }
+  return found;
+}
+
+// One thread does it for the team: the main one, or in a bare kernel the first, while all wait.
+void announceSharedMemory(llvm::Function& kernel, DeviceHooks& hooks) {
+  Functions reached = reachableFrom(kernel);
+  bool bare = kernel.hasFnAttribute(kBareAttribute);
+  for (llvm::Function* function : reached) {
+    auto starts = openmp::TargetRegion::in(*function);
+    if (starts.empty() || !(bare || starts[0].isGeneric())) continue;
+    llvm::Instruction* start = usersStart(*function);
+    BuilderAt builder(start);
+    auto memory = sharedMemoryOf(reached, builder);
+    if (memory.empty()) return;
+    llvm::Value* chosen = builder.getTrue();
+    std::vector<llvm::Instruction*> exits = usersExits(*function);
+    auto waitForAll = [&](llvm::Instruction* before) {
+      BuilderAt at(before);
+      if (bare) callRuntime(at, "__ferry_block_barrier", at.getVoidTy())->setConvergent();
+    };
+    if (bare)
+      chosen = builder.CreateIsNull(
+          callRuntime(builder, "__ferry_thread_in_block", builder.getInt32Ty()));
+    llvm::for_each(exits, waitForAll);
+    for (auto [address, size] : memory) {
+      llvm::Value* bytes =
+          builder.CreateSelect(chosen, builder.getInt64(size), builder.getInt64(0));
+      hooks.step(start, Step::TeamVariable, address, bytes);
+      nameVariable(start, address, builder.getInt64(size), hooks);
+      for (llvm::Instruction* exit : exits) hooks.step(exit, Step::VariableEnds, address, bytes);
+    }
+    waitForAll(start);
+  }
 }
 
 // On a combined directive a scalar with no clause is the kernel's own, and shared by its threads.
@@ -149,7 +209,8 @@ std::vector<Access> prepare(llvm::Function& function, DeviceHooks& hooks) {
   Locals locals = starts_teams || starts_threads ? sharedLocals(function) : Locals();
   std::vector<Access> accesses = findAccesses(function, [&](const llvm::Value& object) {
     // Around `teams` a kernel only sets up its variables, which is ordered with everything.
-    return isDeclareTarget(object) || (!starts_teams && llvm::is_contained(locals, &object));
+    return isDeclareTarget(object) || isInSharedMemory(object) ||
+           (!starts_teams && llvm::is_contained(locals, &object));
   });
   for (llvm::CallBase* call : calls) {
     noteDeviceCall(*call, hooks);
@@ -208,6 +269,8 @@ void instrumentDevice(llvm::Module& module, Context& context) {
     if (isUsersCode(function)) plans.push_back({&function, prepare(function, hooks)});
   for (llvm::Function* kernel : kernels)
     checkCombinedRegions(*kernel, context.info(*kernel).line, hooks);
+  if (!hooks.onCpu())
+    for (llvm::Function* kernel : kernels) announceSharedMemory(*kernel, hooks);
   announceTasks(hooks);
   announceConstructs(kernels, hooks);
   // Last, since it splits blocks.

@@ -50,7 +50,7 @@ constexpr std::pair<llvm::StringLiteral, Entry> kNames[] = {
     {"taskgroup", Taskgroup}, {"end_taskgroup", EndTaskgroup},
     {"taskred_init", TaskReduction}, {"taskred_modifier_init", TaskReduction},
     {"task_reduction_get_th_data", TaskReductionCopy},
-    {"alloc", Allocate}, {"free", Free},
+    {"alloc", Allocate}, {"aligned_alloc", Allocate}, {"free", Free},
     {"alloc_shared", AllocateShared}, {"free_shared", FreeShared},
 };
 // clang-format on

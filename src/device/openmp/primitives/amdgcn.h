@@ -39,6 +39,9 @@ FERRY_INLINE LaneMask ballot(bool condition) { return __builtin_amdgcn_ballot_w6
 #else
 FERRY_INLINE LaneMask ballot(bool condition) { return __builtin_amdgcn_ballot_w32(condition); }
 #endif
+FERRY_INLINE LaneMask ballotAmong(LaneMask mask, bool condition) {
+  return ballot(condition) & mask;
+}
 FERRY_INLINE LaneMask activeLanes() { return ballot(true); }
 
 // The lanes are together already; this keeps the compiler from parting them.

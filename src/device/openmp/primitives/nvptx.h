@@ -19,6 +19,10 @@ FERRY_INLINE LaneMask ballot(bool condition) {
   return __nvvm_vote_ballot_sync(__nvvm_activemask(), condition);
 }
 
+FERRY_INLINE LaneMask ballotAmong(LaneMask mask, bool condition) {
+  return __nvvm_vote_ballot_sync(static_cast<uint32_t>(mask), condition);
+}
+
 FERRY_INLINE LaneMask activeLanes() { return __nvvm_activemask(); }
 FERRY_INLINE void syncLanes(LaneMask mask) { __nvvm_bar_warp_sync(static_cast<uint32_t>(mask)); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "abi/kernel_language.h"
 #include "runtime/backends/common/shared_object.h"
 #include "runtime/backends/cpu/machine.h"
 #include "runtime/backends/cpu/openmp/entry_points.h"
@@ -65,6 +66,11 @@ class Module final : public hal::Module {
 // of one is a promise of order, so it is reported only when the program asked for it.
 hal::LaunchShape Kernel::shape(const hal::LaunchRequest& request) const {
   constexpr uint64_t kTeamsPerCore = 8;  // to even out a loop's load
+  if (request.dynamic_shared_bytes > abi::kMostDynamicTeamBytes)
+    fail(
+        "this region asks for {} bytes of dynamic team memory, and the cpu device has {}; ask for "
+        "less",
+        request.dynamic_shared_bytes, abi::kMostDynamicTeamBytes);
   uint32_t most = machine().max_threads;
   uint32_t usual = hasGpuTeams() ? info_.max_threads : most;
   uint64_t fewest = std::max(machine().cores, 2U);

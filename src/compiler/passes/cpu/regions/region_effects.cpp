@@ -16,8 +16,8 @@ namespace {
 bool needsTeam(llvm::StringRef name) {
   if (Entry entry = openmp::entryNamed(name); entry != Entry::None)
     return entry != Entry::Critical && entry != Entry::EndCritical;
-  return startsWithAny(
-             name, {"omp_", "ompc_", "ferry.fork", "__ferry_spread", "__ferry_finish_ordered"}) &&
+  return startsWithAny(name, {"omp_", "ompc_", "ompx_", "ferry.fork", "__ferry_team_",
+                              "__ferry_spread", "__ferry_finish_ordered"}) &&
          !startsWithAny(name, {"omp_get_wti", "omp_set_lock", "omp_unset_lock", "omp_test_lock"});
 }
 
@@ -26,7 +26,7 @@ bool waits(llvm::StringRef name) {
   if (Entry entry = openmp::entryNamed(name); entry != Entry::None)
     return entry != Entry::ThreadsInit && !llvm::is_contained(openmp::OneThread::kEntries, entry);
   return name.ends_with("_lock") ||
-         startsWithAny(name, {"__ferry_finish_ordered", "pthread_", "__atomic_load"});
+         startsWithAny(name, {"__ferry_finish_ordered", "ompx_", "pthread_", "__atomic_load"});
 }
 
 // An atomic update reads its variable too, but only to start a loop of compare-and-swap.

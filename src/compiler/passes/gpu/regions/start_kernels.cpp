@@ -8,6 +8,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "abi/execution.h"
+#include "compiler/passes/common/bare_kernels.h"
 #include "compiler/passes/common/call_graph.h"
 #include "compiler/passes/openmp/regions.h"
 
@@ -155,8 +156,13 @@ void startKernels(llvm::Module& module, Context& context) {
   Regions regions;
   addRegions(graph.reachable(graph.addressTaken(), {}), kFirstCommonNumber, regions);
   for (llvm::Function* kernel : kernels) addRegions(graph.reachable({kernel}, {}), 1, regions);
-  for (llvm::Function* kernel : kernels)
-    startKernel(*kernel, executionOf(context.info(*kernel).mode), graph, regions);
+  for (llvm::Function* kernel : kernels) {
+    abi::KernelMode& mode = context.info(*kernel).mode;
+    startKernel(*kernel, executionOf(mode), graph, regions);
+    if (!kernel->hasFnAttribute(kBareAttribute)) continue;
+    if (mode != abi::KernelMode::Spmd) internalError("a bare kernel has changed its mode");
+    mode = abi::KernelMode::Bare;
+  }
   for (auto& [call, region] : regions) lowerParallel(openmp::Parallel(*call), region);
   for (openmp::TargetRegion start : openmp::TargetRegion::in(module)) start.admitAllThreads();
   openmp::eraseCalls(openmp::callsOf(module, Entry::TargetDeinit));

@@ -5,10 +5,10 @@ namespace {
 
 EntryPoints allEntryPoints() {
   EntryPoints all;
-  for (auto list :
-       {regionEntryPoints, spreadEntryPoints, loopEntryPoints, doacrossEntryPoints,
-        synchronizationEntryPoints, lockEntryPoints, taskEntryPoints, taskReductionEntryPoints,
-        allocatorEntryPoints, queryEntryPoints, affinityEntryPoints, fortranEntryPoints})
+  for (auto list : {regionEntryPoints, spreadEntryPoints, loopEntryPoints, doacrossEntryPoints,
+                    synchronizationEntryPoints, lockEntryPoints, taskEntryPoints,
+                    taskReductionEntryPoints, allocatorEntryPoints, queryEntryPoints,
+                    affinityEntryPoints, fortranEntryPoints, kernelLanguageEntryPoints})
     for (const EntryPoint& entry : list()) all.push_back(entry);
   return all;
 }

@@ -38,6 +38,7 @@ EntryPoints allocatorEntryPoints();
 EntryPoints queryEntryPoints();
 EntryPoints affinityEntryPoints();
 EntryPoints fortranEntryPoints();
+EntryPoints kernelLanguageEntryPoints();
 
 // Null for a name that this runtime lacks.
 void* findEntryPoint(std::string_view name);

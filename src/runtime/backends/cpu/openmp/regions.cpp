@@ -62,7 +62,8 @@ uint32_t reserveThreads(Group& group, uint32_t wanted) {
 // One member for each system thread stays until all are done, since they may yet make tasks.
 void join(Thread& member, bool stays) {
   Team& team = member.team;
-  if (++team.finished == team.size || team.at_barrier != 0) team.changes.bump();
+  if (++team.finished == team.size || team.at_barrier != 0 || team.in_warps != 0)
+    team.changes.bump();
   runTasksUntil(member, nullptr, [&] {
     return (!stays || team.finished == team.size) && team.unfinished_tasks == 0;
   });

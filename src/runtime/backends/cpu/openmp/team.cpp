@@ -54,6 +54,7 @@ bool barrier(Thread& thread) {
   Team& team = thread.team;
   uint32_t passed = team.barriers_passed;
   if (++team.at_barrier < team.size) {
+    if (team.in_warps != 0) team.changes.bump();
     auto released = [&] { return team.barriers_passed != passed || team.cancelled; };
     runTasksUntil(thread, nullptr, [&] { return team.finished != 0 || released(); });
     return released();

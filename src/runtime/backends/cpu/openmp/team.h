@@ -32,6 +32,7 @@ struct GroupShape {
 
 struct Group : GroupShape {
   std::atomic<uint32_t> busy_threads = 1;
+  void** team_memory = nullptr;  // see compiler/passes/cpu/regions/team_memory.cpp
 };
 
 // What the members of a team share for one loop that has no fixed schedule or that is ordered.
@@ -67,6 +68,10 @@ struct Doacross {
 };
 
 struct Thread;
+struct Warp;
+struct FreeWarps {
+  void operator()(Warp* warps) const;
+};
 
 struct Team {
   Group& group;
@@ -79,6 +84,7 @@ struct Team {
   Watched changes;
   std::atomic<uint32_t> at_barrier = 0;
   std::atomic<uint32_t> barriers_passed = 0;
+  std::atomic<uint32_t> in_warps = 0;  // waiting at a shuffle or a ballot
   std::atomic<uint32_t> finished = 0;
   std::atomic<uint64_t> singles_taken = 0;
   std::atomic<uint64_t> ordered_shares_done = 0;
@@ -86,8 +92,9 @@ struct Team {
   std::atomic<bool> worksharing_cancelled = false;
   void* broadcast = nullptr;
 
-  Lock lock;  // guards the two below, and the dependences among the team's tasks
+  Lock lock;  // guards the three below, and the dependences among the team's tasks
   std::vector<std::unique_ptr<SharedLoop>> loops;
+  std::unique_ptr<Warp, FreeWarps> warps;  // an array, once a member needs it
   TaskList ready_tasks;
   std::atomic<uint64_t> unfinished_tasks = 0;
 };
