@@ -12,6 +12,7 @@ include(cmake/Targets.cmake)
 include(cmake/Bitcode.cmake)
 
 add_subdirectory(src)
+add_subdirectory(scripts/tidy)
 include(cmake/Install.cmake)
 
 option(FERRY_TESTS "Build the tests" ON)

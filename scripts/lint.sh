@@ -24,7 +24,8 @@ tidy() {
     esac
     [[ $file == *.c ]] || flags+=(-std=c++20)
   fi
-  clang-tidy-22 --quiet "$file" "${flags[@]}" 2>&1 | sed -e '/ warnings\? generated/d' -e '/ Processing file /d'
+  clang-tidy-22 --quiet --load=build/libtidy_own_code.so "$file" "${flags[@]}" 2>&1 |
+    sed -e '/ warnings\? generated/d' -e '/ Processing file /d'
 }
 
 if [[ ${1:-} == --tidy ]]; then
@@ -40,6 +41,7 @@ else
     sort -rn | cut -d' ' -f2-)
 fi
 
+cmake --build build --target tidy_own_code
 status=0
 # check PATTERN XARGS-ARGUMENT...: runs a command on the files whose names match.
 check() {
