@@ -8,7 +8,7 @@
 namespace ferry::runtime {
 namespace {
 
-using Images = std::span<LinkedImage* const>;
+using LinkedImages = std::span<LinkedImage* const>;
 
 // Of all the definitions of one host variable, the one that the device uses. In rising order:
 enum class Claim {
@@ -29,7 +29,7 @@ Claim claimOf(const abi::SharedVariable& variable, const Library& library) {
   return library.contains(variable.host) ? Claim::AsOnHost : Claim::Defined;
 }
 
-void mergeDefinitions(Images images, size_t first_new) {
+void mergeDefinitions(LinkedImages images, size_t first_new) {
   std::unordered_map<const void*, Home> homes;
   for (const LinkedImage* linked : images.subspan(first_new))
     for (const abi::SharedVariable& variable : linked->library->sharedVariables())
@@ -63,7 +63,7 @@ void mergeDefinitions(Images images, size_t first_new) {
 }
 
 const LinkedImage& findLender(const abi::Lender& lender, const LinkedImage& borrower,
-                              Images images) {
+                              LinkedImages images) {
   for (const LinkedImage* linked : images)
     if (linked->library->fingerprint() == lender.fingerprint) return *linked;
   fail(
@@ -75,7 +75,7 @@ const LinkedImage& findLender(const abi::Lender& lender, const LinkedImage& borr
 using Lenders = std::unordered_map<uint64_t, const LinkedImage*>;
 
 // By fingerprint. The image itself has 0.
-Lenders findLenders(LinkedImage& linked, Images images) {
+Lenders findLenders(LinkedImage& linked, LinkedImages images) {
   Lenders found = {{0, &linked}};
   for (const abi::Lender& wanted : linked.library->lenders()) {
     const LinkedImage& lender = findLender(wanted, linked, images);
@@ -115,7 +115,7 @@ std::optional<LinkedImage::Variable> LinkedImage::variable(const std::string& na
   return Variable{*own, module};
 }
 
-void linkImages(Images images, size_t first_new, hal::Queue& queue) {
+void linkImages(LinkedImages images, size_t first_new, hal::Queue& queue) {
   mergeDefinitions(images, first_new);
   for (LinkedImage* linked : images.subspan(first_new)) {
     if (!linked->image) continue;
