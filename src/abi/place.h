@@ -23,10 +23,9 @@ struct Place {
   std::string text() const { return fmt::format(";{};{};{};{};;", file, function, line, column); }
 };
 
-// Empty for a null pointer, a string of another form, and a place that the front end did not know.
+// Empty for a string of another form, and for a place that the front end did not know.
 // The fields are taken from the right, since a file's name may hold semicolons.
-inline Place parsePlace(const char* encoded) {
-  std::string_view text = encoded ? encoded : "";
+inline Place parsePlace(std::string_view text) {
   if (text.size() < 3 || !text.starts_with(';') || !text.ends_with(";;")) return {};
   if (text.starts_with(";unknown;unknown;")) return {};
   text = text.substr(1, text.size() - 3);
@@ -42,5 +41,7 @@ inline Place parsePlace(const char* encoded) {
   std::string_view function = take_last();
   return {text, function, line, column};
 }
+
+inline Place parsePlace(const char* text) { return parsePlace(std::string_view(text ? text : "")); }
 
 }  // namespace ferry::abi

@@ -124,8 +124,7 @@ llvm::Value* emitThreadNumber(llvm::IRBuilder<>& builder, llvm::Value* place) {
 abi::Place readPlace(const llvm::Value& ident) {
   const llvm::Constant* field = fieldOf(ident, kText);
   llvm::StringRef text;
-  if (!field || !llvm::getConstantStringInfo(field, text, /*TrimAtNul=*/false)) return {};
-  return text.contains('\0') ? abi::parsePlace(text.data()) : abi::Place();
+  return field && llvm::getConstantStringInfo(field, text) ? abi::parsePlace(text) : abi::Place();
 }
 
 uint64_t flagsOfPlace(const llvm::Value& ident) {

@@ -73,6 +73,7 @@ llvm::Constant* createPlace(llvm::IRBuilder<>& builder, const abi::Place& place)
 template <typename View>
 class CallView {
  public:
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): the views inherit it
   explicit CallView(const llvm::Value& call)
       : call_(llvm::cast<llvm::CallInst>(const_cast<llvm::Value*>(&call))) {}
 

@@ -28,7 +28,7 @@ std::string steadyName(llvm::StringRef name) {
 void forgetKernelInPlace(llvm::GlobalVariable& variable) {
   auto* text = llvm::dyn_cast<llvm::ConstantDataArray>(variable.getInitializer());
   if (!text || !text->isCString()) return;
-  abi::Place place = abi::parsePlace(text->getAsCString().data());
+  abi::Place place = abi::parsePlace(text->getAsCString());
   if (!place.function.starts_with(abi::kKernelPrefix)) return;
   place.function = "kernel";
   variable.replaceInitializer(
