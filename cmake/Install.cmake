@@ -35,7 +35,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${FERRY_RESOURCE_DIR}")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "binutils, clang-22, flang-22, libllvm22, libomp-22-dev, libstdc++-12-dev, lld-22")
+    "binutils, clang-22, flang-22, libflang-22-dev, libllvm22, libomp-22-dev, libstdc++-12-dev, lld-22")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS rocm-device-libs)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb, libhsa-runtime64-1")
 include(CPack)

@@ -8,7 +8,7 @@ succeeds cmake --install "$FERRY_BUILD" --prefix "$PWD/first"
 mv first "moved tree"
 export PATH="$PWD/moved tree/bin:$PATH"
 succeeds ferry doctor
-prints "moved tree/lib/ferry"
+prints "moved tree/lib/ferry" "^ok +Fortran compiler .*built and ran a kernel"
 [[ -s "moved tree/share/man/man1/ferry-fc.1" ]] || fail "a manual page is missing"
 
 ferry-cc -c twice.c
