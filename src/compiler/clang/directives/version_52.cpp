@@ -126,12 +126,14 @@ void nameIterations(Construct& construct) {
 void acceptVersion52(Construct& construct) {
   Directive& directive = construct.directive;
   const Writer& write = construct.write;
-  if (construct.version() != 51) return;
+  if (construct.version() != 51 && construct.version() != 52) return;
   for (Clause& clause : directive.clauses) {
     if (!clause.parentheses) continue;
+    // Clang lacks this one under 5.2 too.
+    if (clause.is("map")) putMapTypeLast(clause, construct);
+    if (construct.version() == 52) continue;
     if (clause.is("enter")) clause.name = write("to")[0];
     if (clause.is("otherwise")) clause.name = write("default")[0];
-    if (clause.is("map")) putMapTypeLast(clause, construct);
     if (clause.is("linear")) respellLinear(clause, construct);
     if (clause.is("uses_allocators")) respellAllocators(clause, write);
     if (clause.is("doacross")) respellDoacross(clause, write);

@@ -26,9 +26,14 @@ void respellStep(parser::OmpLinearClause& linear) {
         modifier.u = parser::OmpStepSimpleModifier(std::move(step->v));
 }
 
+// Flang lacks this one under 5.2 too.
+void respellMaps(Specification& directive) {
+  for (Clause& clause : clausesOf(directive))
+    if (auto* map = std::get_if<Clause::Map>(&clause.u)) putMapTypeLast(map->v, directive.DirId());
+}
+
 void respell(Specification& directive) {
   for (Clause& clause : clausesOf(directive)) {
-    if (auto* map = std::get_if<Clause::Map>(&clause.u)) putMapTypeLast(map->v, directive.DirId());
     if (auto* linear = std::get_if<Clause::Linear>(&clause.u)) respellStep(linear->v);
     if (auto* enter = std::get_if<Clause::Enter>(&clause.u); enter && !std::get<0>(enter->v.t))
       clause.u = Clause::To(parser::OmpToClause(
@@ -43,6 +48,7 @@ void respell(Specification& directive) {
 }  // namespace
 
 void acceptVersion52(Tree& tree, unsigned openmp_version) {
+  if (openmp_version == 51 || openmp_version == 52) visit(tree.program, {.directive = respellMaps});
   if (openmp_version == 51) visit(tree.program, {.directive = respell});
 }
 
