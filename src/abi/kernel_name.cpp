@@ -34,7 +34,10 @@ std::string withoutArguments(std::string_view name) {
   std::string kept;
   int depth = 0;
   for (char letter : name) {
-    if ((letter == '>' || letter == ')') && depth > 0 && --depth == 0) kept += "...";
+    if ((letter == '>' || letter == ')') && depth > 0) {
+      depth--;
+      if (depth == 0) kept += "...";
+    }
     if (depth == 0) kept += letter;
     if (letter == '<' || letter == '(') depth++;
   }

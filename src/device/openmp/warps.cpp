@@ -8,7 +8,7 @@ namespace {
 template <typename T>
 FERRY_INLINE T shuffleDown(LaneMask mask, T value, uint32_t delta, uint32_t width) {
   struct Words {
-    int32_t each[sizeof(T) / sizeof(int32_t)];
+    int32_t each[sizeof(T) / 4];
   };
   auto words = __builtin_bit_cast(Words, value);
   uint32_t source = abi::laneBelow(lane(), delta, min(width, kLanes));

@@ -206,7 +206,8 @@ class Recorder : public events::Listener {
 
   // By the time that it is done, its region's results may have overwritten the source.
   void copyBegins(const Directive& directive, const events::Copy& copy) override {
-    if (copy.direction != hal::Direction::HostToDevice || !isOfMappedVariable(directive, copy))
+    if (directive.stepwise || copy.direction != hal::Direction::HostToDevice ||
+        !isOfMappedVariable(directive, copy))
       return;
     profile::Hash content = hashOnHost(copy);
     std::scoped_lock lock(mutex_);
@@ -224,7 +225,7 @@ class Recorder : public events::Listener {
     bool sent = copy.direction == hal::Direction::HostToDevice;
     if (isOfMappedVariable(directive, copy)) {
       done.host = numberOf(sent ? copy.from : copy.to);
-      if (!sent) done.content = hashOnHost(copy);
+      if (!sent || directive.stepwise) done.content = hashOnHost(copy);
     }
     times.last_event = monotonicNanoseconds();
     record([&](Log& log) {

@@ -44,7 +44,7 @@ int main(int count, char**) {
   std::vector<double> in(rows * columns), out(in.size());
   for (int at = 0; at < rows * columns; at++) in[at] = at;
   transpose(in.data(), out.data(), rows, columns);
-  for (int at = 0; at < rows * columns; at++) CHECK(out[at] == at % rows * columns + at / rows);
+  for (int at = 0; at < rows * columns; at++) CHECK(out[at] == in[at % rows * columns + at / rows]);
 
   constexpr int kTeams = 40;
   int threads = 63 + count, sums[kTeams];
