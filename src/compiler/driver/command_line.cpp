@@ -31,6 +31,8 @@ bool namesFerry(std::string_view pattern) { return llvm::Regex(pattern).match("f
 
 std::vector<std::string> inFerrysTerms(const std::vector<std::string>& words, Language language) {
   std::vector<std::string> result;
+  // Libtool does not know to ask for that. A later flag overrides it.
+  if (language == Language::Fortran && !words.empty()) result.emplace_back("-fPIC");
   bool shielded = false;
   for (const std::string& word : words) {
     auto translated = shielded ? std::nullopt : translateFlag(word, language);

@@ -100,10 +100,21 @@ bool isForGfortranAlone(StringRef word) {
          word.starts_with("-fstack-protector") || word.starts_with("-ffile-prefix-map=");
 }
 
+// Libtool knows a Fortran compiler by its name. To any other it gives the linker's flags bare.
+std::optional<Flags> fromLibtool(const std::string& word) {
+  if (word == "-soname" || word == "-version-script") return Flags{"-Xlinker", word, "-Xlinker"};
+  if (word == "--whole-archive" || word == "--no-whole-archive" || word == "--export-dynamic")
+    return Flags{"-Xlinker", word};
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Flags> translateFlag(std::string_view word, Language language) {
-  if (language == Language::Fortran && isForGfortranAlone(word)) return Flags();
+  if (language == Language::Fortran) {
+    if (isForGfortranAlone(word)) return Flags();
+    if (std::optional<Flags> flags = fromLibtool(std::string(word))) return flags;
+  }
   if (std::optional<Flags> flags = fromGcc(word)) return flags;
   return fromNvidia(word, language);
 }
