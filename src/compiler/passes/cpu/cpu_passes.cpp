@@ -23,6 +23,7 @@
 #include "compiler/passes/cpu/vectors/use_lanes.h"
 #include "compiler/passes/cpu/vectors/vector_math.h"
 #include "compiler/passes/cpu/vectors/vector_variants.h"
+#include "compiler/passes/cpu/vectors/wide_masks.h"
 #include "compiler/passes/pipeline.h"
 
 namespace ferry::passes {
@@ -134,6 +135,7 @@ Passes cpuPartPasses(const Options& options) {
            {"unroll-and-tidy", unrollAndTidy},
            {"prefetch-inputs", cpu::prefetchInputs},
            {"shorten-conversions", cpu::shortenConversions},
+           {"wide-masks", cpu::widenMasks},
        },
        last});
 }

@@ -99,7 +99,8 @@ llvm::Function* createWide(llvm::Function& function, llvm::StringRef processor, 
   variant->addFnAttr("prefer-vector-width", std::to_string(8 * bytes));
   variant->addFnAttr(kBytesAttribute, std::to_string(bytes));
   variant->removeFnAttr("min-legal-vector-width");
-  if (!variant->hasFnAttribute("tune-cpu")) variant->addFnAttr("tune-cpu", "generic");
+  if (!variant->hasFnAttribute("tune-cpu") && processor.starts_with("x86-64"))
+    variant->addFnAttr("tune-cpu", "generic");
   return variant;
 }
 
