@@ -3,6 +3,7 @@
 // host's libm, and needs neither.
 #include "compiler/passes/gpu/libraries/link_math.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -17,6 +18,7 @@
 #include "compiler/passes/gpu/libraries/canonicalize_math.h"
 #include "compiler/passes/gpu/libraries/link_libraries.h"
 #include "compiler/passes/gpu/libraries/math_functions.h"
+#include "compiler/passes/gpu/tuning/short_arrays.h"
 
 namespace ferry::passes {
 namespace {
@@ -145,6 +147,10 @@ void linkMath(llvm::Module& module, Context& context) {
                   "always-inline,function(sroa,instcombine<no-verify-fixpoint>,early-cse,"
                   "loop-mssa(licm)),globaldce");
   std::vector<MathUse> uses = findUses(module);
+  llvm::SmallSetVector<llvm::Function*, 8> users;
+  for (MathUse use : uses) users.insert(use.instruction->getFunction());
+  for (llvm::Function* function : users)
+    if (!function->hasOptNone()) unrollLoopsOverShortArrays(*function);
   if (uses.empty() || context.arch().simulated) return;
   std::filesystem::path library = findLibrary(context.options());
   if (library.empty()) return reportMissingLibrary(uses.front(), context);

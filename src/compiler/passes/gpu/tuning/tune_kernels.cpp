@@ -19,9 +19,10 @@ void tuneKernels(llvm::Module& module, Context& context) {
     if (useHardwareAtomics(function, context)) changed.insert(&function);
   if (context.options().opt_level == 0) return;
 
-  for (llvm::Function& function : module)
-    if (!function.hasOptNone() && pickFromShortArrays(function))
-      runLlvmPasses(function, context, "adce,sroa,instcombine<no-verify-fixpoint>");
+  // A function that was not inlined is often a rare path, which should not cost registers.
+  for (llvm::Function* kernel : context.kernelFunctions(module))
+    if (!kernel->hasOptNone() && pickFromShortArrays(*kernel))
+      runLlvmPasses(*kernel, context, "adce,sroa,instcombine<no-verify-fixpoint>");
   CallGraph graph(module);
   for (llvm::Function* kernel : context.kernelFunctions(module)) {
     FunctionSet functions = graph.reachable({kernel}, {});
