@@ -19,11 +19,14 @@ using mapping::Construct;
 class Region {
  public:
   Region(Operation& operation, const KernelHandle& kernel, const hal::LaunchRequest& request)
-      : operation_(operation), work_(operation.work), kernel_(kernel), request_(request) {}
+      : operation_(operation),
+        work_(operation.work),
+        kernel_(kernel),
+        request_(request),
+        shape_(kernel.kernel->shape(request)) {}
 
   void run(const abi::Items& items, Backlog* backlog) {
     const abi::KernelInfo& info = *kernel_.info;
-    shape_ = kernel_.kernel->shape(request_);
     expandItems(items, events::DirectiveKind::Target, work_.clauses);
     scratch_ = operation_.stream.scratch(
         info.scratch_bytes + shape_.teams * info.scratch_bytes_per_team, sumBytes(info));
@@ -125,7 +128,7 @@ class Region {
   Workspace& work_;
   const KernelHandle& kernel_;
   const hal::LaunchRequest& request_;
-  hal::LaunchShape shape_;
+  const hal::LaunchShape shape_;
   mapping::Address scratch_ = 0;
   Results results_;
   std::optional<Flight> flight_;
