@@ -88,6 +88,13 @@ def applications(rounds: int) -> None:
     compare_suites("applications' kernels on cpu", programs, "applications", rounds)
 
 
+def pocl(rounds: int) -> None:
+    output = OUT / "opencl_blocks"
+    run([LLVM / "bin/clang", "-O2", BENCH / "opencl_blocks.c", "-lOpenCL", "-o", output])
+    programs = [Program("PoCL", [output]), *suite_with_ferry("cpu", "cpu")]
+    compare_suites("block kernels on cpu", programs, "applications", rounds)
+
+
 def startup(rounds: int) -> None:
     ferry = with_ferry("Ferry", "cpu", "cpu", BENCH / "empty.c")
     peer = with_stock_clang(BENCH / "empty.c")
@@ -192,7 +199,7 @@ def twins(rounds: int) -> None:
 BENCHMARKS: dict[str, Callable[[int], None]] = {
     each.__name__: each
     for group in (
-        (overheads, kernels, applications, startup, suite, table, alignment),
+        (overheads, kernels, applications, pocl, startup, suite, table, alignment),
         (simulator, profiler, checker, checker_growth, twins, cuda_calls),
     )
     for each in group
