@@ -58,8 +58,9 @@ CacheKey::CacheKey(const passes::Options& options) {
                rocm_bitcode_dir, shared_libraries] = options;
   add(fmt::format("{} {} {} {} {} {}", arch.name(), opt_level, sanitize, vectorize,
                   unsafe_fp_atomics, unified_memory));
-  for (const fs::path& file : {fs::path("/proc/self/exe"), llvmLibrary(), llvm_bin_dir / "ld.lld",
-                               resource_dir / "libferry-check.so", cuda_dir / "bin/ptxas"})
+  for (const fs::path& file :
+       {fs::path("/proc/self/exe"), llvmLibrary(), llvm_bin_dir / "ld.lld",
+        resource_dir / "libferry-check.so", cuda_dir / "bin/ptxas", cuda_dir / "bin/nvlink"})
     addFile(file);
   for (const fs::path& folder : {resource_dir, cuda_dir / "nvvm/libdevice",
                                  cuda_dir / "../nvidia-cuda-toolkit/libdevice", rocm_bitcode_dir})

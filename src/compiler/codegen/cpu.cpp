@@ -81,7 +81,7 @@ std::vector<Code> emitCpu(llvm::Module& module, passes::Context& context) {
   if (options.opt_level != 0 && !options.sanitize && !options.time_passes &&
       options.dump_dir.empty())
     arguments = compileParts(passes::cpu::splitProgram(module, context), options, folder.path());
-  passes::finishPipelineForCpu(module, context);
+  passes::finishPipeline(module, context);
 
   // The host has functions and variables of the same names, which must not take the image's place.
   arguments.insert(arguments.end(), {"-Bsymbolic", "--eh-frame-hdr", "--as-needed"});

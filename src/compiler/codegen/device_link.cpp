@@ -10,6 +10,7 @@
 #include "compiler/codegen/code_cache.h"
 #include "compiler/codegen/diagnostics.h"
 #include "compiler/codegen/emit.h"
+#include "compiler/codegen/gpu_parts.h"
 #include "compiler/codegen/library_code.h"
 #include "compiler/codegen/shared_variables.h"
 #include "compiler/passes/common/indirect_variables.h"
@@ -80,17 +81,17 @@ LinkedImage shareWithLibraries(llvm::Module& module, const DeviceProgram& progra
   return linked;
 }
 
-std::vector<Code> emit(llvm::Module& module, passes::Context& context) {
+std::vector<Code> emit(llvm::Module& module, passes::Context& context, bool may_split) {
+  if (!context.arch().isGpu()) return emitCpu(module, context);
+  if (auto code = may_split ? emitGpuInParts(module, context) : std::nullopt) return *code;
+  passes::finishPipeline(module, context);
   if (context.arch().simulated) return emitSim(module, context);
-  switch (context.arch().isa) {
-    case abi::Isa::Nvptx: return emitNvidia(module, context);
-    case abi::Isa::Amdgcn: return emitAmd(module, context);
-    case abi::Isa::X86: break;
-  }
-  return emitCpu(module, context);
+  return context.arch().isa == abi::Isa::Nvptx ? emitNvidia(module, context)
+                                               : emitAmd(module, context);
 }
 
-LinkedImage buildImage(const DeviceProgram& program, const passes::Options& options) {
+LinkedImage buildImage(const DeviceProgram& program, const passes::Options& options,
+                       bool may_split) {
   passes::Context context(options);
   llvm::LLVMContext llvm_context;
   collectDiagnostics(llvm_context, context);
@@ -101,7 +102,7 @@ LinkedImage buildImage(const DeviceProgram& program, const passes::Options& opti
   linkInputs(module, program, context);
   LinkedImage linked = shareWithLibraries(module, program, context);
   passes::runPipeline(module, context);
-  std::vector<Code> code = emit(module, context);
+  std::vector<Code> code = emit(module, context, may_split);
 
   abi::Image image{.arch = options.arch, .kernels = context.kernels()};
   for (const Code& piece : code) image.payloads.push_back({piece.kind, piece.bytes});
@@ -138,7 +139,12 @@ LinkedImage linkDeviceImage(const DeviceProgram& program, const passes::Options&
   if (std::optional<std::string> entry = cache.find(key))
     return nlohmann::json::from_msgpack(*entry).get<LinkedImage>();
   uint64_t diagnostics = diagnosticsPrinted();
-  LinkedImage linked = buildImage(program, options);
+  LinkedImage linked;
+  try {
+    linked = buildImage(program, options, /*may_split=*/true);
+  } catch (const PartFailed&) {
+    linked = buildImage(program, options, /*may_split=*/false);
+  }
   std::string entry;
   nlohmann::json::to_msgpack(linked, entry);
   if (diagnosticsPrinted() == diagnostics) cache.store(key, entry);

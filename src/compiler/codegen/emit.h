@@ -19,4 +19,12 @@ std::vector<Code> emitSim(llvm::Module& module, passes::Context& context);
 std::vector<Code> emitNvidia(llvm::Module& module, passes::Context& context);
 std::vector<Code> emitAmd(llvm::Module& module, passes::Context& context);
 
+// The same in two steps, for gpu_parts.h.
+std::vector<Code> emitNvidiaPart(llvm::Module& module, passes::Context& context);
+std::vector<Code> emitAmdPart(llvm::Module& module, passes::Context& context);
+std::vector<Code> joinNvidiaParts(const std::vector<std::vector<Code>>& parts,
+                                  passes::Context& context);
+std::vector<Code> joinAmdParts(const std::vector<std::vector<Code>>& parts,
+                               passes::Context& context);
+
 }  // namespace ferry::codegen

@@ -1,4 +1,6 @@
 // PTX always, which the driver can compile for any later GPU, and a cubin where ptxas exists.
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
@@ -94,9 +96,7 @@ void estimateResources(llvm::Function& kernel, const passes::CallGraph& graph,
       info.shared_bytes += kernel.getDataLayout().getTypeAllocSize(variable.getValueType());
 }
 
-}  // namespace
-
-std::vector<Code> emitNvidia(llvm::Module& module, passes::Context& context) {
+std::string compileToPtx(llvm::Module& module, passes::Context& context) {
   passes::CallGraph graph(module);
   for (llvm::Function* kernel : context.kernelFunctions(module))
     estimateResources(*kernel, graph, context.info(*kernel));
@@ -104,12 +104,55 @@ std::vector<Code> emitNvidia(llvm::Module& module, passes::Context& context) {
     if (symbol.hasName() && !symbol.getName().starts_with("llvm."))
       symbol.setName(abi::ptxName(symbol.getName()));
   for (llvm::Function& function : module) useSaturatingConversions(function);
-  bool lines = keepOnlyLines(module);
+  return compileToAssembly(module, context);
+}
 
-  std::vector<Code> code = {{abi::PayloadKind::Ptx, compileToAssembly(module, context)}};
-  if (std::optional<std::string> cubin = runPtxas(code.front().bytes, lines, context))
-    code.push_back({abi::PayloadKind::Cubin, std::move(*cubin)});
+// Appends what follows a part's header. The first part defines the program's variables, and those
+// of the device runtime are declared on one line each, which may come only once.
+void appendPtx(std::string& whole, llvm::StringRef part, llvm::StringSet<>& declared) {
+  if (!whole.empty()) part = part.split(".address_size 64\n").second;
+  for (llvm::StringRef line : llvm::split(part, '\n')) {
+    llvm::StringRef name = line.take_front(line.find_first_of("[=;")).rtrim().rsplit(' ').second;
+    bool is_common = line.starts_with(".weak .global") || line.starts_with(".extern .shared");
+    if (line.starts_with(".extern .global") || (is_common && !declared.insert(name).second))
+      continue;
+    whole.append(line).push_back('\n');
+  }
+}
+
+std::vector<Code> withCubin(std::string ptx, std::optional<std::string> cubin) {
+  std::vector<Code> code = {{abi::PayloadKind::Ptx, std::move(ptx)}};
+  if (cubin) code.push_back({abi::PayloadKind::Cubin, std::move(*cubin)});
   return code;
+}
+
+}  // namespace
+
+std::vector<Code> emitNvidia(llvm::Module& module, passes::Context& context) {
+  bool lines = keepOnlyLines(module);
+  std::string ptx = compileToPtx(module, context);
+  return withCubin(ptx, runPtxas(ptx, lines, context));
+}
+
+std::vector<Code> emitNvidiaPart(llvm::Module& module, passes::Context& context) {
+  std::string ptx = compileToPtx(module, context);
+  return withCubin(ptx, runPtxasOnPart(ptx, context));
+}
+
+std::vector<Code> joinNvidiaParts(const std::vector<std::vector<Code>>& parts,
+                                  passes::Context& context) {
+  std::string ptx;
+  llvm::StringSet<> declared;
+  std::vector<std::string_view> cubins;
+  for (const std::vector<Code>& part : parts) {
+    appendPtx(ptx, part.front().bytes, declared);
+    // Only the first part's places in constant memory survive nvlink.
+    bool has_constants = llvm::StringRef(part.front().bytes).contains(".const ");
+    if (part.back().kind == abi::PayloadKind::Cubin && (&part == &parts.front() || !has_constants))
+      cubins.push_back(part.back().bytes);
+  }
+  return withCubin(ptx, cubins.size() == parts.size() ? runNvlink(cubins, context)
+                                                      : runPtxas(ptx, false, context));
 }
 
 }  // namespace ferry::codegen

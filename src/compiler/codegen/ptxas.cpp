@@ -64,9 +64,10 @@ void readReport(llvm::StringRef report, passes::Context& context) {
          "ptxas cannot build for {}:{}", context.arch().name(), problems);
 }
 
-}  // namespace
+// Relocatable code would do for a part too, but its calls take up to five times the registers.
+constexpr std::string_view kForPart = "--extensible-whole-program";
 
-std::optional<std::string> runPtxas(std::string_view ptx, bool keep_lines,
+std::optional<std::string> assemble(std::string_view ptx, std::string_view flag,
                                     passes::Context& context) {
   const passes::Options& options = context.options();
   std::filesystem::path ptxas = options.cuda_dir / "bin" / "ptxas";
@@ -77,9 +78,10 @@ std::optional<std::string> runPtxas(std::string_view ptx, bool keep_lines,
   writeFile(input, ptx);
   std::vector<std::string> command = {ptxas, "-v", "--gpu-name", options.arch.processor,
                                       input, "-o", output};
-  if (keep_lines) command.emplace_back("--generate-line-info");
+  if (!flag.empty()) command.emplace_back(flag);
   ProcessResult result = runProcess(command, Capture::Both);
   if (llvm::StringRef(result.output).contains("is not defined for option 'gpu-name'")) {
+    if (flag == kForPart) return std::nullopt;
     printDiagnostic("warning", {},
                     fmt::format("{} does not know {}, so the image holds only PTX, which the "
                                 "driver compiles when the program starts",
@@ -88,6 +90,31 @@ std::optional<std::string> runPtxas(std::string_view ptx, bool keep_lines,
   }
   if (result.status != 0) reportFailure(result.output, context);
   readReport(result.output, context);
+  return readFile(output);
+}
+
+}  // namespace
+
+std::optional<std::string> runPtxas(std::string_view ptx, bool keep_lines,
+                                    passes::Context& context) {
+  return assemble(ptx, keep_lines ? "--generate-line-info" : "", context);
+}
+
+std::optional<std::string> runPtxasOnPart(std::string_view ptx, passes::Context& context) {
+  if (!std::filesystem::exists(context.options().cuda_dir / "bin/nvlink")) return std::nullopt;
+  return assemble(ptx, kForPart, context);
+}
+
+std::string runNvlink(const std::vector<std::string_view>& cubins, const passes::Context& context) {
+  TemporaryDirectory folder;
+  std::string output = folder.path() / "image.cubin";
+  std::vector<std::string> command = {context.options().cuda_dir / "bin/nvlink", "--arch",
+                                      context.arch().processor, "-o", output};
+  for (auto [index, cubin] : llvm::enumerate(cubins))
+    writeFile(command.emplace_back(folder.path() / fmt::format("{}.cubin", index)), cubin);
+  ProcessResult result = runProcess(command, Capture::Both);
+  if (result.status != 0)
+    fail("nvlink cannot link for {}:\n{}", context.arch().name(), result.output);
   return readFile(output);
 }
 

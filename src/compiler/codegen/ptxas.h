@@ -13,4 +13,9 @@ namespace ferry::codegen {
 std::optional<std::string> runPtxas(std::string_view ptx, bool keep_lines,
                                     passes::Context& context);
 
+// The same for a part of a program, which runNvlink joins to the others. Nothing, too, when the
+// toolkit has no nvlink.
+std::optional<std::string> runPtxasOnPart(std::string_view ptx, passes::Context& context);
+std::string runNvlink(const std::vector<std::string_view>& cubins, const passes::Context& context);
+
 }  // namespace ferry::codegen

@@ -37,7 +37,13 @@ Passes passesFor(const Options& options) {
   append(fortranPasses());
   if (options.sanitize) append({{"instrument", checker::instrumentDevice}});
   append(options.arch.isGpu() ? gpuPasses(options) : cpuPasses(options));
-  if (options.arch.simulated) append(simPasses(options));
+  return passes;
+}
+
+Passes finalPassesFor(const Options& options) {
+  if (!options.arch.isGpu()) return cpuFinalPasses(options);
+  Passes passes = gpuPartPasses(options);
+  if (options.arch.simulated) llvm::append_range(passes, simPasses(options));
   return passes;
 }
 
@@ -60,7 +66,7 @@ void dump(const llvm::Module& module, const Options& options, int index, std::st
 
 Passes allPasses(const Options& options) {
   Passes passes = passesFor(options);
-  if (!options.arch.isGpu()) llvm::append_range(passes, cpuFinalPasses(options));
+  llvm::append_range(passes, finalPassesFor(options));
   return passes;
 }
 
@@ -70,8 +76,8 @@ void runPipeline(llvm::Module& module, Context& context) {
   runPasses(passesFor(options), module, context);
 }
 
-void finishPipelineForCpu(llvm::Module& module, Context& context) {
-  runPasses(cpuFinalPasses(context.options()), module, context,
+void finishPipeline(llvm::Module& module, Context& context) {
+  runPasses(finalPassesFor(context.options()), module, context,
             static_cast<int>(passesFor(context.options()).size()));
 }
 

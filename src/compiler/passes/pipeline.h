@@ -21,15 +21,17 @@ Passes cpuPasses(const Options& options);
 Passes cpuPartPasses(const Options& options);
 Passes cpuFinalPasses(const Options& options);
 Passes gpuPasses(const Options& options);
+// Likewise for a GPU (see gpu/split_kernels.h): for each part, or for all of a program.
+Passes gpuPartPasses(const Options& options);
 Passes simPasses(const Options& options);
 
 // Every step of a link with these options, in order.
 Passes allPasses(const Options& options);
 
-// Turns the linked, unoptimised IR of the front ends into a module ready for code generation, or
-// for cpu into one that is ready to be split and then finished.
+// Turns the linked, unoptimised IR of the front ends into a module that is ready to be split.
 void runPipeline(llvm::Module& module, Context& context);
-void finishPipelineForCpu(llvm::Module& module, Context& context);
+// Makes one that stayed whole, or for cpu what is left of one, ready for code generation.
+void finishPipeline(llvm::Module& module, Context& context);
 
 // `index` is the number of passes that have already run, and is for the names of dumps.
 void runPasses(const Passes& passes, llvm::Module& module, Context& context, int index = 0);

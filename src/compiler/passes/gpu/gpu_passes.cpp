@@ -40,6 +40,11 @@ Passes gpuPasses(const Options& /*options*/) {
       {"canonicalize-math", canonicalizeMath},
       {"lower-library-calls", lowerLibraryCalls},
       {"localize-variables", localizeVariables},
+  };
+}
+
+Passes gpuPartPasses(const Options& /*options*/) {
+  return {
       {"simplify", simplify},
       {"reduce-in-place", reduceInPlace},
       {"fold-wide-reals", foldWideReals},

@@ -6,10 +6,10 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "abi/cpu_runtime.h"
+#include "compiler/passes/common/extract_part.h"
 #include "compiler/passes/common/host_symbols.h"
 #include "compiler/passes/common/optimize.h"
 #include "compiler/passes/cpu/image/bind_imports.h"
-#include "compiler/passes/cpu/image/extract_part.h"
 #include "compiler/passes/cpu/image/system_libraries.h"
 #include "compiler/passes/openmp/entry_points.h"
 
@@ -22,12 +22,6 @@ constexpr unsigned kLongestCopy = 300;
 
 using Functions = llvm::SetVector<llvm::Function*>;
 
-bool isCopiedConstant(const llvm::GlobalValue& symbol) {
-  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&symbol);
-  return variable && variable->isConstant() && variable->hasLocalLinkage() &&
-         variable->hasGlobalUnnamedAddr();
-}
-
 // Whether the program could tell it from a copy. The runtime only calls what it is handed.
 bool hasIdentity(const llvm::Value& function) {
   return llvm::any_of(function.uses(), [](const llvm::Use& use) {
@@ -37,29 +31,6 @@ bool hasIdentity(const llvm::Value& function) {
     if (llvm::isa<llvm::GlobalVariable>(user)) return !user->getName().starts_with("ferry.loop");
     return !llvm::isa<llvm::ConstantAggregate>(user) || hasIdentity(*user);
   });
-}
-
-// All that the root refers to, and so on through the symbols that `enter` picks.
-Symbols symbolsUsedBy(llvm::Function& root, llvm::function_ref<bool(llvm::GlobalValue&)> enter) {
-  Symbols symbols;
-  llvm::SetVector<llvm::Constant*> reached;
-  reached.insert(&root);
-  auto reach = [&](llvm::User& user) {
-    for (llvm::Value* operand : user.operand_values())
-      if (auto* constant = llvm::dyn_cast_or_null<llvm::Constant>(operand))
-        reached.insert(constant);
-  };
-  for (size_t index = 0; index < reached.size(); index++) {
-    llvm::Constant& constant = *reached[index];
-    if (auto* symbol = llvm::dyn_cast<llvm::GlobalValue>(&constant)) {
-      symbols[symbol] = !symbol->isDeclaration() && (symbol == &root || enter(*symbol));
-      if (!symbols[symbol]) continue;
-    }
-    reach(constant);
-    if (auto* function = llvm::dyn_cast<llvm::Function>(&constant))
-      for (llvm::Instruction& instruction : llvm::instructions(*function)) reach(instruction);
-  }
-  return symbols;
 }
 
 // If something is undefined, only the optimised whole can tell whether that is an error.
@@ -108,14 +79,6 @@ Functions chooseRoots(const std::vector<llvm::Function*>& kernels) {
   return roots;
 }
 
-// The suffix keeps a static function or variable from standing in for a library's.
-void shareWithParts(llvm::GlobalValue& symbol) {
-  if (!symbol.hasLocalLinkage()) return;
-  symbol.setName(symbol.getName() + ".shared");
-  symbol.setLinkage(llvm::GlobalValue::ExternalLinkage);
-  symbol.setVisibility(llvm::GlobalValue::HiddenVisibility);
-}
-
 llvm::Function* jumpToPart(llvm::Function& kernel) {
   llvm::Function* target =
       llvm::Function::Create(kernel.getFunctionType(), llvm::GlobalValue::ExternalLinkage,
@@ -155,8 +118,11 @@ std::vector<Part> splitProgram(llvm::Module& module, Context& context) {
 
   llvm::SmallPtrSet<llvm::Function*, 32> is_kernel(llvm::from_range, kernels);
   std::vector<Part> parts;
-  for (auto [root, symbols] : llvm::zip(roots, contents))
-    parts.push_back({extractPart(*root, symbols, is_kernel.contains(root)), nullptr});
+  for (auto [root, symbols] : llvm::zip(roots, contents)) {
+    Roots named;
+    named[root] = is_kernel.contains(root) ? kKernelOfPart.str() : root->getName().str();
+    parts.push_back({extractPart(named, symbols), nullptr});
+  }
   for (auto [root, part] : llvm::zip(roots, parts)) {
     if (is_kernel.contains(root)) {
       part.kernel = jumpToPart(*root);

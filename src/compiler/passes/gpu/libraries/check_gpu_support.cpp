@@ -12,6 +12,7 @@
 #include "compiler/passes/gpu/ir_tools.h"
 #include "compiler/passes/gpu/libraries/fold_wide_reals.h"
 #include "compiler/passes/gpu/libraries/math_functions.h"
+#include "compiler/passes/gpu/split_kernels.h"
 #include "compiler/passes/openmp/entry_points.h"
 
 namespace ferry::passes {
@@ -50,7 +51,9 @@ void checkGpuSupport(llvm::Module& module, Context& context) {
   context.throwErrors();
   checkUndefined(module, context, [&](const llvm::GlobalValue& symbol) {
     const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
-    if (!function) return symbol.getAddressSpace() == kSharedAddressSpace;  // sized at launch
+    if (!function)
+      return symbol.getAddressSpace() == kSharedAddressSpace ||  // sized at launch
+             llvm::cast<llvm::GlobalVariable>(symbol).hasAttribute(kDefinedInFirstPart);
     // NVIDIA's code generator answers libdevice's questions itself.
     return context.arch().simulated ? asLibmFunction(*function).has_value()
                                     : function->getName().starts_with("__nvvm_reflect");

@@ -1,5 +1,7 @@
-#include "compiler/passes/cpu/image/extract_part.h"
+#include "compiler/passes/common/extract_part.h"
 
+#include <fmt/core.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -10,18 +12,14 @@
 
 #include "abi/kernel_name.h"
 #include "abi/place.h"
-#include "compiler/passes/cpu/image/split_program.h"
-
-namespace ferry::passes::cpu {
+namespace ferry::passes {
 namespace {
 
-// Without the file's number, the line, and the numbers that make names unique in the whole program.
-std::string steadyName(llvm::StringRef name) {
-  static const llvm::Regex kFile("^__omp_offloading_[0-9a-f]+_[0-9a-f]+_");
-  static const llvm::Regex kNumber("(_l|\\.)[0-9][0-9_]*");
-  std::string steady = kFile.sub("", name);
-  while (kNumber.match(steady)) steady = kNumber.sub("", steady);
-  return steady;
+// The passes for GPUs tell a front end's functions by how their names start and end.
+std::string renumbered(llvm::StringRef name, unsigned number) {
+  static const llvm::Regex kFile("^(__omp_offloading_)[0-9a-f]+_[0-9a-f]+_");
+  static const llvm::Regex kNumber("(_l|\\.)[0-9]+");
+  return kNumber.sub(fmt::format("\\g<1>{}", number), kFile.sub("\\1", name));
 }
 
 // The runtime reads only the file and the line of a place.
@@ -108,8 +106,52 @@ void forgetLocalNames(llvm::Function& function) {
 
 }  // namespace
 
-std::string extractPart(llvm::Function& root, const Symbols& symbols, bool is_kernel) {
-  const llvm::Module& module = *root.getParent();
+Symbols symbolsUsedBy(llvm::Function& root, llvm::function_ref<bool(llvm::GlobalValue&)> enter) {
+  Symbols symbols;
+  llvm::SetVector<llvm::Constant*> reached;
+  reached.insert(&root);
+  auto reach = [&](llvm::User& user) {
+    for (llvm::Value* operand : user.operand_values())
+      if (auto* constant = llvm::dyn_cast_or_null<llvm::Constant>(operand))
+        reached.insert(constant);
+  };
+  for (size_t index = 0; index < reached.size(); index++) {
+    llvm::Constant& constant = *reached[index];
+    if (auto* symbol = llvm::dyn_cast<llvm::GlobalValue>(&constant)) {
+      symbols[symbol] = !symbol->isDeclaration() && (symbol == &root || enter(*symbol));
+      if (!symbols[symbol]) continue;
+    }
+    reach(constant);
+    if (auto* function = llvm::dyn_cast<llvm::Function>(&constant))
+      for (llvm::Instruction& instruction : llvm::instructions(*function)) reach(instruction);
+  }
+  return symbols;
+}
+
+bool isCopiedConstant(const llvm::GlobalValue& symbol) {
+  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&symbol);
+  return variable && variable->isConstant() && variable->hasLocalLinkage() &&
+         variable->hasGlobalUnnamedAddr();
+}
+
+// The suffix keeps a static function or variable from standing in for a library's.
+void shareWithParts(llvm::GlobalValue& symbol) {
+  if (!symbol.hasLocalLinkage()) return;
+  symbol.setName(symbol.getName() + ".shared");
+  symbol.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  symbol.setVisibility(llvm::GlobalValue::HiddenVisibility);
+}
+
+std::string steadyName(llvm::StringRef name) {
+  static const llvm::Regex kFile("^__omp_offloading_[0-9a-f]+_[0-9a-f]+_");
+  static const llvm::Regex kNumber("(_l|\\.)[0-9][0-9_]*");
+  std::string steady = kFile.sub("", name);
+  while (kNumber.match(steady)) steady = kNumber.sub("", steady);
+  return steady;
+}
+
+std::string extractPart(const Roots& roots, const Symbols& symbols) {
+  const llvm::Module& module = *roots.front().first->getParent();
   llvm::Module part("device", module.getContext());
   part.setTargetTriple(module.getTargetTriple());
   part.setDataLayout(module.getDataLayout());
@@ -117,12 +159,13 @@ std::string extractPart(llvm::Function& root, const Symbols& symbols, bool is_ke
     for (llvm::MDNode* flag : const_cast<llvm::NamedMDNode*>(flags)->operands())
       part.addModuleFlag(flag);
 
+  unsigned numbered = 0;
   llvm::ValueToValueMapTy copies;
   leaveOutFileLists(module, copies);
   for (auto [symbol, owned] : symbols) {
     llvm::GlobalValue* copy = declareLike(*symbol, part);
     copies[symbol] = copy;
-    if (!owned || (symbol == &root && !is_kernel)) copy->setName(symbol->getName());
+    if (!owned) copy->setName(symbol->getName());
   }
   for (auto [symbol, owned] : symbols) {
     if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(symbol))
@@ -130,14 +173,17 @@ std::string extractPart(llvm::Function& root, const Symbols& symbols, bool is_ke
     else if (owned)
       copyDefinition(*llvm::cast<llvm::Function>(symbol), copies);
     auto& copy = *llvm::cast<llvm::GlobalValue>(copies[symbol]);
-    if (!owned || symbol == &root) continue;
-    copy.setName(steadyName(symbol->getName()) + ".copy");
+    if (!owned || roots.contains(symbol)) continue;
+    copy.setName(module.getTargetTriple().isGPU() ? renumbered(symbol->getName(), ++numbered)
+                                                  : steadyName(symbol->getName()) + ".copy");
     copy.setVisibility(llvm::GlobalValue::DefaultVisibility);
     copy.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
-  auto& own_root = *llvm::cast<llvm::Function>(copies[&root]);
-  if (is_kernel) own_root.setName(kKernelOfPart);
-  own_root.setVisibility(llvm::GlobalValue::HiddenVisibility);
+  for (const auto& [root, name] : roots) {
+    auto& copy = *llvm::cast<llvm::Function>(copies[root]);
+    copy.setName(name);
+    if (!copy.hasKernelCallingConv()) copy.setVisibility(llvm::GlobalValue::HiddenVisibility);
+  }
   for (llvm::Function& function : part) forgetLocalNames(function);
   if (llvm::NamedMDNode* units = part.getNamedMetadata("llvm.dbg.cu");
       units && units->getNumOperands() == 0)
@@ -149,4 +195,4 @@ std::string extractPart(llvm::Function& root, const Symbols& symbols, bool is_ke
   return bitcode;
 }
 
-}  // namespace ferry::passes::cpu
+}  // namespace ferry::passes
