@@ -120,6 +120,17 @@ subroutine deposit(x, sums)
     sums(k) = sums(k) + x(i)
   end do
 end subroutine
+subroutine recur(x, n)
+  real(8) :: x(:), p(16)
+  !$omp target teams distribute parallel do private(p)
+  do i = 1, size(x)
+    p(1) = x(i)
+    do k = 2, n
+      p(k) = k / (1 + p(k / 2))
+    end do
+    x(i) = p(n)
+  end do
+end subroutine
 EOF
 flags=(-O2 -fPIC -shared --offload-arch=cpu -Rpass=ferry -Rpass-missed=ferry -o loops.so)
 
@@ -144,3 +155,6 @@ prints 'loops.f90:3:.*one private reduction each' 'loops.f90:3:.*run on vector l
   'loops.f90:28:.*one private reduction each' 'loops.f90:28:.*subscripts worked out on vector lanes' \
   'loops.f90:32:.*one private reduction each' 'loops.f90:37:.*one private reduction each' \
   'loops.f90:42:.*one private reduction each' 'loops.f90:49:.*calls and atomics'
+# Its version for stride one, too.
+prints 'loops.f90:58:.*its own private arrays'
+never_prints 'loops.f90:58:.*not taken'

@@ -8,6 +8,8 @@ namespace ferry::passes::cpu {
 
 // Tags in a loop's metadata. The first marks the loop over a construct's iterations.
 inline constexpr char kIterationsTag[] = "ferry.iterations";
+// It has this one instead once it runs only the iterations that did not fill the lanes.
+inline constexpr char kRemainderTag[] = "ferry.remainder";
 // No iteration depends on another, except through the function's own variables.
 inline constexpr char kIndependentTag[] = "ferry.independent";
 // A loop over the threads of a team. It starts with the next tag too.

@@ -51,7 +51,8 @@ bool startsLife(const llvm::Instruction* user) {
 }
 
 bool isInIterations(const llvm::Loop* loop) {
-  while (loop && !hasTag(*loop, kIterationsTag)) loop = loop->getParentLoop();
+  while (loop && !hasTag(*loop, kIterationsTag) && !hasTag(*loop, kRemainderTag))
+    loop = loop->getParentLoop();
   return loop != nullptr;
 }
 

@@ -112,6 +112,7 @@ unsigned widenIfCheaper(const LanePlan& plan, unsigned vector_bytes) {
   widener.addStage(lanes, widener.trips());
   widener.finish();
   markWidened(*plan.loop().getLoopLatch()->getTerminator());
+  llvm::addStringMetadataToLoop(&plan.loop(), kRemainderTag, 1);
   return lanes;
 }
 
