@@ -15,3 +15,11 @@ jq -Rs '[capture("properties for (?<key>\\w+)_twin\\s+(?<stack>\\d+) bytes stack
                      stack_bytes: (.stack | tonumber), shared_bytes: (.shared // 0 | tonumber)}]
         | from_entries' output >twins.json
 compare_with_twins sm_90 18
+
+# A block kernel's barriers are the hardware's.
+for source in c fortran; do
+  ferry kernels --extract . $source.so >/dev/null
+  sed -En '/\.entry .*tiled_matmul/,/^}/p' $source.so.sm_90.ptx >output
+  prints 'bar(rier)?\.sync'
+  never_prints '\b(atom|call)\b'
+done
