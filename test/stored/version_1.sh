@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # What version 1 of each format stored still links, runs and loads. The files in 1/ were made from
-# the sources beside them by commit 1816354, with -O2 --offload-arch=cpu,sim-nvidia.
+# the sources beside them by commit 1816354, with -O2 --offload-arch=cpu,sim-nvidia, or for
+# libtotal_amd.so gfx942,sim-amd.
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
 
@@ -12,6 +13,9 @@ for device in cpu sim; do
   FERRY_DEVICES=$device OMP_TARGET_OFFLOAD=mandatory succeeds ./a.out
   prints "first is 24"
 done
+echo 'int total(const int*, int); int main() { return total((int[]){3, 4}, 2) != 7; }' >amd.c
+ferry-cc --offload-arch=sim-amd amd.c -L"$stored" -ltotal_amd -Wl,-rpath,"$stored" -o amd
+succeeds on_double hsa ./amd
 ferry-fc "$stored/later.o" -o later
 succeeds ./later
 succeeds ferry kernels "$stored/libtotal.so"
