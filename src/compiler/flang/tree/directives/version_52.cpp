@@ -13,6 +13,8 @@ void putMapTypeLast(parser::OmpMapClause& map, Directive directive) {
   auto is_type = [](const auto& modifier) { return std::holds_alternative<Type>(modifier.u); };
   if (findModifier<Type>(modifiers))
     return modifiers->splice(modifiers->end(), *modifiers, llvm::find_if(*modifiers, is_type));
+  // Flang parses `delete` as a modifier, and makes it the type later.
+  if (findModifier<parser::OmpDeleteModifier>(modifiers)) return;
   bool enters = directive == Directive::OMPD_target_enter_data;
   if (!enters && directive != Directive::OMPD_target_exit_data) return;
   if (!modifiers) modifiers = std::list<parser::OmpMapClause::Modifier>();
