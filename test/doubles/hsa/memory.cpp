@@ -240,7 +240,8 @@ hsa_status_t hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t* to, const h
                         gpuOf(agent));
     };
     while (rows.size() < size->y)
-      rows.push_back(runtime().machine->copier(row_of(to, agent), row_of(from, agentOf(-1)), size->x));
+      rows.push_back(
+          runtime().machine->copier(row_of(to, agent), row_of(from, agentOf(-1)), size->x));
     submit(std::make_shared<Lane>(), {awaited, awaited + count}, done,
            runtime().copies_timed ? Signal::Stamp::Copy : Signal::Stamp::None, [rows] {
              for (const auto& row : rows) row();

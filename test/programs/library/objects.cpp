@@ -1,5 +1,6 @@
 // C++ on a device: new and delete, containers and algorithms, lambdas, virtual and indirect calls,
-// and global variables with constructors. test/runtime/services/gpu_services.sh checks their destructors.
+// and global variables with constructors. test/runtime/services/gpu_services.sh checks their
+// destructors.
 #include <algorithm>
 #include <cassert>
 #include <numeric>

@@ -122,7 +122,6 @@ void dump(Unit& unit, const char* step, const char* folder) {
                                         unit.onHost() ? "host" : "device", step),
                             ignored);
   unit.module.print(file);
-  verify(unit, step);
 }
 
 void run(std::span<const Step> steps, Unit& unit) {

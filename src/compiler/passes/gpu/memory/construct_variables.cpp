@@ -10,6 +10,7 @@
 
 #include "abi/device_services.h"
 #include "compiler/passes/gpu/ir_tools.h"
+#include "compiler/passes/gpu/memory/circular_variables.h"
 
 namespace ferry::passes {
 namespace {
@@ -83,7 +84,11 @@ void createKernel(const char* name, llvm::ArrayRef<llvm::Function*> functions, C
 }  // namespace
 
 void constructVariables(llvm::Module& module, Context& context) {
-  createKernel(abi::kConstructorKernel, takeFunctionList(module, "llvm.global_ctors"), context);
+  std::vector<llvm::Function*> constructors = takeFunctionList(module, "llvm.global_ctors");
+  if (context.arch().isa == abi::Isa::Nvptx)
+    if (llvm::Function* stores = breakCircularInitializers(module))
+      constructors.insert(constructors.begin(), stores);
+  createKernel(abi::kConstructorKernel, constructors, context);
   std::vector<llvm::Function*> destructors = takeFunctionList(module, "llvm.global_dtors");
   if (llvm::Function* statics = destroyStatics(module)) destructors.push_back(statics);
   std::ranges::reverse(destructors);
