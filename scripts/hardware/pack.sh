@@ -42,8 +42,8 @@ mkdir -p "$folder"/{bin,lib,bench,test/runtime/backend-contract}
 export PATH=$build/bin:$PATH
 
 pack_contract_suite() {
-  ferry-cc -O2 -fPIC -shared --offload-arch="$archs" "$source_dir/test/runtime/backend-contract/kernels.c" \
-    -o "$folder/test/runtime/backend-contract/kernels.so"
+  ferry-cc -O2 --offload-arch="$archs" "$source_dir/test/runtime/backend-contract/kernels.c" \
+    -o "$folder/test/runtime/backend-contract/kernels"
   cp "$build/test/runtime/backend-contract/backend_contract_test" "$folder/bin"
 }
 

@@ -1,8 +1,8 @@
 # The kernels that the suite loads and launches, as ferry-cc builds them.
-set(kernels "${CMAKE_CURRENT_BINARY_DIR}/kernels.so")
+set(kernels "${CMAKE_CURRENT_BINARY_DIR}/kernels")
 add_custom_command(
   OUTPUT "${kernels}"
-  COMMAND "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ferry-cc" -O2 -fPIC -shared -o "${kernels}"
+  COMMAND "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ferry-cc" -O2 -o "${kernels}"
           --offload-arch=cpu,sim,sm_80,gfx90a,gfx942,native "${CMAKE_CURRENT_SOURCE_DIR}/kernels.c"
   DEPENDS kernels.c ferry-cc ferry_runtime ferry_devicert_nvptx ferry_devicert_amdgcn)
 

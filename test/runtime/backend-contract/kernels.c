@@ -51,3 +51,6 @@ void trap(void) {
 #pragma omp target
   __builtin_trap();
 }
+
+// In a shared library, `counter` would need the runtime to say which binary has it.
+int main(void) { return 0; }

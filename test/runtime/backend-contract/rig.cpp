@@ -16,7 +16,7 @@ namespace {
 // The variable is for a copy of the suite on another machine.
 std::string kernelsFile() {
   const char* moved = std::getenv("FERRY_TEST_DIR");
-  return std::string(moved ? moved : FERRY_TEST_DIR) + "/runtime/backend-contract/kernels.so";
+  return std::string(moved ? moved : FERRY_TEST_DIR) + "/runtime/backend-contract/kernels";
 }
 
 // A target is "BACKEND" or "BACKEND_MODEL".

@@ -19,7 +19,7 @@ EOF
 chmod +x tools/nvcc
 on_doubles() {
   PATH=$PWD/tools:/usr/bin:/bin LD_LIBRARY_PATH=$FERRY_BUILD/test/doubles \
-    DOUBLE_PROGRAM=$folder/test/runtime/backend-contract/kernels.so "$folder/run" "$@"
+    DOUBLE_PROGRAM=$folder/test/runtime/backend-contract/kernels "$folder/run" "$@"
 }
 succeeds on_doubles 500 small
 cmp output "$folder/report.txt"
