@@ -11,8 +11,9 @@
 namespace ferry::flang {
 namespace {
 
-// Half of what a GPU's thread can have.
-constexpr uint64_t kMostStackBytes = 256 << 10;
+constexpr uint64_t kCpuStackBytes = 256 << 10;  // for each array
+// For all those of a procedure, out of the 8 KiB that a GPU's thread gets by default.
+constexpr uint64_t kGpuStackBytes = 4 << 10;
 // The device link moves a block of a constant size up to this to the stack.
 constexpr uint64_t kMostUncheckedBytes = 1 << 10;
 
@@ -27,7 +28,7 @@ void release(llvm::AllocaInst* slot, llvm::Instruction* before) {
 }
 
 // The block lives until the function returns, or declares the array again.
-void moveToHeapIfLarge(llvm::AllocaInst* array) {
+void moveToHeapIfLarge(llvm::AllocaInst* array, uint64_t most_bytes) {
   llvm::IRBuilder<> builder(&array->getFunction()->getEntryBlock().front());
   llvm::Constant* null = llvm::Constant::getNullValue(builder.getPtrTy());
   llvm::AllocaInst* slot = builder.CreateAlloca(builder.getPtrTy());
@@ -37,7 +38,7 @@ void moveToHeapIfLarge(llvm::AllocaInst* array) {
   uint64_t element = array->getDataLayout().getTypeAllocSize(array->getAllocatedType());
   llvm::Value* count = builder.CreateSExtOrTrunc(array->getArraySize(), builder.getInt64Ty());
   llvm::Value* bytes = builder.CreateMul(count, builder.getInt64(element));
-  llvm::Value* is_large = builder.CreateICmpSGT(bytes, builder.getInt64(kMostStackBytes));
+  llvm::Value* is_large = builder.CreateICmpSGT(bytes, builder.getInt64(most_bytes));
   array->setOperand(0, builder.CreateSelect(is_large, builder.getInt64(0), count));
 
   llvm::Instruction* large = rarelyIf(is_large, array);
@@ -71,14 +72,15 @@ void stopIfNull(llvm::CallInst* allocation) {
 
 }  // namespace
 
-void guardLargeBlocks(llvm::Module& device) {
+void guardLargeBlocks(llvm::Module& device, bool is_gpu) {
   for (llvm::Function& function : device) {
     std::vector<llvm::AllocaInst*> arrays = passes::instructionsIn<llvm::AllocaInst>(function);
     std::erase_if(arrays,
                   [](auto* local) { return llvm::isa<llvm::Constant>(local->getArraySize()); });
     // Splitting the first block must not take the variables of a fixed size out of it.
     if (!arrays.empty()) passes::hoistLocals(function.getEntryBlock());
-    llvm::for_each(arrays, moveToHeapIfLarge);
+    for (llvm::AllocaInst* array : arrays)
+      moveToHeapIfLarge(array, is_gpu ? kGpuStackBytes / arrays.size() : kCpuStackBytes);
   }
   for (llvm::CallInst* allocation : passes::runtimeCalls(device, "malloc"))
     if (auto* bytes = llvm::dyn_cast<llvm::ConstantInt>(allocation->getArgOperand(0));

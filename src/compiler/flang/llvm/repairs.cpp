@@ -81,7 +81,7 @@ void repairDevice(llvm::Module& device, const abi::Arch& arch, const Facts& fact
     if (variable.hasCommonLinkage() && !variable.getName().starts_with("."))
       variable.addAttribute(passes::kCommonBlock);
   exportTypeDescriptions(device);
-  guardLargeBlocks(device);
+  guardLargeBlocks(device, arch.isGpu());
   repairSharedVariables(device);
   nameAddresses(device);
   repairTaskloopCopies(device);
