@@ -220,7 +220,10 @@ omp::MapInfoOp Directive::lowerWhole(omp::MapInfoOp map, Value argument) {
   if (isa<fir::BoxCharType>(map.getVarType()))  // a temporary, for the sake of its length
     return mapBytes(builder, steps_.lasting(variable, kStringBytes), kStringBytes,
                     MapFlags::to | MapFlags::priv, "");
-  if (isByValue(map) || (useOf(map) == Use::Data && !traits.role && isPlainBytes(storage))) {
+  // An empty array counts as present, which an empty item of C's does not.
+  bool may_be_empty = hasFlag(map, MapFlags::present) && rankOf(storage.getType()) != 0;
+  if (isByValue(map) ||
+      (useOf(map) == Use::Data && !traits.role && isPlainBytes(storage) && !may_be_empty)) {
     Value address = map.getVarPtr();
     if (!declaredGlobalOf(map, unit_)) address = steps_.disguise(address, address.getType());
     auto item = cast<omp::MapInfoOp>(builder.clone(*map));
