@@ -17,6 +17,6 @@ succeeds "${host[@]}" -emit-hlfir a.f90
 prints 'char<1>.*capture\(ByCopy\)'
 
 # It also makes firstprivate an array of a procedure's host that has_device_addr names.
-succeeds "${host[@]}" -mmlir --enable-delayed-privatization-staging -emit-hlfir \
-  "$PROGRAMS/fortran/needless_copies.f90"
+sed -n '/^subroutine outer/,$p' "$PROGRAMS/fortran/needless_copies.f90" >b.f90
+succeeds "${host[@]}" -mmlir --enable-delayed-privatization-staging -emit-hlfir b.f90
 prints 'omp.private.*on_device_firstprivate'

@@ -19,5 +19,5 @@ foreach(sanitizer IN ITEMS thread address)
   target_link_libraries(${name} PRIVATE ferry_events absl::btree GTest::gtest_main
                                         "${FERRY_OPENMP_LIBRARY}")
   add_dependencies(${name} ferry_runtime)
-  ferry_add_test(unit/runtime/${sanitizer}_sanitizer ${name})
+  ferry_add_test(runtime/core/unit/${sanitizer}_sanitizer ${name})
 endforeach()
