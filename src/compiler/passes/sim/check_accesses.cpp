@@ -49,6 +49,16 @@ llvm::Value* tableForbids(Builder& builder, llvm::Value* address) {
   return builder.CreateIsNull(builder.loadUnchecked(builder.getInt8Ty(), entry));
 }
 
+// Null unless the pointer comes from a stack variable of a fixed size.
+llvm::Value* leavesVariable(Builder& builder, llvm::Value* pointer, uint64_t bytes) {
+  auto* local = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer));
+  std::optional<llvm::TypeSize> size =
+      local ? local->getAllocationSize(local->getDataLayout()) : std::nullopt;
+  if (!size || *size < bytes) return nullptr;
+  llvm::Value* offset = builder.CreateSub(builder.address(pointer), builder.address(local));
+  return builder.CreateICmpUGT(offset, builder.getInt64(*size - bytes));
+}
+
 // Later lanes use the bytes that follow. The processor cannot see that pattern through the strides
 // of the lanes before them.
 void prefetchForNextLanes(Builder& builder, llvm::Value* pointer) {
@@ -119,13 +129,15 @@ class Checker {
     Builder builder(instruction);
     // Shared and private memory belong to one team or thread, so the table never has them.
     unsigned space = pointer->getType()->getPointerAddressSpace();
-    if (space != kSharedSpace && space != kPrivateSpace) {
+    llvm::Value* doubtful = leavesVariable(builder, pointer, bytes);
+    if (!doubtful && space != kSharedSpace && space != kPrivateSpace) {
       if (in_loops_.contains(&instruction)) prefetchForNextLanes(builder, pointer);
-      llvm::Value* address = builder.address(pointer);
-      llvm::Value* doubtful = tableForbids(builder, address);
+      doubtful = tableForbids(builder, builder.address(pointer));
+    }
+    if (doubtful) {
       if (alignment > 1)
-        doubtful = builder.CreateOr(
-            doubtful, builder.CreateIsNotNull(builder.CreateAnd(address, alignment - 1)));
+        doubtful = builder.CreateOr(doubtful, builder.CreateIsNotNull(builder.CreateAnd(
+                                                  builder.address(pointer), alignment - 1)));
       builder.continueIfRarely(doubtful);
     }
     ask(builder, pointer, builder.getInt64(bytes), std::max(alignment, 1UL), access);
