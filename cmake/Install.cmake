@@ -17,7 +17,12 @@ foreach(program ferry ferry-cc)
 endforeach()
 install(FILES "${PROJECT_BINARY_DIR}/bin/ferry-c++" "${PROJECT_BINARY_DIR}/bin/ferry-fc"
         DESTINATION bin)
-install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/" DESTINATION lib USE_SOURCE_PERMISSIONS)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/" DESTINATION lib USE_SOURCE_PERMISSIONS
+        PATTERN aarch64-linux-gnu EXCLUDE)
+# What ./dev arm adds. It holds files of Debian's other packages, so ours leaves it out.
+install(DIRECTORY "${FERRY_RESOURCE_DIR}/aarch64-linux-gnu" DESTINATION "${FERRY_RESOURCE_SUBDIR}"
+        USE_SOURCE_PERMISSIONS OPTIONAL COMPONENT arm)
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};Ferry;Unspecified;/")
 install(DIRECTORY docs/man/ DESTINATION share/man/man1)
 install(DIRECTORY docs/ DESTINATION share/doc/ferry PATTERN man EXCLUDE)
 install(DIRECTORY examples DESTINATION share/doc/ferry USE_SOURCE_PERMISSIONS OPTIONAL)

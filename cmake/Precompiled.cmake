@@ -27,7 +27,10 @@ endfunction()
 
 ferry_share_precompiled(ferry_standard_headers ""
     TARGETS ferry_abi ferry_backends ferry_checker ferry_events ferry_hal ferry_listeners
-            ferry_profile ferry_runtime ferry_support ferry_toolchain)
+            ferry_profile ferry_runtime ferry_support)
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 # The compiler spends its time inside libLLVM, and gains nothing from more than -O1.
 ferry_share_precompiled(ferry_llvm_headers -O1 HEADERS ${llvm_headers} LIBRARIES ferry_llvm
     TARGETS ferry_codegen ferry_driver ferry_flang_llvm ferry_passes ferry-opt)

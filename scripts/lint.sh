@@ -8,6 +8,8 @@ tidy() {
   local file=$1 flags version cuda_include=${CUDA_HOME:-/usr/local/cuda}/include
   if grep -qF "\"file\": \"$PWD/$file\"" build/compile_commands.json; then
     flags=(-p build)
+    # The build's precompiled headers are for its own machine.
+    [[ $file != *_arm.cpp ]] || flags=(-- -Isrc -std=c++20 --target=aarch64-linux-gnu)
   else
     case $file in
       test/programs/clang/*) return 0 ;; # only Ferry's plug-in lets Clang parse these
@@ -19,7 +21,7 @@ tidy() {
         fi
         version=$(sed -nE 's/^\/\/ FLAGS:.*-fopenmp-version=([0-9]+).*/\1/p;T;q' "$file")
         flags=(-- -Isrc -Itest -fopenmp "-fopenmp-version=${version:-51}" -isystem "$cuda_include"
-          -isystem /usr/lib/x86_64-linux-gnu/openmpi/include)
+          -isystem "/usr/lib/$(uname -m)-linux-gnu/openmpi/include")
         ;;
     esac
     [[ $file == *.c ]] || flags+=(-std=c++20)

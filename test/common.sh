@@ -49,6 +49,11 @@ one_error() {
   [[ $(grep -c 'error:' output) == 1 ]] || { cat output; fail "should print exactly one error"; }
 }
 
+# Runs a program that was built with --target=aarch64-linux-gnu, with pages of 64 KiB.
+on_arm() {
+  qemu-aarch64 -L /usr/aarch64-linux-gnu -p 65536 "$@"
+}
+
 # Runs a command with `cuda` or `hsa` as its devices, on the stand-in for that vendor's library.
 # The program must be built for sm_90 or gfx942, and for sim too: see docs/backends.md.
 on_double() {

@@ -3,6 +3,7 @@
 #
 #   program.sh build SOURCE [ARCHS]
 #   program.sh run SOURCE DEVICE
+#   program.sh arm SOURCE DEVICE...       both, for AArch64 under emulation
 #
 # Comment lines in the program change the defaults:
 #   // FLAGS: -O0 -fopenmp-version=60     more flags; each such line is a build of its own
@@ -19,6 +20,7 @@ action=$1 source=$2
 : "${FERRY_BUILD:=$(dirname "$0")/../build}"
 export FERRY_CACHE_DIR=$FERRY_BUILD/test/cache
 executable=$FERRY_BUILD/test/programs/${source##*test/programs/}
+target=() emulator=()
 
 directive() { sed -nE "s#^(//|!) $1: *##p" "$source"; }
 
@@ -52,7 +54,7 @@ build() {
   esac
   for index in "${!builds[@]}"; do
     read -ra flags <<<"${builds[index]} ${FERRY_TEST_FLAGS:-}"
-    command=("$FERRY_BUILD/bin/${compiler[0]}" "${compiler[@]:1}" -O2 "${flags[@]}" "$source" -lm
+    command=("$FERRY_BUILD/bin/${compiler[0]}" "${compiler[@]:1}" -O2 "${target[@]}" "${flags[@]}" "$source" -lm
       -o "$executable.$index")
     if output=$("${command[@]}" --offload-arch="$archs" 2>&1); then continue; fi
     [[ $output == *"libdevice, which was not found"* ]] || { echo "$output"; exit 1; }
@@ -89,14 +91,25 @@ run() {
   variables+=("FERRY_DEVICES=$device")
   [[ $device != sim* ]] || seeds=$(directive SEEDS)
   for index in "${!builds[@]}"; do
-    run_once "${variables[@]}" "$executable.$index"
+    run_once "${variables[@]}" "${emulator[@]}" "$executable.$index"
     for ((seed = 1; seed <= ${seeds:-0}; seed++)); do
-      run_once "${variables[@]}" FERRY_SIM_SEED="$seed" "$executable.$index"
+      run_once "${variables[@]}" FERRY_SIM_SEED="$seed" "${emulator[@]}" "$executable.$index"
     done
   done
 }
 
+# The emulator claims pages of 64 KiB, as most Arm servers have.
+arm() {
+  local device
+  executable=$FERRY_BUILD/test/arm/${source##*test/programs/}
+  target=(--target=aarch64-linux-gnu)
+  emulator=(qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu neoverse-n1 -p 65536)
+  build
+  for device in "$@"; do (run "$device"); done
+}
+
 case $action in
+  arm) arm "${@:3}" ;;
   build) build "${3:-}" ;;
   run) run "$3" ;;
 esac

@@ -31,7 +31,7 @@ std::vector<Arch> knownArchs() {
 }  // namespace
 
 std::string Arch::name() const {
-  if (isa == Isa::X86) return "cpu";
+  if (isa == Isa::Cpu) return "cpu";
   std::string base = !simulated          ? processor
                      : isa == Isa::Nvptx ? "sim-nvidia"
                      : isRadeon()        ? "sim-radeon"
@@ -40,13 +40,17 @@ std::string Arch::name() const {
   return base + (xnack == Xnack::On ? ":xnack+" : ":xnack-");
 }
 
-std::string_view Arch::triple() const {
+std::string_view Arch::triple(Host host) const {
   switch (isa) {
     case Isa::Nvptx: return "nvptx64-nvidia-cuda";
     case Isa::Amdgcn: return "amdgcn-amd-amdhsa";
-    case Isa::X86: break;
+    case Isa::Cpu: break;
   }
-  return "x86_64-pc-linux-gnu";
+  return tripleOf(host);
+}
+
+std::string Arch::processorOn(Host host) const {
+  return isGpu() ? processor : std::string(baselineProcessor(host));
 }
 
 Arch parseArch(std::string_view name) {

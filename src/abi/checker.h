@@ -52,7 +52,7 @@ inline constexpr uint8_t kDeviceMayWrite = 8;
 
 inline constexpr unsigned kChunkShift = 16;
 inline constexpr uint64_t kChunkBytes = uint64_t{1} << kChunkShift;
-inline constexpr uint64_t kChunkCount = uint64_t{1} << (47 - kChunkShift);
+inline constexpr uint64_t kChunkCount = uint64_t{1} << (48 - kChunkShift);
 
 // An entry of the table below this is the state of its whole chunk, and also the number of a
 // chunk that is filled with that state. Any other is a chunk's number times this.

@@ -14,8 +14,8 @@ namespace ferry::abi {
 inline constexpr uint32_t kCpuAbiVersion = 1;
 inline constexpr char kCpuLinkageSymbol[] = "__ferry_cpu_linkage";
 
-// x86-64, x86-64-v3 and x86-64-v4.
-enum class VectorLevel : uint32_t { Sse2, Avx2, Avx512 };
+// x86-64, x86-64-v3 and x86-64-v4. On Arm, every level above the first picks the NEON variant.
+enum class VectorLevel : uint32_t { Sse2, Avx2, Avx512, Neon };
 
 struct CpuImport {
   const char* name;

@@ -5,13 +5,20 @@
 #include <string>
 #include <string_view>
 
+#include "abi/arch.h"
+
 namespace ferry::abi {
 
 struct DeviceTraits {
-  std::string arch;  // as a triple starts: "x86_64", "nvptx64" or "amdgcn"
+  std::string arch;  // as a triple starts: "x86_64", "aarch64", "nvptx64" or "amdgcn"
   std::string isa;   // such as "sm_90"
   bool is_host = false;
 };
+
+inline DeviceTraits traitsOf(const Arch& arch, Host host, bool is_host) {
+  std::string_view triple = arch.triple(host);
+  return {std::string(triple.substr(0, triple.find('-'))), arch.processorOn(host), is_host};
+}
 
 // For example, whether the device has kind(gpu).
 inline bool hasTrait(const DeviceTraits& device, std::string_view selector,

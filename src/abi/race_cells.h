@@ -84,7 +84,7 @@ struct Window {
     return (site_flags & Site::kNumber) >> Site::kCountShift;
   }
   static uint64_t keyOf(uint32_t site_flags, uint64_t address) {
-    return (uint64_t{site_flags} >> Site::kCountShift << 41) + address / kLineBytes;
+    return (uint64_t{site_flags} >> Site::kCountShift << 42) + address / kLineBytes;
   }
   bool holds(uint32_t site_flags, uint64_t address) const {
     return keyOf(site_flags, address) - first_key < lines;

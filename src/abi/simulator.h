@@ -1,4 +1,4 @@
-// What a simulated image and the simulator expect of each other. The image is x86 code; where the
+// What a simulated image and the simulator expect of each other. The image is host code; where the
 // GPU would read a special register it reads its Team, and where it would wait it calls a Hook.
 #pragma once
 
@@ -82,7 +82,7 @@ enum class WarpOp : uint32_t {
   Match,      // gives the lanes whose value is the caller's
 };
 
-enum class Stop : uint32_t { Exit, Trap, Unreachable, StackOverflow };
+enum class Stop : uint32_t { Exit, Trap, Unreachable, StackOverflow, DivisionByZero };
 
 // The simulator fills these in when it loads the image.
 struct Hooks {

@@ -39,7 +39,9 @@ fs::path findCuda(const fs::path& given) {
 
 fs::path findRocmBitcode(const fs::path& given) {
   std::vector<fs::path> roots = {given};
-  if (given.empty()) roots = {pathVariable("ROCM_PATH"), "/opt/rocm", "/usr/lib/x86_64-linux-gnu"};
+  if (given.empty())
+    roots = {pathVariable("ROCM_PATH"), "/opt/rocm",
+             fs::path("/usr/lib") / abi::nameOf(abi::kThisHost)};
   for (const fs::path& root : roots) {
     if (holds(root, "ocml.bc")) return root;
     if (holds(root, "amdgcn/bitcode/ocml.bc")) return root / "amdgcn/bitcode";
@@ -65,13 +67,26 @@ fs::path Toolchain::program(std::string_view name) const {
   return path;
 }
 
-fs::path Toolchain::linker(const std::string& name) const {
+fs::path Toolchain::linker(std::string name, abi::Host host) const {
   if (name == "ld.lld") return program(name);
+  std::string package = "binutils";
+  if (host != abi::kThisHost) {
+    name = fmt::format("{}-{}", abi::nameOf(host), name);
+    package += fmt::format("-{}", abi::nameOf(host));
+  }
   std::optional<fs::path> found = findOnPath(name);
-  if (!found) fail("cannot find the linker '{}' on PATH; install the package binutils", name);
+  if (!found) fail("cannot find the linker '{}' on PATH; install the package {}", name, package);
   if (equivalent(*found, resource_dir / "linker/ld"))
     fail("'{}' hides the system's linker; take its folder off PATH", found->string());
   return *found;
+}
+
+fs::path Toolchain::librariesFor(abi::Host host) const {
+  fs::path folder = abi::librariesFor(host, resource_dir);
+  if (host == abi::kThisHost || holds(folder, "libferry.so")) return folder;
+  fail("this Ferry has no runtime for {}; {}", abi::nameOf(host),
+       host == abi::Host::Arm ? "add it with './dev arm' in Ferry's source, and install again"
+                              : "build on such a machine");
 }
 
 Toolchain findToolchain(const fs::path& cuda_path, const fs::path& rocm_path) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "abi/host.h"
+
 namespace ferry::driver {
 
 struct Toolchain {
@@ -15,8 +17,10 @@ struct Toolchain {
 
   // A program of LLVM's. Fails, naming the package that has it, when it is missing.
   std::filesystem::path program(std::string_view name) const;
-  // The system's linker of that name, never Ferry's stand-in for it.
-  std::filesystem::path linker(const std::string& name) const;
+  // The system's linker of that name for that host, never Ferry's stand-in for it.
+  std::filesystem::path linker(std::string name, abi::Host host) const;
+  // The folder of the libraries that programs for that host link. Fails if they were not built.
+  std::filesystem::path librariesFor(abi::Host host) const;
 };
 
 // The arguments are the values of --cuda-path and of --rocm-path or --rocm-device-lib-path.

@@ -132,7 +132,8 @@ int runDoctor() {
   driver::Toolchain toolchain = driver::findToolchain();
   Report report;
   report.add("Ferry", Need::Always, [&] { return checkInstallation(toolchain); });
-  report.add("host linker", Need::Always, [&] { return toolchain.linker("ld").string(); });
+  report.add("host linker", Need::Always,
+             [&] { return toolchain.linker("ld", abi::kThisHost).string(); });
   report.add("device linker", Need::Always, [&] { return toolchain.program("ld.lld").string(); });
   for (const Language& language : kLanguages)
     report.add(language.title, Need::Always, [&] { return tryCompiler(language, toolchain); });

@@ -2,6 +2,11 @@
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
      *.c *.cpp *.f90 *.F90 *.f)
 set(runner bash "${PROJECT_SOURCE_DIR}/test/program.sh")
+# These also run for AArch64 each time, and the others with ./dev test -C arm -R ^arm/.
+set(arm_slice clang/library.cpp constructs/exclusion.cpp constructs/tasks.cpp cpu/block_kernels.c
+    cpu/fibers.cpp cpu/lanes.c cpu/vector_math.cpp fortran/components.f90 fortran/output.f90
+    library/printf.c mapping/host_types.cpp memory/unified_memory.c reductions/scalars.c
+    tasks/ordering.cpp)
 foreach(program IN LISTS programs)
   set(source "${CMAKE_CURRENT_SOURCE_DIR}/${program}")
   set(name "programs/${program}")
@@ -19,4 +24,13 @@ foreach(program IN LISTS programs)
     ferry_add_test("${name}/${device}" ${runner} run "${source}" "${device}")
     set_tests_properties("${name}/${device}" PROPERTIES FIXTURES_REQUIRED "${name}")
   endforeach()
+
+  list(FILTER devices EXCLUDE REGEX "^(cuda|hsa)")
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND devices)
+    set(when CONFIGURATIONS arm)
+    if(program IN_LIST arm_slice)
+      set(when)
+    endif()
+    ferry_add_test("arm/${program}" ${runner} arm "${source}" ${devices} ${when})
+  endif()
 endforeach()

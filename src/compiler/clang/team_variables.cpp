@@ -1,5 +1,5 @@
 // For a GPU, Clang puts a static variable of omp_pteam_mem_alloc in each team's shared memory. For
-// x86 it makes an ordinary variable, which all teams would share. This puts it in a section by
+// cpu it makes an ordinary variable, which all teams would share. This puts it in a section by
 // which the device link knows it.
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTMutationListener.h>

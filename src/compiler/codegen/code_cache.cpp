@@ -53,17 +53,18 @@ std::set<fs::path> bitcodeIn(const fs::path& folder) {
 
 CacheKey::CacheKey(const passes::Options& options) {
   // This names every option, so that a new one cannot be forgotten here.
-  const auto& [arch, opt_level, sanitize, remarks, missed_remarks, vectorize, unsafe_fp_atomics,
-               unified_memory, time_passes, dump_dir, resource_dir, llvm_bin_dir, cuda_dir,
-               rocm_bitcode_dir, shared_libraries] = options;
-  add(fmt::format("{} {} {} {} {} {}", arch.name(), opt_level, sanitize, vectorize,
-                  unsafe_fp_atomics, unified_memory));
+  const auto& [arch, host, opt_level, sanitize, remarks, missed_remarks, vectorize,
+               unsafe_fp_atomics, unified_memory, time_passes, dump_dir, resource_dir, llvm_bin_dir,
+               cuda_dir, rocm_bitcode_dir, shared_libraries, library_folders] = options;
+  add(fmt::format("{} {} {} {} {} {} {}", arch.name(), abi::nameOf(host), opt_level, sanitize,
+                  vectorize, unsafe_fp_atomics, unified_memory));
   for (const fs::path& file :
        {fs::path("/proc/self/exe"), llvmLibrary(), llvm_bin_dir / "ld.lld",
-        resource_dir / "libferry-check.so", cuda_dir / "bin/ptxas", cuda_dir / "bin/nvlink"})
+        options.hostResource("libferry-check.so"), cuda_dir / "bin/ptxas", cuda_dir / "bin/nvlink"})
     addFile(file);
-  for (const fs::path& folder : {resource_dir, cuda_dir / "nvvm/libdevice",
-                                 cuda_dir / "../nvidia-cuda-toolkit/libdevice", rocm_bitcode_dir})
+  for (const fs::path& folder :
+       {resource_dir, abi::librariesFor(host, resource_dir), cuda_dir / "nvvm/libdevice",
+        cuda_dir / "../nvidia-cuda-toolkit/libdevice", rocm_bitcode_dir})
     for (const fs::path& file : bitcodeIn(folder)) addFile(file);
 }
 

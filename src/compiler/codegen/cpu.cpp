@@ -85,8 +85,8 @@ std::vector<Code> emitCpu(llvm::Module& module, passes::Context& context) {
 
   // The host has functions and variables of the same names, which must not take the image's place.
   arguments.insert(arguments.end(), {"-Bsymbolic", "--eh-frame-hdr", "--as-needed"});
-  for (const std::filesystem::path& library : passes::cpu::callableLibraries(options))
-    arguments.push_back(library);
+  llvm::append_range(arguments, passes::cpu::callableLibraries(options));
+  llvm::append_range(arguments, passes::cpu::helperArchives(options));
   return {{abi::PayloadKind::SharedObject,
            linkSharedObject(compileToObject(module, context), context, arguments)}};
 }

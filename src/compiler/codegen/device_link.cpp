@@ -113,7 +113,7 @@ LinkedImage buildImage(const DeviceProgram& program, const passes::Options& opti
 std::string keyOf(const DeviceProgram& program, const passes::Options& options) {
   CacheKey key(options);
   if (options.arch.simulated)
-    for (const std::filesystem::path& library : passes::cpu::callableLibraries({}))
+    for (const std::filesystem::path& library : passes::cpu::systemLibraries(options))
       key.addFile(library);
   if (!options.arch.isGpu())
     for (const std::filesystem::path& library : passes::cpu::callableLibraries(options))

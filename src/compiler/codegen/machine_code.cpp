@@ -42,7 +42,7 @@ std::string linkSharedObject(std::string_view object, const passes::Context& con
                                       output, input};
   command.insert(command.end(), arguments.begin(), arguments.end());
   if (context.options().sanitize)
-    command.push_back(context.options().resource_dir / "libferry-check.so");
+    command.push_back(context.options().hostResource("libferry-check.so"));
   ProcessResult result = runProcess(command, Capture::Both);
   if (result.status != 0)
     fail("cannot link the image for {}:\n{}", context.arch().name(), result.output);

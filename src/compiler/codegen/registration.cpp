@@ -121,8 +121,9 @@ void addConstructor(llvm::Module& module, llvm::Constant* descriptor, llvm::Cons
 
 }  // namespace
 
-std::string registrationObject(std::span<const LinkedImage> images, const Sharing& sharing) {
-  passes::Context context({.opt_level = 0});
+std::string registrationObject(std::span<const LinkedImage> images, const Sharing& sharing,
+                               abi::Host host) {
+  passes::Context context({.host = host, .opt_level = 0});
   llvm::LLVMContext llvm_context;
   llvm::Module module("ferry-images", llvm_context);
   module.setTargetTriple(context.machine().getTargetTriple());

@@ -20,6 +20,7 @@ struct Sharing {
 
 // A host object that holds the serialised images. It hands them to the runtime before the program's
 // own constructors run, and takes them back at exit or dlclose.
-std::string registrationObject(std::span<const LinkedImage> images, const Sharing& sharing);
+std::string registrationObject(std::span<const LinkedImage> images, const Sharing& sharing,
+                               abi::Host host);
 
 }  // namespace ferry::codegen

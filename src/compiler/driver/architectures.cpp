@@ -33,15 +33,15 @@ Isa isaOfTriple(std::string_view triple) {
   std::string processor = normalised(triple.substr(0, triple.find('-')));
   if (processor == "nvptx64") return Isa::Nvptx;
   if (processor == "amdgcn") return Isa::Amdgcn;
-  if (processor == "x86_64") return Isa::X86;
+  if (processor == "x86_64" || processor == "aarch64") return Isa::Cpu;
   std::vector<std::string> known;
-  for (Isa isa : {Isa::X86, Isa::Nvptx, Isa::Amdgcn}) known.emplace_back(Arch{isa}.triple());
+  for (Isa isa : {Isa::Cpu, Isa::Nvptx, Isa::Amdgcn}) known.emplace_back(Arch{.isa = isa}.triple());
   fail("unknown offload target '{}'; did you mean '{}'?", triple, nearest(triple, known));
 }
 
 // For a triple with no processor: this machine's, else a widespread one.
 std::vector<Arch> defaultsFor(Isa isa) {
-  if (isa == Isa::X86) return {Arch{}};
+  if (isa == Isa::Cpu) return {Arch{}};
   std::vector<Arch> archs = nativeGpus();
   std::erase_if(archs, [&](const Arch& arch) { return arch.isa != isa; });
   if (archs.empty()) archs.push_back(abi::parseArch(isa == Isa::Nvptx ? "sm_80" : "gfx942"));
@@ -69,8 +69,8 @@ void ArchRequest::addTriples(std::string_view list) {
 
 void ArchRequest::addProcessor(std::string_view triple, std::string_view processor) {
   std::vector<Isa> meant = triple.empty() ? isas_ : std::vector{isaOfTriple(triple)};
-  // The cpu image picks its vector unit when it loads, so any x86 processor means `cpu`.
-  if (meant == std::vector{Isa::X86}) return addOnce(archs_, Arch{});
+  // The cpu image picks its vector unit when it loads, so any host processor means `cpu`.
+  if (meant == std::vector{Isa::Cpu}) return addOnce(archs_, Arch{});
   if (processor == "native" && !meant.empty()) {
     for (Isa isa : meant)
       for (const Arch& arch : defaultsFor(isa)) addOnce(archs_, arch);

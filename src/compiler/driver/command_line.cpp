@@ -42,6 +42,12 @@ std::vector<std::string> inFerrysTerms(const std::vector<std::string>& words, La
   return result;
 }
 
+abi::Host hostNamed(std::string_view triple) {
+  if (std::optional<abi::Host> host = abi::hostOfTriple(triple)) return *host;
+  fail("Ferry's programs do not run on '{}'; --target takes {} or {}", triple,
+       abi::nameOf(abi::Host::X86), abi::nameOf(abi::Host::Arm));
+}
+
 class Parser {
  public:
   explicit Parser(std::vector<std::string> words) : words_(std::move(words)) {}
@@ -56,6 +62,7 @@ class Parser {
       if (shieldsNextWord(word) && next_ < words_.size())
         result_.forwarded.push_back(words_[next_++]);
     }
+    if (!target_.empty() && result_.openmp) result_.host = hostNamed(target_);
     result_.archs_given = !request_.empty();
     if (result_.sanitize && request_.empty()) request_.add("cpu");
     result_.added_archs = archsOfEnvironment();
@@ -148,6 +155,8 @@ class Parser {
   // Flags that matter both to Ferry and to the front end.
   void observe(std::string_view word) {
     if (word == "-v" || word == "--verbose") result_.verbose = true;
+    if (auto triple = joinedTo("--target=", word)) target_ = *triple;
+    if (word == "-target") target_ = peek();
     if (word == "--version") result_.version = true;
     if (word == "-fopenmp-force-usm") result_.force_usm = true;
     if (word == "-fvectorize" || word == "-ftree-vectorize") result_.vectorize = true;
@@ -163,6 +172,7 @@ class Parser {
 
   std::vector<std::string> words_;
   size_t next_ = 0;
+  std::string target_;
   ArchRequest request_;
   CommandLine result_;
 };

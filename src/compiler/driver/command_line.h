@@ -14,6 +14,7 @@ enum class Language { C, Cxx, Fortran };
 struct CommandLine {
   std::vector<std::string> forwarded;  // with response files expanded
   std::vector<abi::Arch> archs;        // what --offload-arch and its kin came to
+  abi::Host host = abi::kThisHost;     // --target, which is also forwarded
   bool archs_given = false;            // false when `archs` is the default, native
   std::vector<abi::Arch> added_archs;  // those that FERRY_ADD_ARCH put into `archs`
   bool openmp = true;                  // false after -fno-openmp

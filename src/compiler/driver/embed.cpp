@@ -51,6 +51,7 @@ bool callsRuntime(const llvm::Module& host) {
 
 Unit describe(const Embedding& embedding, llvm::Module& host, const CommandLine& line) {
   Unit unit{.source = embedding.source,
+            .host = line.host,
             .archs = line.archs,
             .opt_level = embedding.opt_level,
             .sanitize = line.sanitize,

@@ -17,6 +17,7 @@ Devices:
   -fopenmp-force-usm      as if every file said `requires unified_shared_memory`
   --cuda-path=DIR         where ptxas and libdevice are
   --rocm-path=DIR         where AMD's device libraries are
+  --target=TRIPLE         the host: aarch64-linux-gnu cross-compiles for Arm
 
 Checking and tuning:
   -fsanitize=offload      find wrong maps and data races while the program runs

@@ -42,9 +42,11 @@ std::vector<std::string> clangOffloadFlags(const Session& session) {
                                     // Ferry reads no CUDA header, and finds the toolkit itself.
                                     "--cuda-path=/nonexistent", "--cuda-feature=+ptx90", "-isystem",
                                     session.toolchain.resource_dir / "include"};
+  // So it is on the host. Clang would leave it signed on GPUs.
+  if (session.command_line.host == abi::Host::Arm) flags.emplace_back("-funsigned-char");
   std::string triples;
   for (const abi::Arch& arch : frontEndArchs(session.command_line.archs)) {
-    std::string triple(arch.triple());
+    std::string triple(arch.triple(session.command_line.host));
     if (triples.find(triple) == std::string::npos) triples += (triples.empty() ? "" : ",") + triple;
     if (arch.isGpu())
       flags.insert(flags.end(), {"-Xopenmp-target=" + triple, "--offload-arch=" + arch.processor});

@@ -15,7 +15,7 @@ namespace ferry::driver {
 
 // clang-format off
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Unit,
-    source, opt_level, sanitize, remarks, missed_remarks, vectorize, unsafe_fp_atomics,
+    source, host, opt_level, sanitize, remarks, missed_remarks, vectorize, unsafe_fp_atomics,
     has_regions, requirements, renames, fingerprint)
 // clang-format on
 

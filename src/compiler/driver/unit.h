@@ -31,6 +31,7 @@ struct Unit {
 
   uint64_t id = 0;  // the checksum
   std::string source;
+  abi::Host host = abi::Host::X86;
   std::vector<abi::Arch> archs;  // as the user asked for them
   unsigned opt_level = 0;
   bool sanitize = false;

@@ -9,7 +9,10 @@ foreach(name flangFrontend flangPasses FortranLower FortranSemantics FortranEval
   list(APPEND archives "${FERRY_LLVM_ROOT}/lib/lib${name}.a")
 endforeach()
 target_link_libraries(ferry_flang_libraries INTERFACE ${archives} "${FERRY_LLVM_ROOT}/lib/libMLIR.so"
-                      "${FERRY_LLVM_ROOT}/lib/libclang-cpp.so" ferry_llvm quadmath)
+                      "${FERRY_LLVM_ROOT}/lib/libclang-cpp.so" ferry_llvm)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_link_libraries(ferry_flang_libraries INTERFACE quadmath)
+endif()
 target_compile_definitions(ferry_flang_libraries INTERFACE FLANG_LITTLE_ENDIAN=1)
 
 # The time goes inside those libraries, and their headers are slow to compile.

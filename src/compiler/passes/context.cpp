@@ -45,7 +45,7 @@ Context::~Context() = default;
 void Context::retarget(const abi::Arch& arch) {
   static std::once_flag registered;
   std::call_once(registered, registerTargets);
-  llvm::Triple triple{std::string(arch.triple())};
+  llvm::Triple triple{std::string(arch.triple(options_.host))};
   std::string problem;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
   if (!target) fail("this LLVM cannot compile for {}: {}", arch.name(), problem);
@@ -53,9 +53,9 @@ void Context::retarget(const abi::Arch& arch) {
   target_options.UseInitArray = true;
   auto level =
       options_.opt_level == 0 ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Aggressive;
-  machine_.reset(target->createTargetMachine(triple, arch.processor, featuresOf(arch),
-                                             target_options, llvm::Reloc::PIC_, std::nullopt,
-                                             level));
+  machine_.reset(target->createTargetMachine(triple, arch.processorOn(options_.host),
+                                             featuresOf(arch), target_options, llvm::Reloc::PIC_,
+                                             std::nullopt, level));
 }
 
 abi::KernelInfo& Context::info(const llvm::Function& kernel) {

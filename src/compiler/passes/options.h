@@ -11,6 +11,7 @@ namespace ferry::passes {
 
 struct Options {
   abi::Arch arch;
+  abi::Host host = abi::kThisHost;
   unsigned opt_level = 2;
   bool sanitize = false;           // -fsanitize=offload
   bool remarks = false;            // -Rpass=ferry
@@ -26,6 +27,12 @@ struct Options {
   std::filesystem::path rocm_bitcode_dir;
   // The shared libraries that the host program links, which code for `cpu` may call too.
   std::vector<std::filesystem::path> shared_libraries;
+  std::vector<std::filesystem::path> library_folders;  // where the host's link looks
+
+  // One of Ferry's libraries that is built for the host.
+  std::filesystem::path hostResource(std::string_view name) const {
+    return abi::librariesFor(host, resource_dir) / name;
+  }
 };
 
 }  // namespace ferry::passes

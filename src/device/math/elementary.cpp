@@ -282,12 +282,20 @@ struct Elementary {
 
 }  // namespace
 
-// The name ends in the number of lanes. A double register's worth keeps twice as much in flight.
+// The name ends in the number of lanes.
 #define FERRY_DEFINE(function, name, Real, lanes)                                             \
   extern "C" [[gnu::flatten]] Elementary<Real, lanes>::Reals __ferry_vector_##name##_##lanes( \
       Elementary<Real, lanes>::Reals x) {                                                     \
     return Elementary<Real, lanes>::function(x);                                              \
   }
+#ifdef __aarch64__
+// One register's worth: Arm passes a longer vector through memory.
+#define FERRY_DEFINE_DOUBLE(function) FERRY_DEFINE(function, function, double, 2)
+#define FERRY_DEFINE_BOTH(function) \
+  FERRY_DEFINE_DOUBLE(function)     \
+  FERRY_DEFINE(function, function##f, float, 4)
+#else
+// A double register's worth keeps twice as much in flight.
 #define FERRY_DEFINE_DOUBLE(function)         \
   FERRY_DEFINE(function, function, double, 4) \
   FERRY_DEFINE(function, function, double, 8)
@@ -295,6 +303,7 @@ struct Elementary {
   FERRY_DEFINE_DOUBLE(function)                 \
   FERRY_DEFINE(function, function##f, float, 8) \
   FERRY_DEFINE(function, function##f, float, 16)
+#endif
 
 FERRY_DEFINE_BOTH(exp)
 FERRY_DEFINE_DOUBLE(exp2)

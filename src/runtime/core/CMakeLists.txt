@@ -1,4 +1,8 @@
-find_library(FERRY_OPENMP_LIBRARY omp HINTS "${FERRY_LLVM_ROOT}/lib" NO_DEFAULT_PATH REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  set(FERRY_OPENMP_LIBRARY "${FERRY_RESOURCE_DIR}/libomp.so")
+endif()
+# On arm64, Debian's link in LLVM's folder leads nowhere, and the system's is taken.
+find_library(FERRY_OPENMP_LIBRARY omp HINTS "${FERRY_LLVM_ROOT}/lib" REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(ferry_runtime SHARED ${sources})

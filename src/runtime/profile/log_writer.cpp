@@ -10,11 +10,11 @@
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/launcher.h"
+#include "support/system_pages.h"
 
 namespace ferry::profile {
 namespace {
 
-constexpr size_t kPage = 4096;
 constexpr size_t kWindow = 1 << 20;
 
 LogHeader describeProcess() {
@@ -38,13 +38,13 @@ LogWriter::LogWriter(const std::filesystem::path& folder) {
     fail("cannot write a profile in '{}': {}; name a folder that exists and is writable",
          folder.string(), std::strerror(errno));
   path_ = name;
-  header_ = static_cast<LogHeader*>(map(0, kPage));
+  header_ = static_cast<LogHeader*>(map(0, sizeof header));
   moveWindow(0);
 }
 
 LogWriter::~LogWriter() {
   munmap(window_, window_bytes_);
-  munmap(header_, kPage);
+  munmap(header_, sizeof *header_);
   close(descriptor_);
 }
 
@@ -61,8 +61,8 @@ void* LogWriter::map(uint64_t offset, size_t bytes) {
 }
 
 void LogWriter::moveWindow(size_t needed) {
-  uint64_t offset = header_->length / kPage * kPage;
-  size_t bytes = kWindow + (needed + kPage) / kPage * kPage;
+  uint64_t offset = pageBelow(header_->length);
+  size_t bytes = kWindow + pageAbove(needed + 1);
   auto* window = static_cast<char*>(map(offset, bytes));
   if (window_) munmap(window_, window_bytes_);
   window_ = window;

@@ -57,7 +57,7 @@ bool isDeviceJob(const Job& job) {
 }
 
 abi::Arch archOfDeviceJob(const Job& job) {
-  if (job.valueAfter("-triple")->starts_with("x86_64")) return {};
+  if (abi::hostOfTriple(job.valueAfter("-triple").value_or(""))) return {};
   return abi::parseArch(job.valueAfter("-target-cpu").value_or(""));
 }
 

@@ -31,21 +31,13 @@ bool readsSource(const Job& job) {
   return job.valueAfter("-x") != "ir" && extension != ".fir" && extension != ".mlir";
 }
 
-Job withOurFrontEnd(Job job, const Session& session) {
-  // Flang looks for its own modules and omp_lib.h beside the program that is running.
-  fs::path headers = fs::canonical(job.words[0]).parent_path().parent_path() / "include/flang";
-  job.add({"-fintrinsic-modules-path", headers, "-I", headers});
-  job.words[0] = session.toolchain.resource_dir / "ferry-flang";
-  return job;
-}
-
 Job sourceToBitcode(Job job, const Embedding& outputs, const Session& session) {
   for (const char* action : kCodeActions) job.remove(action);
   job.add({"-emit-llvm-bc"});
   job.set("-o", outputs.host_bitcode);
   std::set<std::string_view> triples;
   for (const auto& [arch, file] : outputs.devices) {
-    triples.insert(arch.triple());
+    triples.insert(arch.triple(session.command_line.host));
     job.add({fmt::format("{}{}={}", flang::kDeviceFlag, arch.name(), file.string())});
   }
   job.add({fmt::format("--offload-targets={}", fmt::join(triples, ","))});
@@ -61,6 +53,18 @@ bool requiresSelfMaps(const fs::path& bitcode) {
 }
 
 }  // namespace
+
+Job withOurFrontEnd(Job job, const Session& session) {
+  // Flang looks for its own modules and omp_lib.h beside the program that is running. They describe
+  // the kinds that the host has.
+  abi::Host host = session.command_line.host;
+  fs::path headers = host == abi::kThisHost
+                         ? fs::canonical(job.words[0]).parent_path().parent_path() / "include/flang"
+                         : session.toolchain.librariesFor(host) / "flang";
+  job.add({"-fintrinsic-modules-path", headers, "-I", headers});
+  job.words[0] = session.toolchain.resource_dir / "ferry-flang";
+  return job;
+}
 
 void compileFortran(Job job, const Session& session) {
   std::string source = job.input();

@@ -9,4 +9,7 @@ namespace ferry::driver {
 // source, so that its output holds device code too.
 void compileFortran(Job job, const Session& session);
 
+// The same `flang -fc1` command, for ferry-flang.
+Job withOurFrontEnd(Job job, const Session& session);
+
 }  // namespace ferry::driver

@@ -19,6 +19,7 @@
 #include <sstream>
 #include <vector>
 
+#include "compiler/driver/fortran/compile.h"
 #include "compiler/driver/fortran/gfortran_module.h"
 #include "compiler/driver/run_job.h"
 #include "compiler/flang/arguments.h"
@@ -33,7 +34,7 @@ namespace fs = std::filesystem;
 using Files = std::map<std::string, std::string>;  // contents by name
 
 // Debian's link to the headers of its default MPI, and the way from Open MPI's to its modules.
-constexpr char kSystemMpi[] = "/usr/include/x86_64-linux-gnu/mpi";
+fs::path systemMpi(abi::Host host) { return fs::path("/usr/include") / abi::nameOf(host) / "mpi"; }
 constexpr char kToOpenMpiModules[] = "../../fortran/gfortran-mod-15/openmpi";
 // Raise it when the stand-ins' sources change, since caches outlast an upgrade.
 constexpr int kStandInVersion = 1;
@@ -124,28 +125,28 @@ fs::path cachedFolder(const std::string& origin) {
 }
 
 // Each of these gives nothing if there is no MPI, or if Flang has built such a module.
-std::optional<StandIn> standInForMpi(const std::vector<fs::path>& folders,
-                                     const std::string& compiler) {
+std::optional<StandIn> standInForMpi(const std::vector<fs::path>& folders, const fs::path& system,
+                                     const std::string& built_by) {
   std::vector<fs::path> originals = filesCalled("mpi.mod", folders);
   auto named = std::ranges::find_if(folders, hasMpiHeaders);
-  fs::path mpi = named != folders.end() ? *named : kSystemMpi;
+  fs::path mpi = named != folders.end() ? *named : system;
   if (std::ranges::any_of(originals, isFlangsModule) || !hasMpiHeaders(mpi)) return std::nullopt;
   return StandIn{"mpi", [mpi] { return sourcesFor(mpi); },
-                 cachedFolder(compiler + readFile(mpi / "mpi.h") + readFile(mpi / "mpif.h")),
+                 cachedFolder(built_by + readFile(mpi / "mpi.h") + readFile(mpi / "mpif.h")),
                  named != folders.end() || !originals.empty()};
 }
 
 std::optional<StandIn> standInForMpiF08(const std::vector<fs::path>& folders,
-                                        const std::string& compiler) {
+                                        const fs::path& system, const std::string& built_by) {
   std::vector<fs::path> originals = filesCalled("mpi_f08.mod", folders);
   bool is_named = !originals.empty();
   if (!is_named && std::ranges::none_of(folders, hasMpiHeaders))
-    originals = filesCalled("mpi_f08.mod", {kSystemMpi, fs::path(kSystemMpi) / kToOpenMpiModules});
+    originals = filesCalled("mpi_f08.mod", {system, system / kToOpenMpiModules});
   if (originals.empty() || std::ranges::any_of(originals, isFlangsModule)) return std::nullopt;
   fs::path original = originals.front();
   return StandIn{"mpi_f08",
                  [original] { return Files{{"mpi_f08.f90", translateGfortranModule(original)}}; },
-                 cachedFolder(compiler + readFile(original)), is_named};
+                 cachedFolder(built_by + readFile(original)), is_named};
 }
 
 bool isBuilt(const StandIn& module) { return exists(module.folder / (module.name + ".mod")); }
@@ -156,9 +157,9 @@ void build(StandIn& module, const std::string& compiler, const Session& session)
   fs::path folder = session.temporary(".mpi"), last = module.name + ".mod";
   fs::create_directory(folder);
   for (const auto& [name, contents] : module.sources()) writeFile(folder / name, contents);
-  runJob({{compiler, "-fc1", "-fsyntax-only", "-w", "-module-dir", folder,
-           folder / (module.name + ".f90")}},
-         module.name, session);
+  Job job{{compiler, "-fc1", "-triple", std::string(abi::tripleOf(session.command_line.host)),
+           "-fsyntax-only", "-w", "-module-dir", folder, folder / (module.name + ".f90")}};
+  runJob(withOurFrontEnd(job, session), module.name, session);
   try {
     fs::create_directories(module.folder);
     for (const fs::path& file : fs::directory_iterator(folder))
@@ -174,13 +175,15 @@ void build(StandIn& module, const std::string& compiler, const Session& session)
 void runWithMpiModules(Job job, const Session& session, const std::function<void(Job)>& run) {
   const std::string compiler = job.words[0];
   std::vector<fs::path> folders = searchedFolders(job);
+  fs::path system = systemMpi(session.command_line.host);
+  std::string built_by = compiler + system.string();
   std::vector<StandIn> missing;
   auto use = [&](const StandIn& module) {
     job.words.insert(module.hides_original ? job.words.begin() + 2 : job.words.end() - 1,
                      {"-I", module.folder});
   };
   for (std::optional<StandIn> module :
-       {standInForMpi(folders, compiler), standInForMpiF08(folders, compiler)}) {
+       {standInForMpi(folders, system, built_by), standInForMpiF08(folders, system, built_by)}) {
     if (!module) continue;
     // Its copy of mpif.h is read before there is a tree to look at.
     if (module->name == "mpi" && module->hides_original && !isBuilt(*module))

@@ -80,6 +80,13 @@ Units withDeviceDependencies(Units units, std::span<const FoundUnit> candidates,
   return units;
 }
 
+void checkHosts(const Units& units, abi::Host host) {
+  for (const FoundUnit* unit : units)
+    if (unit->host != host)
+      fail("'{}' was compiled for {}, but the link is for {}; give both the same --target",
+           unit->file, abi::nameOf(unit->host), abi::nameOf(host));
+}
+
 void checkArchitectures(const Units& units, std::span<const abi::Arch> archs) {
   for (const abi::Arch& arch : archs) {
     auto serves = [&](const FoundUnit* unit) { return unit->codeFor(arch) != nullptr; };

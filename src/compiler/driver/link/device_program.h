@@ -19,6 +19,8 @@ std::vector<abi::Arch> archsToLink(const Units& units, const CommandLine& line);
 Units withDeviceDependencies(Units units, std::span<const FoundUnit> candidates,
                              const abi::Arch& arch);
 
+// Fails, naming a file that is for another.
+void checkHosts(const Units& units, abi::Host host);
 // These fail, naming two files that disagree.
 void checkArchitectures(const Units& units, std::span<const abi::Arch> archs);
 void checkRequirements(const Units& units);

@@ -73,10 +73,12 @@ std::vector<std::string> scriptInputs(std::string script) {
 
 class Scanner {
  public:
+  explicit Scanner(abi::Host host) : inputs_{.host = host} {}
+
   LinkInputs scan(const std::vector<std::string>& words) {
     for (size_t index = 1; index < words.size(); index++)
       if (auto folder = takeValue(words, index, "-L", "--library-path"))
-        folders_.emplace_back(*folder);
+        inputs_.folders.emplace_back(*folder);
     addLoaderFolders(words);
     for (size_t index = 1; index < words.size(); index++) {
       if (auto name = takeValue(words, index, "-l", "--library"))
@@ -113,7 +115,7 @@ class Scanner {
     Dependencies needed = readDependencies(library);
     std::vector<fs::path> folders = loader_folders_;
     llvm::append_range(folders, needed.run_path);
-    llvm::append_range(folders, folders_);
+    llvm::append_range(folders, inputs_.folders);
     std::error_code ignored;
     for (const std::string& name : needed.libraries) {
       auto is_named = [&](const fs::path& known) { return known.filename() == name; };
@@ -144,7 +146,7 @@ class Scanner {
     if (static_only_.back()) files.erase(files.begin());
     if (name.starts_with(':')) files = {name.substr(1)};
     std::error_code ignored;
-    for (const fs::path& folder : folders_)
+    for (const fs::path& folder : inputs_.folders)
       for (const std::string& file : files)
         if (exists(folder / file, ignored)) return addFile(folder / file, "-l" + name);
   }
@@ -179,7 +181,7 @@ class Scanner {
     }
   }
 
-  std::vector<fs::path> folders_, loader_folders_;
+  std::vector<fs::path> loader_folders_;
   std::vector<bool> static_only_ = {false};
   std::set<fs::path> seen_;
   LinkInputs inputs_;
@@ -187,8 +189,15 @@ class Scanner {
 
 }  // namespace
 
+std::optional<abi::Host> hostOfLink(const Job& link) {
+  std::string emulation = link.valueAfter("-m").value_or("");
+  if (emulation == "aarch64linux" || link.has("-maarch64linux")) return abi::Host::Arm;
+  if (emulation.starts_with("elf_")) return abi::Host::X86;
+  return std::nullopt;
+}
+
 LinkInputs scanLinkInputs(const Job& link) {
-  return Scanner().scan(expandResponseFiles(link.words));
+  return Scanner(hostOfLink(link).value_or(abi::kThisHost)).scan(expandResponseFiles(link.words));
 }
 
 }  // namespace ferry::driver

@@ -83,6 +83,7 @@ passes::Options optionsFor(const abi::Arch& arch, const Units& units, const Link
   const char* dump_dir = std::getenv("FERRY_DUMP_IR");
   return {
       .arch = arch,
+      .host = inputs.host,
       // The functions of a file that was compiled at -O0 are marked, and stay as they are.
       .opt_level = std::ranges::max(units, {}, &FoundUnit::opt_level)->opt_level,
       .sanitize = isChecked(units, session) && (arch.simulated || !arch.isGpu()),
@@ -105,6 +106,7 @@ passes::Options optionsFor(const abi::Arch& arch, const Units& units, const Link
       .cuda_dir = toolchain.cuda_dir,
       .rocm_bitcode_dir = toolchain.rocm_bitcode_dir,
       .shared_libraries = inputs.shared_libraries,
+      .library_folders = inputs.folders,
   };
 }
 
@@ -121,6 +123,7 @@ std::vector<codegen::LinkedImage> buildImages(const Units& host_units,
                                               std::span<const abi::Arch> archs,
                                               const LinkInputs& inputs, codegen::Output output,
                                               const Session& session) {
+  checkHosts(host_units, inputs.host);
   checkArchitectures(host_units, archs);
   checkRequirements(host_units);
   std::vector<codegen::LinkedImage> images(archs.size());
@@ -151,9 +154,7 @@ void checkNothingMissed(const Job& link, const Units& units) {
 
 }  // namespace
 
-bool isLink(const Job& job) {
-  return !job.isFrontEnd() && job.valueAfter("-m").value_or("").starts_with("elf_");
-}
+bool isLink(const Job& job) { return !job.isFrontEnd() && hostOfLink(job); }
 
 Job hostLinkJob(Job planned, const Session& session) {
   // Clang wraps the linker's command in one for its own device link.
@@ -163,21 +164,27 @@ Job hostLinkJob(Job planned, const Session& session) {
     linker->erase(0, kLinkerPath.size());
     planned.words.erase(planned.words.begin(), linker);
   }
+  abi::Host host = hostOfLink(planned).value_or(abi::kThisHost);
   // The flags of `pkg-config --libs ferry` lead back to this program.
   std::error_code ignored;
   if (fs::equivalent(planned.words[0], "/proc/self/exe", ignored))
-    planned.words[0] = session.toolchain.linker(fs::path(planned.words[0]).filename());
+    planned.words[0] = session.toolchain.linker(fs::path(planned.words[0]).filename(), host);
   planned.removeStartingWith("-lomptarget");
+  // For Arm, Flang names LLVM's helper library even where it is not installed. libgcc has the same.
+  std::erase_if(planned.words, [&](const std::string& word) {
+    return word.ends_with("/libclang_rt.builtins.a") && host == abi::Host::Arm &&
+           !fs::exists(word, ignored);
+  });
   if (isRelocatable(planned) || isStatic(planned)) return planned;
 
   // In this order, and before the user's libraries: libomp has stand-ins for some of Ferry's
   // routines, and GCC's libgomp for most of libomp's.
-  std::string folder = session.toolchain.resource_dir;
+  std::string folder = session.toolchain.librariesFor(host);
   addEarly(planned,
            {"-L" + folder, "--push-state", "--no-as-needed", "-lferry", "-lomp", "--pop-state"});
-  planned.words.insert(
-      planned.words.end(),
-      {"-rpath", folder, "-L" + (session.toolchain.llvm_bin_dir.parent_path() / "lib").string()});
+  planned.words.insert(planned.words.end(), {"-rpath", folder});
+  if (host == abi::kThisHost)
+    planned.words.push_back("-L" + (session.toolchain.llvm_bin_dir.parent_path() / "lib").string());
   // Clang calls it for atomics and reductions on wide types, such as double complex.
   planned.words.insert(planned.words.end(), {"--as-needed", "-latomic", "--no-as-needed"});
   return planned;
@@ -197,7 +204,7 @@ void link(Job host_link, const Session& session) {
     std::vector<codegen::LinkedImage> images =
         buildImages(units, archs, inputs, outputOf(host_link), session);
     codegen::Sharing sharing = describeSharing(images, archs, inputs);
-    writeFile(object, codegen::registrationObject(images, sharing));
+    writeFile(object, codegen::registrationObject(images, sharing, inputs.host));
     addEarly(host_link, {object});
     keepLenders(host_link, sharing, inputs);
     if (isChecked(units, session)) addChecker(host_link);

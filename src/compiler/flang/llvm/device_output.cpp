@@ -2,6 +2,7 @@
 
 #include <llvm/Linker/Linker.h>
 
+#include "abi/host.h"
 #include "compiler/flang/llvm/bitcode_file.h"
 
 namespace ferry::flang {
@@ -13,8 +14,9 @@ bool callsFortranRuntime(const llvm::Module& device) {
 }
 
 void supportDeviceOutput(llvm::Module& host, const std::filesystem::path& resource_dir) {
+  abi::Host kind = abi::hostOfTriple(host.getTargetTriple().str()).value_or(abi::kThisHost);
   std::unique_ptr<llvm::Module> replay =
-      readBitcode(resource_dir / "fortranrt-host.bc", host.getContext());
+      readBitcode(abi::librariesFor(kind, resource_dir) / "fortranrt-host.bc", host.getContext());
   replay->setTargetTriple(host.getTargetTriple());
   // The user's flags decide the code model and the like.
   if (llvm::NamedMDNode* flags = replay->getModuleFlagsMetadata()) flags->eraseFromParent();

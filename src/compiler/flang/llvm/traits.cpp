@@ -11,9 +11,8 @@
 namespace ferry::flang {
 
 void resolveTraits(llvm::Module& module, const abi::Arch* device) {
-  abi::Arch arch = device ? *device : abi::Arch{};
-  abi::DeviceTraits traits{llvm::StringRef(arch.triple()).split('-').first.str(), arch.processor,
-                           device == nullptr};
+  abi::Host host = abi::hostOfTriple(module.getTargetTriple().str()).value_or(abi::kThisHost);
+  abi::DeviceTraits traits = abi::traitsOf(device ? *device : abi::Arch{}, host, device == nullptr);
   llvm::SmallPtrSet<llvm::Function*, 4> changed;
   for (llvm::Function& question : llvm::make_early_inc_range(module)) {
     llvm::StringRef name = question.getName();

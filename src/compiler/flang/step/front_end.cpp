@@ -64,7 +64,7 @@ class Action : public Fortran::frontend::FrontendAction, public FrontEnd {
   }
 
   void analyse() override {
-    require(runSemanticChecks() && generateRtTypeTables());
+    require(checkSemantics() && generateRtTypeTables());
     keepBlockVariablesLocal(getInstance().getSemanticsContext().globalScope());
   }
 
@@ -122,6 +122,28 @@ class Action : public Fortran::frontend::FrontendAction, public FrontEnd {
   }
 
  private:
+  // In the place of runSemanticChecks, which has real(16) only if the machine that Flang was built
+  // for does.
+  bool checkSemantics() {
+    using Category = Fortran::common::TypeCategory;
+    CompilerInstance& flang = getInstance();
+    Fortran::semantics::SemanticsContext& context = flang.createNewSemanticsContext();
+    if (flang.getTargetMachine().getTargetTriple().isAArch64())
+      for (Category category : {Category::Real, Category::Complex})
+        context.targetCharacteristics().EnableType(
+            category, /*kind=*/16, /*byteSize=*/category == Category::Real ? 16 : 32, /*align=*/16);
+    context.set_debugModuleWriter(invocation().getDebugModuleDir());
+    context.messages().Annex(std::move(flang.getParsing().messages()));
+
+    auto checks =
+        std::make_unique<Fortran::semantics::Semantics>(context, *flang.getParsing().parseTree());
+    checks->set_hermeticModuleFileOutput(invocation().getHermeticModuleFileOutput()).Perform();
+    flang.setSemantics(std::move(checks));
+    if (reportFatalSemanticErrors()) return false;
+    flang.getSemantics().EmitMessages(flang.getSemaOutputStream());
+    return true;
+  }
+
   void executeAction() override {
     try {
       compile_(*this);

@@ -9,7 +9,7 @@ class DeviceHooks : public Hooks {
  public:
   DeviceHooks(llvm::Module& module, abi::Isa isa) : Hooks(module), isa_(isa) {}
 
-  bool onCpu() const { return isa_ == abi::Isa::X86; }
+  bool onCpu() const { return isa_ == abi::Isa::Cpu; }
 
   // Which of the simulated threads on this host thread is running.
   llvm::Value* lane(llvm::IRBuilder<>& builder) const;

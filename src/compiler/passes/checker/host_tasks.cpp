@@ -28,9 +28,11 @@ void bracket(llvm::Function& body, bool is_task, Hooks& hooks) {
   BuilderAt entry(gatherLocals(body));
   llvm::Value* task = llvm::ConstantPointerNull::get(entry.getPtrTy());
   if (is_task && body.arg_size() > 1) task = body.getArg(1);
-  hooks.call(entry, "task_begins",
-             {task, entry.CreateIntrinsic(llvm::Intrinsic::addressofreturnaddress,
-                                          {entry.getPtrTy()}, {})});
+  // The top of the frame. On Arm, locals may lie above the return address.
+  llvm::Intrinsic::ID top = body.getParent()->getTargetTriple().isAArch64()
+                                ? llvm::Intrinsic::sponentry
+                                : llvm::Intrinsic::addressofreturnaddress;
+  hooks.call(entry, "task_begins", {task, entry.CreateIntrinsic(top, {entry.getPtrTy()}, {})});
   for (llvm::Instruction* exit : exitsOf(body)) {
     BuilderAt builder(exit);
     hooks.call(builder, "task_ends", {});

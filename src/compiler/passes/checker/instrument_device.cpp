@@ -275,7 +275,7 @@ void instrumentDevice(llvm::Module& module, Context& context) {
   announceConstructs(kernels, hooks);
   // Last, since it splits blocks.
   for (const Plan& plan : plans) checkAccesses(plan, hooks);
-  if (hooks.onCpu()) linkPortableBitcode(module, context.options().resource_dir / "checker-x86.bc");
+  if (hooks.onCpu()) linkPortableBitcode(module, context.options().hostResource("checker-cpu.bc"));
 }
 
 }  // namespace ferry::passes::checker

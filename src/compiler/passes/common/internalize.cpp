@@ -14,7 +14,7 @@
 namespace ferry::passes {
 namespace {
 
-// For x86 the front ends also emit a table of entries, which Ferry does not read.
+// For cpu the front ends also emit a table of entries, which Ferry does not read.
 void removeOffloadEntries(llvm::Module& module) {
   auto is_entry = [](const llvm::Constant* value) {
     auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value);

@@ -24,9 +24,10 @@ bool isMissingRoutine(const llvm::Function& function) {
          function.getName().starts_with(kPrefix);
 }
 
-std::string_view libraryFor(const abi::Arch& arch) {
-  if (arch.isa == abi::Isa::X86) return "fortranrt-x86.bc";
-  return arch.isa == abi::Isa::Nvptx ? "fortranrt-nvptx.bc" : "fortranrt-amdgcn.bc";
+std::filesystem::path libraryFor(const Options& options) {
+  if (!options.arch.isGpu()) return options.hostResource("fortranrt-cpu.bc");
+  return options.resource_dir /
+         (options.arch.isa == abi::Isa::Nvptx ? "fortranrt-nvptx.bc" : "fortranrt-amdgcn.bc");
 }
 
 // The description of a type names all its procedures, of which a device has only some.
@@ -85,7 +86,7 @@ void linkFortranRuntime(llvm::Module& module, Context& context) {
   llvm::DenseSet<llvm::Function*> programs;
   for (llvm::Function& function : module)
     if (!function.isDeclaration()) programs.insert(&function);
-  linkPortableBitcode(module, context.options().resource_dir / libraryFor(context.arch()));
+  linkPortableBitcode(module, libraryFor(context.options()));
   for (llvm::Function& function : module)
     if (!function.isDeclaration() && !programs.contains(&function)) allowFullUnrolling(function);
   sayIfTypesHaveProcedures(module);

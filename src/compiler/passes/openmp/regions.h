@@ -2,7 +2,7 @@
 // or parallel region takes the addresses of two thread numbers, which Ferry does not use, and then
 // what the region captures.
 //
-// Clang writes code for x86 as it does for the host. For a GPU it writes code in another style,
+// Clang writes code for cpu as it does for the host. For a GPU it writes code in another style,
 // which Flang uses for every device.
 #pragma once
 

@@ -20,7 +20,7 @@ llvm::Function& alsoCapture(Parallel parallel, llvm::ArrayRef<llvm::Value*> valu
 // Says that the kernel has no sequential code.
 void startAllThreads(TargetRegion start);
 
-// For x86, the call that gives a local the memory that an `allocate` directive asks for.
+// For cpu, the call that gives a local the memory that an `allocate` directive asks for.
 class AllocatedLocal : public CallView<AllocatedLocal> {
  public:
   static constexpr Entry kEntries[] = {Entry::Allocate};

@@ -1,5 +1,5 @@
-// Takes variables in the shared address space, of which x86 would have only one copy, and gives
-// offsets into the running team's own memory. What each kernel needs is recorded.
+// Takes variables in the shared address space, of which the host would have only one copy, and
+// gives offsets into the running team's own memory. What each kernel needs is recorded.
 //
 // A variable that several kernels reach needs one offset in all of them, so those come first.
 // Each kernel's own variables follow, and overlap those of the other kernels.

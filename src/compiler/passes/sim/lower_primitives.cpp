@@ -1,5 +1,6 @@
-// Takes the vendor's intrinsics, which x86 lacks, and gives reads of the team's state and calls of
-// the simulator. Inline assembly, and an intrinsic that the simulator does not model, are reported.
+// Takes the vendor's intrinsics, which the host lacks, and gives reads of the team's state and
+// calls of the simulator. Inline assembly, and an intrinsic that the simulator does not model, are
+// reported.
 #include "compiler/passes/sim/lower_primitives.h"
 
 #include <llvm/IR/InlineAsm.h>
@@ -72,12 +73,23 @@ void lowerAssembly(llvm::CallInst& call, Context& context) {
     refuse(call, "inline assembly", context);
 }
 
-// x86 would run on into the next function.
+// The host would run on into the next function.
 void guard(llvm::UnreachableInst& end) {
   const auto* before = llvm::dyn_cast_or_null<llvm::CallInst>(end.getPrevNode());
   if (before && hookOf(before->getCalledFunction()) == Hook::Stop) return;
   Builder builder(end);
   builder.call(Hook::Stop, {builder.constant(Stop::Unreachable)});
+}
+
+// x86 stops by itself, and Arm would give 0.
+void guardDivisor(llvm::Instruction& division) {
+  llvm::Value* divisor = division.getOperand(1);
+  if (llvm::isa<llvm::Constant>(divisor)) return;
+  Builder builder(division);
+  llvm::Value* is_zero = builder.CreateIsNull(divisor);
+  builder.continueIfRarely(is_zero->getType()->isVectorTy() ? builder.CreateOrReduce(is_zero)
+                                                            : is_zero);
+  builder.call(Hook::Stop, {builder.constant(Stop::DivisionByZero)});
 }
 
 // All of a team runs on one host thread, so ordering within it takes no instruction.
@@ -99,6 +111,8 @@ void lower(llvm::Instruction& instruction, Context& context) {
     guard(*end);
   else if (instruction.isAtomic())
     lowerScope(instruction);
+  else if (instruction.isIntDivRem() && context.options().host == abi::Host::Arm)
+    guardDivisor(instruction);
 }
 
 }  // namespace

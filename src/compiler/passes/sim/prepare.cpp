@@ -16,7 +16,7 @@ void prepare(llvm::Module& module, Context& context) {
   // Clang keeps a static variable alive through its address, which a shared one will not have.
   llvm::removeFromUsedLists(module, [](llvm::Constant*) { return true; });
   runLlvmPasses(module, context, "globaldce");
-  // A GPU's va_list is a plain pointer, which x86's calling convention would not fill.
+  // A GPU's va_list is a plain pointer, which the host's calling convention would not fill.
   llvm::ModuleAnalysisManager analyses;
   llvm::ExpandVariadicsPass(llvm::ExpandVariadicsMode::Lowering).run(module, analyses);
   for (llvm::Function& function : module)

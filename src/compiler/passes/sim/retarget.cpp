@@ -1,7 +1,7 @@
-// Takes a GPU module that uses no GPU intrinsic any more, and gives one for x86, which is where the
-// simulator runs it.
+// Takes a GPU module that uses no GPU intrinsic any more, and gives one for the host, which is
+// where the simulator runs it.
 //
-// Address spaces stay as they are: x86 takes each for the one flat memory.
+// Address spaces stay as they are: the host takes each for the one flat memory.
 #include "compiler/passes/sim/retarget.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
@@ -24,7 +24,7 @@ llvm::AttributeList keepHarmless(llvm::AttributeList attributes, llvm::LLVMConte
 }
 
 // The front ends give a variable's address space as "constu N, swap, xderef", which no debugger
-// for x86 evaluates.
+// for the host evaluates.
 llvm::DIExpression* withoutAddressSpace(llvm::DIExpression* expression) {
   llvm::SmallVector<uint64_t> kept;
   for (const llvm::DIExpression::ExprOperand& operation : expression->expr_ops()) {
@@ -58,7 +58,8 @@ void retargetFunction(llvm::Function& function) {
     return;
   }
   function.setUWTableKind(llvm::UWTableKind::Async);
-  function.addFnAttr("target-features", "+cx16");  // for atomics of 16 bytes
+  if (function.getParent()->getTargetTriple().isX86())
+    function.addFnAttr("target-features", "+cx16");  // for atomics of 16 bytes
   for (llvm::Instruction& instruction : llvm::instructions(function))
     retargetInstruction(instruction);
 }

@@ -1,8 +1,8 @@
 // Takes AMD's code, and gives code that still keeps its short pointers as 32 bits in memory.
 //
 // On AMD a pointer to shared or private memory has 32 bits, and the optimiser has laid memory out
-// for that. On x86 it becomes a whole address. Its low half is what memory and integers hold: a
-// team's shared memory and stacks lie within 4 GiB, so the team can tell the rest.
+// for that. On the host it becomes a whole address. Its low half is what memory and integers hold:
+// a team's shared memory and stacks lie within 4 GiB, so the team can tell the rest.
 #include "compiler/passes/sim/widen_pointers.h"
 
 #include <llvm/Analysis/Utils/Local.h>

@@ -3,6 +3,8 @@
 #include <array>
 #include <atomic>
 
+#include "abi/host.h"
+
 namespace ferry::backends {
 namespace {
 
@@ -47,6 +49,11 @@ void catchFaults(FaultHandler handler) {
   action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
   for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL})
     sigaction(signal, &action, &earlier_actions[signal]);
+  if (abi::kThisHost == abi::Host::Arm) sigaction(SIGTRAP, &action, &earlier_actions[SIGTRAP]);
+}
+
+bool isTrap(const siginfo_t& fault) {
+  return fault.si_signo == SIGILL || fault.si_signo == SIGTRAP;
 }
 
 bool programHandles(int signal) {

@@ -16,4 +16,7 @@ void catchFaults(FaultHandler handler);
 // Whether the program had a handler of its own for the signal.
 bool programHandles(int signal);
 
+// An illegal instruction, or the one that a trap compiles to.
+bool isTrap(const siginfo_t& fault);
+
 }  // namespace ferry::backends

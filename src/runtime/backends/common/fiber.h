@@ -1,5 +1,5 @@
-// Switching stacks on x86-64. A suspended fiber is its stack pointer, above which lie the six
-// registers that a call must preserve and the address to return to.
+// Switching stacks. A suspended fiber is its stack pointer, above which lie the registers that a
+// call must preserve and the address to return to. The code is in processor_*.cpp.
 #pragma once
 
 namespace ferry::backends {

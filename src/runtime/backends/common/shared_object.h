@@ -8,7 +8,7 @@
 
 namespace ferry::backends {
 
-// An x86 image loaded from memory. Each instance has global variables of its own.
+// An image of host code, loaded from memory. Each instance has global variables of its own.
 class SharedObject {
  public:
   explicit SharedObject(std::string_view bytes);

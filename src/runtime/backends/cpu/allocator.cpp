@@ -6,11 +6,11 @@
 #include <cstdlib>
 
 #include "runtime/backends/cpu/machine.h"
+#include "support/system_pages.h"
 
 namespace ferry::backends::cpu {
 namespace {
 
-constexpr size_t kPage = 4096;
 constexpr size_t kHugePage = 2 << 20;
 // A huge page is cleared whole at its first touch, which a small program should not pay for.
 constexpr size_t kLarge = 2 * kHugePage;
@@ -23,12 +23,13 @@ constexpr uintptr_t roundUp(uintptr_t value, size_t unit) { return (value + unit
 // Arrays that start at the same offset in a huge page fight over the same cache sets.
 size_t nextStagger() {
   static std::atomic<unsigned> count;
-  return count++ % 16 * (kPage + hal::kAllocationAlignment);
+  constexpr size_t kCacheWayBytes = 4096;
+  return count++ % 16 * (kCacheWayBytes + hal::kAllocationAlignment);
 }
 
 // Untouched, so that each page lands on the node of the core that first writes it.
 void* mapLarge(size_t bytes) {
-  size_t stagger = nextStagger(), length = roundUp(stagger + bytes, kPage);
+  size_t stagger = nextStagger(), length = pageAbove(stagger + bytes);
   void* mapped =
       mmap(nullptr, length + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) return nullptr;

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "runtime/backends/common/fault_signals.h"
+#include "runtime/backends/common/processor.h"
 #include "runtime/backends/cpu/fibers.h"
 #include "runtime/backends/cpu/machine.h"
 
@@ -52,7 +53,7 @@ bool isNullPointer(const siginfo_t& fault) {
 }
 
 bool isStackOverflow(const siginfo_t& fault, const ucontext_t& context) {
-  uintptr_t stack_pointer = context.uc_mcontext.gregs[REG_RSP];
+  uintptr_t stack_pointer = stackPointerOf(context);
   return hasAddress(fault) &&
          addressOf(fault) - stack_pointer + kNearStackPointer < 2 * kNearStackPointer;
 }
@@ -82,21 +83,20 @@ void explain(Text& text, const siginfo_t& fault, const ucontext_t& context) {
   if (isStackOverflow(fault, context)) return explainStackOverflow(text);
   constexpr std::string_view kWhere = "in this region on the cpu device";
   constexpr std::string_view kChecker = "-fsanitize=offload finds the line";
-  constexpr greg_t kWasWrite = 2;
-  std::string_view access = context.uc_mcontext.gregs[REG_ERR] & kWasWrite ? "write" : "read";
+  std::string_view access = faultingAccessOf(context);
   if (isNullPointer(fault))
     add(text,
-        "null pointer dereferenced {}: a {} at {:#x}; check that its data is allocated and mapped; "
+        "null pointer dereferenced {}: {} at {:#x}; check that its data is allocated and mapped; "
         "{}",
         kWhere, access, addressOf(fault), kChecker);
   else if (hasAddress(fault))
-    add(text, "invalid address {}: a {} at {:#x}; check the pointer and the index; {}", kWhere,
+    add(text, "invalid address {}: {} at {:#x}; check the pointer and the index; {}", kWhere,
         access, addressOf(fault), kChecker);
   else if (fault.si_signo == SIGFPE && fault.si_code == FPE_INTDIV)
     add(text, "integer division by zero, or overflow, {}; check the divisor", kWhere);
   else if (fault.si_signo == SIGFPE)
     add(text, "a floating-point exception that the program asked to trap, {}", kWhere);
-  else if (fault.si_signo == SIGILL)
+  else if (isTrap(fault))
     add(text,
         "a trap or an illegal instruction {}; look for undefined behaviour, such as a null pointer "
         "or a missing return, or for a -march that this processor lacks",

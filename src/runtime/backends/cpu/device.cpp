@@ -1,3 +1,4 @@
+#include "runtime/backends/common/processor.h"
 #include "runtime/backends/common/synchronous.h"
 #include "runtime/backends/cpu/allocator.h"
 #include "runtime/backends/cpu/backend.h"

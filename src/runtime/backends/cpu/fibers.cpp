@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "runtime/backends/common/fiber.h"
+#include "runtime/backends/common/processor.h"
 #include "runtime/backends/cpu/fiber_stacks.h"
 #include "runtime/backends/cpu/openmp/team.h"
 
@@ -137,7 +138,7 @@ void yield(Ring& own) {
 
 void rest(uint32_t rounds) {
   if (rounds < kSpinningRounds)
-    __builtin_ia32_pause();
+    pauseInSpin();
   else if (rounds < kYieldingRounds)
     sched_yield();
   else

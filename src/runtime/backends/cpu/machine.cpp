@@ -1,15 +1,14 @@
 #include "runtime/backends/cpu/machine.h"
 
-#include <cpuid.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <cstring>
 #include <vector>
 
+#include "runtime/backends/common/processor.h"
 #include "support/error.h"
 #include "support/launcher.h"
 #include "support/text.h"
@@ -76,12 +75,9 @@ uint32_t coresToUse(const cpu_set_t& processors) {
 }
 
 abi::VectorLevel vectorLevel() {
-  __builtin_cpu_init();
-  auto widest = __builtin_cpu_supports("x86-64-v4")   ? abi::VectorLevel::Avx512
-                : __builtin_cpu_supports("x86-64-v3") ? abi::VectorLevel::Avx2
-                                                      : abi::VectorLevel::Sse2;
+  abi::VectorLevel widest = widestVectors();
   std::optional<std::string> cap = setting("FERRY_CPU_VECTORS");
-  if (!cap) return widest;
+  if (!cap || widest == abi::VectorLevel::Neon) return widest;
   const std::vector<std::string> names = {"sse2", "avx2", "avx512"};
   auto found = std::ranges::find(names, *cap);
   if (found == names.end())
@@ -140,17 +136,6 @@ Machine examine() {
 const Machine& machine() {
   static const Machine found = examine();
   return found;
-}
-
-std::string processorName() {
-  std::array<unsigned, 13> words{};
-  for (unsigned part = 0; part < 3; part++) {
-    unsigned* out = &words[4 * part];
-    __cpuid(0x80000002 + part, out[0], out[1], out[2], out[3]);
-  }
-  std::string name = reinterpret_cast<const char*>(words.data());
-  name.erase(name.find_last_not_of(' ') + 1);
-  return name.erase(0, name.find_first_not_of(' '));
 }
 
 uint64_t availableMemory() {

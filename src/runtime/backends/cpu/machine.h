@@ -26,8 +26,6 @@ struct Machine {
 // The first call fails on a setting that makes no sense.
 const Machine& machine();
 
-std::string processorName();
-
 // What the kernel could hand out now without killing anything.
 uint64_t availableMemory();
 

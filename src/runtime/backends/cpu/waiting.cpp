@@ -9,6 +9,7 @@
 #include <chrono>
 #include <climits>
 
+#include "runtime/backends/common/processor.h"
 #include "runtime/backends/cpu/fibers.h"
 
 namespace ferry::backends::cpu {
@@ -30,7 +31,7 @@ template <typename Condition>
 bool spinUntil(Condition holds) {
   for (int spin = 0; spin < kSpins; spin++) {
     if (holds()) return true;
-    __builtin_ia32_pause();
+    pauseInSpin();
   }
   return false;
 }

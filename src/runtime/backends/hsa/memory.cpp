@@ -3,15 +3,11 @@
 #include <algorithm>
 #include <memory>
 #include <vector>
+#include "support/system_pages.h"
 #include "support/text.h"
 
 namespace ferry::backends::hsa {
 namespace {
-
-constexpr uintptr_t kPageBytes = 4096;
-
-uintptr_t pageBelow(uintptr_t address) { return address / kPageBytes * kPageBytes; }
-uintptr_t pageAbove(uintptr_t address) { return pageBelow(address + kPageBytes - 1); }
 
 void* allocateIn(const Api& api, hsa_amd_memory_pool_t pool, size_t bytes) {
   void* address = nullptr;

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include "support/system_pages.h"
+
 namespace ferry::backends::sim {
 namespace {
 
@@ -9,7 +11,7 @@ constexpr size_t kQuarantined = 64;
 constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 // At least a page of padding follows each allocation.
-size_t mappedBytes(size_t bytes) { return roundUp(bytes, kPageBytes) + kPageBytes; }
+size_t mappedBytes(size_t bytes) { return pageAbove(bytes + kPageBytes); }
 
 Region::Kind regionKind(hal::MemoryKind kind) {
   switch (kind) {

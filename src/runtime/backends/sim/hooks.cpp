@@ -41,6 +41,7 @@ void stop(abi::sim::Team* opaque, const Site* site, Stop reason) {
     case Stop::Trap: team.stop({Fault::Kind::Trap, site});
     case Stop::Unreachable: team.stop({Fault::Kind::Unreachable, site});
     case Stop::StackOverflow: team.stop({Fault::Kind::StackOverflow, site});
+    case Stop::DivisionByZero: team.stop({Fault::Kind::DivisionByZero, site});
   }
 }
 
@@ -54,7 +55,7 @@ uint64_t nanoseconds(abi::sim::Team* team, const Site* /*site*/) {
 // where host memory is allowed.
 void onFault(const siginfo_t& fault, const ucontext_t& /*context*/) {
   Team* team = Team::current();
-  if (!team || fault.si_signo == SIGILL) return;
+  if (!team || isTrap(fault)) return;
   if (fault.si_signo == SIGFPE) team->stop({Fault::Kind::DivisionByZero});
   team->stopOnBadAddress(fault.si_addr);
 }

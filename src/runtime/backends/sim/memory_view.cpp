@@ -5,6 +5,8 @@
 #include <cstring>
 #include <string_view>
 
+#include "support/system_pages.h"
+
 namespace ferry::backends::sim {
 namespace {
 
@@ -12,7 +14,7 @@ using abi::sim::AccessTable;
 
 constexpr uintptr_t kGranuleBytes = uintptr_t{1} << AccessTable::kGranuleShift;
 constexpr uintptr_t kLeafBytes = uintptr_t{1} << AccessTable::kLeafShift;
-constexpr uintptr_t kEndOfMemory = uintptr_t{1} << 47;
+constexpr uintptr_t kEndOfMemory = uintptr_t{1} << 48;
 // Linux maps nothing below this, so a field of a null pointer lands here.
 constexpr uintptr_t kNullBytes = 64 << 10;
 // How much of a region one miss enters into the table.
@@ -24,7 +26,7 @@ size_t hashOfPage(uintptr_t page) {
 
 bool isMapped(uintptr_t address) {
   unsigned char resident = 0;
-  return mincore(reinterpret_cast<void*>(address - address % kPageBytes), 1, &resident) == 0;
+  return mincore(reinterpret_cast<void*>(pageBelow(address)), 1, &resident) == 0;
 }
 
 size_t granulesIn(uintptr_t begin, uintptr_t end) {

@@ -4,6 +4,7 @@
 
 namespace ferry::backends::sim {
 
+// The simulated GPU's, whatever the host has.
 inline constexpr size_t kPageBytes = 4096;
 
 constexpr size_t roundUp(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }

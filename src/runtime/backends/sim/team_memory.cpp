@@ -5,7 +5,7 @@
 namespace ferry::backends::sim {
 namespace {
 
-// For what x86 frames have beyond the GPU's locals: return addresses and spills.
+// For what the host's frames have beyond the GPU's locals: return addresses and spills.
 constexpr size_t kFrameAllowance = 64 << 10;
 // Below each limit, for the simulator's hooks, libm and signal handlers. The odd number of pages
 // and of cache lines spreads the stacks' tops over the sets of the TLB and the caches.

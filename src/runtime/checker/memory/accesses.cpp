@@ -10,13 +10,12 @@
 #include "runtime/checker/memory/host_objects.h"
 #include "runtime/checker/races/tasks.h"
 #include "runtime/checker/report/explain.h"
+#include "support/system_pages.h"
 
 namespace ferry::checker {
 namespace {
 
 using namespace shadow;
-
-constexpr size_t kPage = 4096;
 
 struct Invalid {
   Range range;
@@ -88,10 +87,10 @@ void accessBlock(const Access& access, const Block& block) {
 
 bool isUnmappedPage(Address address) {
   thread_local Address last_mapped = UINTPTR_MAX;
-  Address page = address / kPage * kPage;
+  Address page = pageBelow(address);
   unsigned char resident = 0;
   if (page == last_mapped) return false;
-  if (mincore(reinterpret_cast<void*>(page), kPage, &resident) != 0) return true;
+  if (mincore(reinterpret_cast<void*>(page), 1, &resident) != 0) return true;
   last_mapped = page;
   return false;
 }

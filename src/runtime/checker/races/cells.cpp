@@ -10,6 +10,7 @@
 #include "runtime/checker/races/locks.h"
 #include "runtime/checker/races/nesting.h"
 #include "runtime/checker/report/explain_race.h"
+#include "support/system_pages.h"
 
 namespace ferry::checker {
 namespace {
@@ -171,7 +172,8 @@ void startCells() {
   table = static_cast<uint32_t*>(shadow::reserve(kTableBytes));
   void* space = shadow::reserve(2 * kOddCells);
   chunks = addressOf(space);
-  madvise(space, 2 * kOddCells, MADV_HUGEPAGE);
+  // With pages of 64 KiB, a huge one would be 512 MiB to clear.
+  madvise(space, 2 * kOddCells, systemPageBytes() < 64 << 10 ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   madvise(table, kTableBytes, MADV_NOHUGEPAGE);
   history::start();
 }

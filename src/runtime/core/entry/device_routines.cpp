@@ -89,9 +89,7 @@ FERRY_EXPORT int __ferry_device_has_trait(int is_default, int number, const char
   if (!Runtime::get().namesDevice(number)) return 0;
   bool is_host = number == count || number == Runtime::kInitialDevice;
   abi::Arch arch = is_host ? abi::Arch{} : Runtime::get().devices()[number]->info().arch;
-  std::string_view triple = arch.triple();
-  return abi::hasTrait({std::string(triple.substr(0, triple.find('-'))), arch.processor, is_host},
-                       selector, property);
+  return abi::hasTrait(abi::traitsOf(arch, abi::kThisHost, is_host), selector, property);
 }
 
 FERRY_EXPORT int omp_get_device_from_uid(const char* uid) {

@@ -233,7 +233,8 @@ void prefetchAhead(llvm::IRBuilder<>& builder, llvm::Value* address) {
   prefetch(builder, builder.CreatePtrAdd(address, builder.getInt64(kBytesAhead)));
 }
 
-void shortenConversions(llvm::Module& module, Context& /*context*/) {
+void shortenConversions(llvm::Module& module, Context& context) {
+  if (context.options().host == abi::Host::Arm) return;
   for (llvm::Function& function : llvm::make_early_inc_range(module)) {
     if (function.getIntrinsicID() != llvm::Intrinsic::fptosi_sat) continue;
     llvm::Type *to = function.getReturnType(),

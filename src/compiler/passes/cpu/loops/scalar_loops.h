@@ -16,9 +16,9 @@ void markShortLoops(llvm::Module& module, Context& context);
 void prefetchInputs(llvm::Module& module, Context& context);
 void prefetchAhead(llvm::IRBuilder<>& builder, llvm::Value* address);
 
-// Flang's conversions from real to integer saturate, which x86 does not. The plain instruction
-// gives the same result whenever it does not give the most negative integer. Vectors, which
-// LLVM would take apart, are clamped instead.
+// Flang's conversions from real to integer saturate, as Arm does and x86 does not. The plain
+// instruction gives the same result whenever it does not give the most negative integer. Vectors,
+// which LLVM would take apart, are clamped instead.
 void shortenConversions(llvm::Module& module, Context& context);
 
 }  // namespace ferry::passes::cpu

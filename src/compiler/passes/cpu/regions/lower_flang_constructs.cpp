@@ -1,4 +1,4 @@
-// Takes Flang's code for x86, which it writes as it does for a GPU. Gives its regions the form of
+// Takes Flang's code for cpu, which it writes as it does for a GPU. Gives its regions the form of
 // constructs.h, and turns its loops, whose bodies are callbacks, into loops like those of Clang.
 // The later passes then need to know only one form.
 #include "compiler/passes/cpu/regions/lower_flang_constructs.h"

@@ -1,6 +1,6 @@
 // Lets loops that call exp, sin, pow and their kin run on vector lanes. The vectorisers are offered
 // a placeholder for each width, and the calls that they make of those are then cut into registers
-// and handed to src/device/math or to the C library's libmvec.
+// and handed to src/device/math or to the C library's libmvec, which Arm lacks.
 //
 // A vector form may differ from the scalar one in its last bit. So in a function that uses one, the
 // scalar calls use it too, and an element's value does not depend on where in the loop it fell.
@@ -23,7 +23,6 @@ namespace ferry::passes::cpu {
 namespace {
 
 constexpr llvm::StringLiteral kPlaceholder = "ferry.vector.", kOwnPrefix = "__ferry_vector_";
-constexpr unsigned kRegisterBits = 256;
 constexpr size_t kMostInlined = 32;
 
 // A form is used only if it is as accurate as CUDA documents for a GPU.
@@ -71,9 +70,14 @@ constexpr MathFunction kFunctions[] = {
     {"cbrt", None, Doubled},
 };
 
-Form formFor(const MathFunction& function, const llvm::Type* type) {
+bool isForArm(const llvm::Module& module) { return module.getTargetTriple().isAArch64(); }
+
+Form formFor(const MathFunction& function, const llvm::Type* type, const llvm::Module& module) {
   type = type->getScalarType();
-  return type->isDoubleTy() ? function.of_double : type->isFloatTy() ? function.of_float : None;
+  Form form = type->isDoubleTy()  ? function.of_double
+              : type->isFloatTy() ? function.of_float
+                                  : None;
+  return form != Own && isForArm(module) ? None : form;
 }
 
 // Takes a call of the library, of an intrinsic or of a placeholder. Null if it has no vector form.
@@ -88,7 +92,8 @@ const MathFunction* mathFunctionOf(const llvm::Instruction& instruction) {
   const auto* function = llvm::find_if(kFunctions, [&](auto& one) { return one.name == name; });
   auto fits = [&](const llvm::Use& argument) { return argument->getType() == call->getType(); };
   if (function == std::end(kFunctions) || call->arg_size() != function->arguments ||
-      !llvm::all_of(call->args(), fits) || formFor(*function, call->getType()) == None)
+      !llvm::all_of(call->args(), fits) ||
+      formFor(*function, call->getType(), *call->getModule()) == None)
     return nullptr;
   return function;
 }
@@ -165,19 +170,21 @@ llvm::Value* slice(llvm::IRBuilder<>& builder, llvm::Value* vector, unsigned fir
 llvm::Value* emitVectorCall(llvm::IRBuilder<>& builder, const MathFunction& function,
                             Values arguments, bool inlined) {
   llvm::Type* type = arguments[0]->getType();
-  Form form = formFor(function, type);
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  Form form = formFor(function, type, module);
   if (form == Doubled)
     for (llvm::Value*& argument : arguments)
       argument = builder.CreateFPExt(argument, type->getWithNewType(builder.getDoubleTy()));
   llvm::Type* element = arguments[0]->getType()->getScalarType();
-  unsigned width = kRegisterBits / element->getScalarSizeInBits(), lanes = lanesOf(arguments[0]);
-  if (form == Own && inlined && lanes > width) width *= 2;
+  unsigned register_bits = isForArm(module) ? 128 : 256;
+  unsigned width = register_bits / element->getScalarSizeInBits(), lanes = lanesOf(arguments[0]);
+  if (form == Own && inlined && lanes > width && !isForArm(module)) width *= 2;
   std::string name = function.name.str() + (element->isFloatTy() ? "f" : "");
   name = form == Own
              ? fmt::format("{}{}_{}", kOwnPrefix.str(), name, width)
              : fmt::format("_ZGVdN{}{}_{}", width, std::string(function.arguments, 'v'), name);
-  llvm::Function* callee = declare(*builder.GetInsertBlock()->getModule(), name,
-                                   llvm::FixedVectorType::get(element, width), function.arguments);
+  llvm::Function* callee =
+      declare(module, name, llvm::FixedVectorType::get(element, width), function.arguments);
   llvm::SmallVector<llvm::Value*> results;
   for (unsigned first = 0; first < lanes; first += width) {
     Values parts;
@@ -235,12 +242,13 @@ std::vector<llvm::WeakVH> expandIn(llvm::Function& function) {
   return own;
 }
 
-// It is compiled for AVX-512 only so that its widest arguments stay vectors.
+// On x86 it is compiled for AVX-512 only so that its widest arguments stay vectors.
 void linkOwnForms(llvm::Module& module, const Options& options) {
   if (llvm::none_of(module,
                     [](llvm::Function& one) { return one.getName().starts_with(kOwnPrefix); }))
     return;
-  linkPortableBitcode(module, options.resource_dir / "math-x86.bc");
+  linkPortableBitcode(module, options.hostResource("math-cpu.bc"));
+  if (isForArm(module)) return;
   for (llvm::Function& function : module)
     if (function.getName().starts_with(kOwnPrefix)) function.addFnAttr("target-cpu", "x86-64-v3");
 }
@@ -254,13 +262,13 @@ bool hasVectorMath(const llvm::Instruction& instruction) {
 void offerVectorMath(llvm::Module& module, Context& context) {
   if (!context.options().vectorize) return;
   for (llvm::Function& function : module)
-    if (hasAvx2(function))
+    if (canRunVectorMath(function))
       for (llvm::CallInst* call : mathCallsIn(function))
         if (hasVectorMath(*call)) offer(*call, *mathFunctionOf(*call));
 }
 
 llvm::Function* offeredVectorMath(const llvm::Instruction& instruction, unsigned lanes) {
-  return hasVectorMath(instruction) && hasAvx2(*instruction.getFunction())
+  return hasVectorMath(instruction) && canRunVectorMath(*instruction.getFunction())
              ? placeholder(instruction, lanes)
              : nullptr;
 }
@@ -268,7 +276,7 @@ llvm::Function* offeredVectorMath(const llvm::Instruction& instruction, unsigned
 void expandVectorMath(llvm::Module& module, Context& context) {
   std::vector<std::pair<llvm::Function*, std::vector<llvm::WeakVH>>> users;
   for (llvm::Function& function : module) {
-    if (!hasAvx2(function) || mathCallsIn(function).empty()) continue;
+    if (!canRunVectorMath(function) || mathCallsIn(function).empty()) continue;
     runLlvmPasses(function, context, "adce");
     if (std::vector<llvm::WeakVH> own = expandIn(function); !own.empty())
       users.emplace_back(&function, std::move(own));

@@ -1,6 +1,6 @@
 // Takes each function that a wider vector unit would speed up, and gives copies of it for plain
 // x86-64, AVX2 and AVX-512. The function itself then only picks the copy that the running machine
-// allows, so that one binary is fast on any.
+// allows, so that one binary is fast on any. On Arm the copies are a plain one and one for NEON.
 #include "compiler/passes/cpu/vectors/vector_variants.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -93,6 +93,13 @@ llvm::Function* createBaseline(llvm::Function& function) {
   return variant;
 }
 
+// Every Arm processor has NEON. SVE's registers, where a flag allows them, count as no wider.
+llvm::Function* createForNeon(llvm::Function& function) {
+  llvm::Function* variant = createVariant(function, ".neon");
+  variant->addFnAttr(kBytesAttribute, "16");
+  return variant;
+}
+
 llvm::Function* createWide(llvm::Function& function, llvm::StringRef processor, unsigned bytes) {
   llvm::Function* variant = createVariant(function, ("." + processor).str());
   variant->addFnAttr("target-cpu", processor);
@@ -104,14 +111,20 @@ llvm::Function* createWide(llvm::Function& function, llvm::StringRef processor, 
   return variant;
 }
 
-// The processor that -march named; empty when there was none.
+bool isForArm(const llvm::Function& function) {
+  return function.getParent()->getTargetTriple().isAArch64();
+}
+
+// The x86 processor that -march named; empty when there was none.
 llvm::StringRef chosenProcessor(const llvm::Function& function) {
+  if (isForArm(function)) return "";
   llvm::StringRef name = function.getFnAttribute("target-cpu").getValueAsString();
   return name == "x86-64" || name == "generic" ? "" : name;
 }
 
 // By abi::VectorLevel.
 std::vector<llvm::Function*> createVariants(llvm::Function& function) {
+  if (isForArm(function)) return {createBaseline(function), createForNeon(function)};
   llvm::StringRef chosen = chosenProcessor(function);
   if (chosen.empty())
     return {createBaseline(function), createWide(function, "x86-64-v3", 32),
@@ -171,7 +184,8 @@ unsigned vectorBytes(const llvm::Function& function) {
   return function.getFnAttributeAsParsedInteger(kBytesAttribute);
 }
 
-bool hasAvx2(const llvm::Function& function) {
+bool canRunVectorMath(const llvm::Function& function) {
+  if (isForArm(function)) return vectorBytes(function) != 0;
   llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
   llvm::StringRef processor = chosenProcessor(function);
   return vectorBytes(function) >= 32 && !features.contains("-avx2") &&

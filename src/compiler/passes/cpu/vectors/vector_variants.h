@@ -10,7 +10,7 @@ void addVectorVariants(llvm::Module& module, Context& context);
 // the order of iterations: they are what runs when a program asks for a single thread.
 unsigned vectorBytes(const llvm::Function& function);
 
-// Whether it is a variant for machines that have AVX2 and FMA, or more.
-bool hasAvx2(const llvm::Function& function);
+// Whether it is a variant for machines that have NEON, or at least AVX2 and FMA.
+bool canRunVectorMath(const llvm::Function& function);
 
 }  // namespace ferry::passes::cpu

@@ -3,11 +3,11 @@
 // host would compute them, at every optimisation level. check_gpu_support.cpp refuses what is left.
 #include "compiler/passes/gpu/libraries/fold_wide_reals.h"
 
+#include <dlfcn.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
-#include <cmath>
 #include <cstring>
 
 #include "compiler/passes/common/optimize.h"
@@ -16,37 +16,48 @@
 namespace ferry::passes {
 namespace {
 
-constexpr unsigned kWideBits = 80;
-static_assert(std::numeric_limits<long double>::digits == 64, "the host's type is x87's");
+#ifdef __aarch64__
+using Quad = long double;
+#else
+using Quad = __float128;
+#endif
 
 bool isWide(const llvm::Value* value) {
   return value->getType()->isFPOrFPVectorTy() && value->getType()->getScalarSizeInBits() > 64;
 }
 
-using Routine = long double (*)(long double);
+// LLVM folds the rest. `logl` is also called `llvm.log.f80` or `llvm.log.f128`.
+llvm::StringRef routineCalled(llvm::StringRef name) {
+  if (name.consume_front("llvm."))
+    name = name.split('.').first;
+  else if (!name.consume_back("l"))
+    return "";
+  constexpr llvm::StringLiteral kRoutines[] = {"acos", "asin", "atan", "cbrt",  "cos",
+                                               "exp",  "exp2", "log",  "log10", "log2",
+                                               "sin",  "sqrt", "tan"};
+  return llvm::is_contained(kRoutines, name) ? name : "";
+}
 
-// LLVM folds the rest, and `logl` is also called `llvm.log.f80`.
-Routine routineCalled(llvm::StringRef name) {
-  if (name.consume_front("llvm.") ? !name.consume_back(".f80") : !name.consume_back("l"))
-    return nullptr;
-  static const llvm::StringMap<Routine> routines = {
-      {"acos", acosl}, {"asin", asinl}, {"atan", atanl}, {"cbrt", cbrtl},   {"cos", cosl},
-      {"exp", expl},   {"exp2", exp2l}, {"log", logl},   {"log10", log10l}, {"log2", log2l},
-      {"sin", sinl},   {"sqrt", sqrtl}, {"tan", tanl}};
-  return routines.lookup(name);
+// With the C library's routine for that format. Real has the number's bits first.
+template <typename Real>
+llvm::APFloat compute(const llvm::Twine& routine, const llvm::APFloat& operand) {
+  llvm::APInt bits = operand.bitcastToAPInt();
+  Real number = 0;
+  std::memcpy(&number, bits.getRawData(), sizeof number);
+  number = reinterpret_cast<Real (*)(Real)>(dlsym(RTLD_DEFAULT, routine.str().c_str()))(number);
+  std::array<uint64_t, 2> words{};
+  std::memcpy(words.data(), &number, bits.getBitWidth() / 8);
+  return {operand.getSemantics(), llvm::APInt(bits.getBitWidth(), words)};
 }
 
 bool foldCall(llvm::CallInst& call) {
-  Routine routine = routineCalled(externalCallee(call));
-  auto* operand = routine ? llvm::dyn_cast<llvm::ConstantFP>(call.getArgOperand(0)) : nullptr;
-  if (!operand || !operand->getType()->isX86_FP80Ty() || call.getType() != operand->getType())
-    return false;
-  long double number = 0;
-  std::memcpy(&number, operand->getValue().bitcastToAPInt().getRawData(), kWideBits / 8);
-  number = routine(number);
-  std::array<uint64_t, 2> words{};
-  std::memcpy(words.data(), &number, kWideBits / 8);
-  llvm::APFloat result(llvm::APFloat::x87DoubleExtended(), llvm::APInt(kWideBits, words));
+  llvm::StringRef routine = routineCalled(externalCallee(call));
+  auto* operand =
+      routine.empty() ? nullptr : llvm::dyn_cast<llvm::ConstantFP>(call.getArgOperand(0));
+  if (!operand || !isWide(operand) || call.getType() != operand->getType()) return false;
+  llvm::APFloat result = operand->getType()->isFP128Ty()
+                             ? compute<Quad>(routine + "f128", operand->getValue())
+                             : compute<long double>(routine + "l", operand->getValue());
   replaceAndErase(call, llvm::ConstantFP::get(call.getContext(), result));
   return true;
 }

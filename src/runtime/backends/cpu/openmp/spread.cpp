@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "abi/cpu_runtime.h"
+#include "runtime/backends/common/processor.h"
 #include "runtime/backends/cpu/machine.h"
 #include "runtime/backends/cpu/openmp/entry_points.h"
 #include "runtime/backends/cpu/openmp/team.h"
@@ -36,7 +37,7 @@ Range rangeOfPiece(uint64_t trips, uint32_t pieces, uint32_t index) {
 
 void runPiece(const abi::CpuLoop& loop, void* captures, const Piece& piece) {
   loop.run(captures, &piece);
-  if (piece.streaming) __builtin_ia32_sfence();  // streaming stores are not ordered with others
+  if (piece.streaming) orderStreamingStores();
 }
 
 // More pieces than threads even out the load, while each is long enough to fill the vector lanes.
