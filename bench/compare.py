@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import platform
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -14,9 +15,12 @@ BIN = BENCH.parent / "build" / "bin"
 OUT = BENCH.parent / "build" / "bench"
 LLVM = Path("/usr/lib/llvm-22")
 
-X86 = "x86_64-pc-linux-gnu"
-STOCK_FLAGS = ["-fopenmp", f"-fopenmp-targets={X86}", "-O3", "-march=native"]
-STOCK_FLAGS += [f"-Xopenmp-target={X86}", "-march=native"]
+ON_ARM = platform.machine() == "aarch64"
+HOST = "aarch64-unknown-linux-gnu" if ON_ARM else "x86_64-pc-linux-gnu"
+NATIVE = "-mcpu=native" if ON_ARM else "-march=native"
+VECTOR_MATH = [] if ON_ARM else ["-fveclib=libmvec"]  # Debian 12 has none for Arm
+STOCK_FLAGS = ["-fopenmp", f"-fopenmp-targets={HOST}", "-O3", NATIVE]
+STOCK_FLAGS += [f"-Xopenmp-target={HOST}", NATIVE]
 STOCK_LINK_FLAGS = [f"-L{LLVM}/lib", f"-Wl,-rpath,{LLVM}/lib"]
 FERRY_COMPILERS = {".c": "ferry-cc", ".cpp": "ferry-c++", ".f90": "ferry-fc"}
 
@@ -80,7 +84,7 @@ def kernels(rounds: int) -> None:
 
 def applications(rounds: int) -> None:
     """The peer is the host's best: no offload, fast math, and block kernels written as loops."""
-    flags = ["-O3", "-march=native", "-ffast-math", "-fveclib=libmvec", "-fopenmp", "-DHOST_TWIN"]
+    flags = ["-O3", NATIVE, "-ffast-math", *VECTOR_MATH, "-fopenmp", "-DHOST_TWIN"]
     output, sources = OUT / "applications.host", suite_sources(".c")
     run([LLVM / "bin/clang", *flags, *STOCK_LINK_FLAGS, *sources, "-lm", "-lstdc++", "-o", output])
     host = Program("host build", [output], {"OMP_TARGET_OFFLOAD": "disabled"})

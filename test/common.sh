@@ -49,6 +49,8 @@ one_error() {
   [[ $(grep -c 'error:' output) == 1 ]] || { cat output; fail "should print exactly one error"; }
 }
 
+on_x86() { [[ $HOSTTYPE == x86_64 ]]; }
+
 # Runs a program that was built with --target=aarch64-linux-gnu, with pages of 64 KiB.
 on_arm() {
   qemu-aarch64 -L /usr/aarch64-linux-gnu -p 65536 "$@"

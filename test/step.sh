@@ -6,6 +6,7 @@
 file=$(realpath "$1")
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/common.sh"
+on_x86 || ! grep -q x86 "$file" || skip "this IR is x86's"
 step=$(basename "$file" .ll)
 line=$(sed -n 's/^; RUN: //p' "$file")
 [[ $line == *[=,]"$step" ]] || fail "the RUN line should end with $step"

@@ -6,8 +6,9 @@
 source "$(dirname "$0")/../common.sh"
 
 python3 -B "$FERRY_SOURCE/test/generated/lanes.py" "${1:-1}" "${2:-12}" >lanes.c
-succeeds ferry-cc -w -O2 -march=x86-64-v3 -ffp-contract=off --offload-arch=cpu -Rpass=ferry lanes.c \
-  -lm -o lanes
+flags=(-w -O2 -ffp-contract=off --offload-arch=cpu -Rpass=ferry)
+if on_x86; then flags+=(-march=x86-64-v3); fi
+succeeds ferry-cc "${flags[@]}" lanes.c -lm -o lanes
 prints 'side by side through their inner loop'
-grep -qw avx2 /proc/cpuinfo || skip "this processor lacks AVX2"
+! on_x86 || grep -qw avx2 /proc/cpuinfo || skip "this processor lacks AVX2"
 OMP_TARGET_OFFLOAD=mandatory succeeds timeout 20 ./lanes

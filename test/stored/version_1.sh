@@ -4,6 +4,7 @@
 # libtotal_amd.so gfx942,sim-amd.
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../common.sh"
+on_x86 || skip "that release ran on x86-64 only"
 
 stored=$FERRY_SOURCE/test/stored/1
 ferry-cc -c --offload-arch=cpu,sim-nvidia "$stored/main.c"

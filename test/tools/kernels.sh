@@ -13,7 +13,7 @@ jq -e '([.[].arch] | sort) == ["cpu", "gfx942", "sm_90"] and all(.file == "saxpy
             and .shared_bytes == 0 and .stack_bytes == 0 and (.name | endswith("main_l13")))' kernels.json
 grep -q '^.target sm_90' images/saxpy.sm_90.ptx
 succeeds llvm-readelf-22 -h images/saxpy.gfx942.hsaco images/saxpy.cpu.so
-prints 'EM_AMDGPU' 'X86-64'
+prints 'EM_AMDGPU' 'X86-64|AArch64'
 ! command -v ptxas >/dev/null || [[ -s images/saxpy.sm_90.cubin ]] || fail "no cubin"
 
 refuses() {

@@ -11,6 +11,7 @@ target_include_directories(ferry_clang_interface SYSTEM INTERFACE "${FERRY_LLVM_
 #   getStoredStmts of CapturedStmt and of LambdaExpr      ast_tools, region_names
 #   Stmt::DeclRefExprBits, for "names a capture"          clause_variables, dispatch, task_globals
 #   Decl::DeclKind                                        task_members
+#   TargetInfo::HasFloat128                               long_double
 #   TargetInfo::VLASupported                              variable_reductions
 target_compile_options(ferry_clang_interface INTERFACE -fno-access-control)
 

@@ -14,6 +14,7 @@ class Plugin : public clang::PluginASTAction {
   Consumer CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef /*file*/) override {
     unsigned version = compiler.getLangOpts().OpenMP;
     allowPaddedVariables(compiler);
+    allowLongDouble(compiler);
     std::vector<Consumer> consumers;
     consumers.push_back(editDirectives(compiler));
     consumers.push_back(renamePrivateMembers(compiler));

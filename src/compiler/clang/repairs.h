@@ -27,6 +27,7 @@ inline void reject(clang::CompilerInstance& compiler, clang::SourceLocation wher
 }
 
 void allowPaddedVariables(clang::CompilerInstance& compiler);
+void allowLongDouble(clang::CompilerInstance& compiler);
 Consumer declareTaskMembers(clang::CompilerInstance& compiler);
 Consumer editDirectives(clang::CompilerInstance& compiler);
 Consumer keepCopiedReferences(clang::CompilerInstance& compiler);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "compiler/driver/architectures.h"
+#include "compiler/driver/clang/device_job.h"
 #include "compiler/driver/run_job.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -91,6 +92,31 @@ bool keepRefusedFlagsForHost(Job& driver, std::string_view diagnostics) {
   return changed;
 }
 
+// For a device on Arm, Clang's driver takes the value of -march for the name of a processor, and
+// refuses it. So these flags go to the host alone, and cpu is then given the host's processor.
+void keepArmFlagsForHost(Job& driver) {
+  for (size_t index = 1; index < driver.words.size(); index++) {
+    const std::string& word = driver.words[index];
+    bool is_arms = word.starts_with("-march=") || word.ends_with("outline-atomics");
+    if (is_arms && word.starts_with("-m") && !driver.words[index - 1].starts_with("-X"))
+      driver.words.insert(driver.words.begin() + index++, "-Xarch_host");
+  }
+}
+
+void giveCpuTheHostsProcessor(Plan& plan) {
+  const Job* host = nullptr;
+  for (Job& job : plan.jobs) {
+    if (!job.has("-cc1")) continue;
+    if (!isDeviceJob(job)) host = &job;
+    if (!host || host == &job || archOfDeviceJob(job).isGpu()) continue;
+    for (const char* flag : {"-target-cpu", "-target-feature"}) {
+      job.remove(flag, 1);
+      for (size_t index = 1; index < host->words.size(); index++)
+        if (host->words[index - 1] == flag) job.add({flag, host->words[index]});
+    }
+  }
+}
+
 // Clang's driver hands Fortran to GCC, which would build no device code; Flang's cannot compile C.
 void rejectOtherLanguages(const Plan& plan, Language language) {
   for (const Job& job : plan.jobs) {
@@ -133,6 +159,9 @@ Plan planJobs(const Session& session) {
   }
   Job driver = plainDriverJob(session);
   driver.words.insert(driver.words.begin() + 1, flags.begin(), flags.end());
+  bool offloads_on_arm = session.command_line.host == abi::Host::Arm &&
+                         session.command_line.openmp && session.language != Language::Fortran;
+  if (offloads_on_arm) keepArmFlagsForHost(driver);
 
   ProcessResult result = execute(driver, Capture::Both, session);
   if (keepRefusedFlagsForHost(driver, parsePlan(result.output).diagnostics))
@@ -140,6 +169,7 @@ Plan planJobs(const Session& session) {
   Plan plan = parsePlan(result.output);
   if (result.signal != 0) fail("'{}' crashed on this command line", driver.words[0]);
   rejectOtherLanguages(plan, session.language);
+  if (offloads_on_arm) giveCpuTheHostsProcessor(plan);
   if (result.status == 0) return plan;
   if (plan.diagnostics.find("and OPENMP offloading compilation") != std::string::npos)
     fail(

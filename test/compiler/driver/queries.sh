@@ -10,6 +10,6 @@ for compiler in ferry-cc ferry-c++ ferry-fc; do
   prints "^Usage: ${compiler//+/.} " --offload-arch
 done
 succeeds ferry-cc -dumpmachine
-prints '^x86_64-'
+prints "^$HOSTTYPE-"
 fails ferry-cc
 prints 'no input files'

@@ -45,7 +45,7 @@ cat >lanes.c <<'EOF'
 #include <math.h>
 void lanes(int n, double* x, double* y, int* counts) {
 #pragma omp target teams distribute parallel for
-  for (int i = 0; i < n; i++) y[i] = pow(x[i], y[i]) * exp(x[i]);
+  for (int i = 0; i < n; i++) y[i] = log(y[i]) * exp(x[i]);
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < n; i++) {
     double own[32];

@@ -5,7 +5,7 @@ source "$(dirname "$0")/../../common.sh"
 # shellcheck source=test/compiler/passes/twins.bash
 source "$FERRY_SOURCE/test/compiler/passes/twins.bash"
 
-bitcode=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode
+bitcode=/usr/lib/$HOSTTYPE-linux-gnu/amdgcn/bitcode
 [[ -f $bitcode/ocml.bc ]] || skip "the package rocm-device-libs is not installed"
 libraries=()
 for name in ocml oclc_{{daz_opt,unsafe_math,finite_only}_off,correctly_rounded_sqrt_on,isa_version_940}; do

@@ -12,6 +12,6 @@ disassemble() {
 }
 
 disassemble
-prints 'addpd'
+prints 'addpd|fmla.*\.2d'
 disassemble -fno-vectorize
-never_prints 'addpd'
+never_prints 'addpd|fmla.*\.2d'

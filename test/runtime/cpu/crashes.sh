@@ -61,12 +61,13 @@ ulimit -c 0 -s 8192
 for level in -O0 -O2; do
   succeeds ferry-cc "$level" -std=gnu23 -w --offload-arch=cpu crash.c -o crash
   while read -r how message; do
+    on_x86 || [[ $how != division ]] || continue # Arm gives 0
     fails timeout 60 ./crash "$how"
     one_error
     prints '^before$' "^crash.c:$message"
   done <<'EOF'
 null 17: error: null pointer dereferenced .*: a write at 0x0;
-invalid 17: error: invalid address .*: a write at 0x7
+invalid 17: error: invalid address .*: a write at 0x[7f]
 division 17: error: integer division by zero
 stack 17: error: stack overflow .*OMP_STACKSIZE
 large 17: error: stack overflow

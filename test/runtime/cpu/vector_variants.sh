@@ -2,6 +2,7 @@
 # One cpu image holds code for three vector units, and runs the widest that it is allowed to.
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../../common.sh"
+on_x86 || skip "Arm has one vector unit"
 
 # Only a fused multiply-add, which came with AVX2, keeps the low bits of this product.
 cat >fused.c <<'EOF'

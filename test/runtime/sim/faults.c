@@ -102,7 +102,7 @@ static void large_shared(void) {
 
 static void division(void) {
 #pragma omp target map(tofrom : result)  // FAULT: division
-  result = 100 / result;
+  result = 100 / result;                 // FAULT: divisor
 }
 
 static void trap(void) {

@@ -31,7 +31,8 @@ for model in h100 mi300x; do
   reports recursion recursion "stack overflow"
   reports large_frame large_frame "cannot launch.*bytes of stack a thread"
   reports large_shared large_shared "shared memory"
-  reports division division "division by zero"
+  # x86 traps by itself, with no line.
+  reports division "$(on_x86 && echo division || echo divisor)" "division by zero"
   reports trap trap "trapped"
 done
 

@@ -18,12 +18,14 @@ void removeSideOutputs(Job& job, const Session& session) {
   if (job.has("-dependency-file")) job.set("-dependency-file", session.temporary(".d"));
 }
 
-// These call run-time libraries that only the host has.
+// These call run-time libraries that only the host has, or mark code in ways that the functions
+// which the device link adds would not follow.
 void removeInstrumentation(Job& job) {
   for (const char* prefix :
        {"-fsanitize", "-fno-sanitize", "-fprofile-instr", "-fprofile-use", "-fcoverage-mapping",
         "-fcoverage-mcdc", "-coverage-", "-finstrument-function", "-fxray-", "-fmemory-profile",
-        "-fcf-protection", "-mfentry"})
+        "-fcf-protection", "-mfentry", "-mbranch-target-enforce", "-mbranch-protection",
+        "-msign-return-address", "-mguarded-control-stack"})
     job.removeStartingWith(prefix);
   job.remove("-pg");
 }
