@@ -6,6 +6,7 @@ ferry_add_bitcode(fortranrt cpu "${fortran}" -nostdlibinc)
 ferry_add_bitcode(fortranrt host fortran/host/replay.cpp)
 
 ferry_add_bitcode(checker cpu checker/shortcuts.cpp)
+ferry_add_bitcode(updates cpu updates/held_updates.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set(widest_vectors -march=x86-64-v4)
 endif()

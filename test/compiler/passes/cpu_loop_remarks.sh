@@ -147,6 +147,7 @@ prints 'blocks.c:6:.*block kernel: a team runs on one core' 'blocks.c:9:.*run on
 
 succeeds ferry-cc "${flags[@]}" lanes.c
 prints 'lanes.c:3:.*side by side through their math calls' 'lanes.c:5:.*its own private arrays' \
+  'lanes.c:14:.*each core holds its atomic sums' \
   'lanes.c:11:.*calls and atomics' 'lanes.c:18:.*on vector lanes, and added in order'
 
 succeeds ferry-fc "${flags[@]}" loops.f90

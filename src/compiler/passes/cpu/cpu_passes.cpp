@@ -11,6 +11,7 @@
 #include "compiler/passes/cpu/image/bind_imports.h"
 #include "compiler/passes/cpu/image/catch_crashes.h"
 #include "compiler/passes/cpu/image/large_locals.h"
+#include "compiler/passes/cpu/loops/hold_updates.h"
 #include "compiler/passes/cpu/loops/loop_tags.h"
 #include "compiler/passes/cpu/loops/prepare_loops.h"
 #include "compiler/passes/cpu/loops/scalar_loops.h"
@@ -127,10 +128,12 @@ Passes cpuPartPasses(const Options& options) {
            {"vector-variants", cpu::addVectorVariants},
            // Nothing is inlined from here on, so each variant stays with its own instructions.
            {"offer-vector-math", cpu::offerVectorMath},
+           {"plan-held-updates", cpu::planHeldUpdates},
            {"use-lanes", cpu::useLanes},
            {"vectorize", vectorize},
            {"report-lanes", cpu::reportLanes},
            {"expand-vector-math", cpu::expandVectorMath},
+           {"hold-updates", cpu::holdUpdates},
            {"mark-short-loops", cpu::markShortLoops},
            {"unroll-and-tidy", unrollAndTidy},
            {"prefetch-inputs", cpu::prefetchInputs},

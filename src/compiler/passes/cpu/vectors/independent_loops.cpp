@@ -11,6 +11,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/passes/context.h"
+#include "compiler/passes/cpu/loops/hold_updates.h"
 #include "compiler/passes/cpu/loops/loop_tags.h"
 
 namespace ferry::passes::cpu {
@@ -38,10 +39,13 @@ bool mayBePrivate(const llvm::Value* address, const llvm::Function& function) {
          });
 }
 
-std::string obstacleToIndependence(const llvm::Loop& loop) {
+std::string obstacleToIndependence(const llvm::Loop& loop, bool allows_updates = false) {
   for (const llvm::BasicBlock* block : loop.blocks()) {
     for (const llvm::Instruction& instruction : *block) {
       if (!instruction.mayReadOrWriteMemory() || llvm::isAssumeLikeIntrinsic(&instruction))
+        continue;
+      if (allows_updates && canBeHeld(instruction) &&
+          !mayBePrivate(instruction.getOperand(0), *block->getParent()))
         continue;
       if (!isSimpleAccess(instruction))
         return nameOfLine(instruction) + " has a call or an atomic operation";
@@ -55,7 +59,8 @@ std::string obstacleToIndependence(const llvm::Loop& loop) {
 
 bool hoistInvariantLoads(llvm::Loop& loop) {
   bool moved = false;
-  if (!loop.getLoopPreheader() || !obstacleToIndependence(loop).empty()) return false;
+  if (!loop.getLoopPreheader() || !obstacleToIndependence(loop, /*allows_updates=*/true).empty())
+    return false;
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(*loop.getHeader())) {
     if (instruction.mayHaveSideEffects() && !llvm::isAssumeLikeIntrinsic(&instruction)) break;
     auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);

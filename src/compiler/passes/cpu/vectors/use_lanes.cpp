@@ -40,9 +40,6 @@ unsigned bytesOf(const llvm::Instruction& instruction) {
   return instruction.getDataLayout().getTypeAllocSize(type).getFixedValue();
 }
 
-// The variants all fare alike, so one of them speaks for the rest.
-bool speaks(const llvm::Function& function) { return !function.getName().ends_with(".x86-64-v4"); }
-
 SourceLocation placeOf(const llvm::Loop& loop) {
   return locationOf(*loop.getLoopLatch()->getTerminator());
 }
@@ -270,7 +267,7 @@ void useLanes(llvm::BasicBlock& header, Context& context) {
         lanes);
     obstacle.clear();
   }
-  if (!speaks(function)) return;
+  if (!speaksForVariants(function)) return;
   if (!done.empty()) context.remark(where, done);
   if (!obstacle.empty())
     context.missed(where, "iterations not taken as independent lanes: " + obstacle);
@@ -292,7 +289,7 @@ void useLanes(llvm::Module& module, Context& context) {
       runLlvmPasses(function, context, "mem2reg,loop-simplify,lcssa");
     }
     for (const SourceLocation& where : widenLongRows(function, context))
-      if (speaks(function))
+      if (speaksForVariants(function))
         context.remark(where,
                        "the terms of this sum are worked out on vector lanes, and added in order");
     runLlvmPasses(
@@ -304,7 +301,7 @@ void useLanes(llvm::Module& module, Context& context) {
 void reportLanes(llvm::Module& module, Context& context) {
   if (!context.options().remarks && !context.options().missed_remarks) return;
   for (llvm::Function& function : module) {
-    if (vectorBytes(function) == 0 || !speaks(function)) continue;
+    if (vectorBytes(function) == 0 || !speaksForVariants(function)) continue;
     llvm::DominatorTree dominators(function);
     llvm::LoopInfo loops(dominators);
     std::map<std::pair<std::string, uint32_t>, bool>

@@ -12,6 +12,7 @@
 #include "abi/cpu_runtime.h"
 #include "compiler/passes/common/loop_analyses.h"
 #include "compiler/passes/cpu/image/bind_imports.h"
+#include "compiler/passes/cpu/loops/hold_updates.h"
 #include "compiler/passes/cpu/loops/loop_cost.h"
 #include "compiler/passes/cpu/loops/loop_tags.h"
 #include "compiler/passes/cpu/loops/spread_loops.h"
@@ -43,6 +44,7 @@ bool benefits(const llvm::Loop& loop) {
   for (const llvm::BasicBlock* block : loop.blocks()) {
     if (llvm::any_of(*block, needsNewerInstruction) || llvm::any_of(*block, hasVectorMath))
       return true;
+    if (hasTag(loop, kIndependentTag) && llvm::any_of(*block, canBeHeld)) return true;
     vectorizable = vectorizable && llvm::none_of(*block, blocksVectors);
   }
   return vectorizable;
@@ -182,6 +184,10 @@ void addVectorVariants(llvm::Module& module, Context& /*context*/) {
 
 unsigned vectorBytes(const llvm::Function& function) {
   return function.getFnAttributeAsParsedInteger(kBytesAttribute);
+}
+
+bool speaksForVariants(const llvm::Function& function) {
+  return !function.getName().ends_with(".x86-64-v4");
 }
 
 bool canRunVectorMath(const llvm::Function& function) {

@@ -10,6 +10,9 @@ void addVectorVariants(llvm::Module& module, Context& context);
 // the order of iterations: they are what runs when a program asks for a single thread.
 unsigned vectorBytes(const llvm::Function& function);
 
+// The variants all fare alike, so one of them makes the remarks.
+bool speaksForVariants(const llvm::Function& function);
+
 // Whether it is a variant for machines that have NEON, or at least AVX2 and FMA.
 bool canRunVectorMath(const llvm::Function& function);
 
