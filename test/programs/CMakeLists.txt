@@ -3,10 +3,10 @@ file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DI
      *.c *.cpp *.f90 *.F90 *.f)
 set(runner bash "${PROJECT_SOURCE_DIR}/test/program.sh")
 # These also run for AArch64 each time, and the others with ./dev test -C arm -R ^arm/.
-set(arm_slice clang/library.cpp constructs/exclusion.cpp constructs/tasks.cpp cpu/atomic_sums.c cpu/block_kernels.c
-       cpu/fibers.cpp cpu/lanes.c cpu/vector_math.cpp fortran/components.f90 fortran/output.f90
-    library/printf.c mapping/host_types.cpp memory/unified_memory.c reductions/scalars.c
-    tasks/ordering.cpp)
+set(arm_slice clang/library.cpp constructs/exclusion.cpp constructs/tasks.cpp cpu/atomic_sums.c
+    cpu/block_kernels.c cpu/fibers.cpp cpu/lanes.c cpu/vector_math.cpp fortran/components.f90
+    fortran/output.f90 library/printf.c mapping/host_types.cpp memory/unified_memory.c
+    reductions/scalars.c tasks/ordering.cpp)
 foreach(program IN LISTS programs)
   set(source "${CMAKE_CURRENT_SOURCE_DIR}/${program}")
   set(name "programs/${program}")
