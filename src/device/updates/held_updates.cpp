@@ -60,7 +60,7 @@ template <typename T>
 
 // The core's copy of the variable, or null if it has none.
 template <typename T>
-[[gnu::always_inline]] T* hold(HeldUpdates& table, T* variable) {
+[[gnu::always_inline]] T* hold(HeldUpdates& table, void* variable) {
   if (table.misses_left == 0) return nullptr;
   auto address = reinterpret_cast<uint64_t>(variable);
   // The higher bits keep the rows of a matrix from sharing slots.
@@ -69,7 +69,7 @@ template <typename T>
   HeldUpdates::Slot& slot = table.slots[index];
   if (slot.address == address) [[likely]]
     return &valueIn<T>(slot.value);
-  return miss(table, index, variable);
+  return miss(table, index, static_cast<T*>(variable));
 }
 
 }  // namespace
@@ -84,7 +84,7 @@ extern "C" void __ferry_held_begin(HeldUpdates& table, uint64_t iterations) {
 // The names end in LLVM's for the types.
 #define FERRY_DEFINE(suffix, T)                                                     \
   extern "C" void* __ferry_held_copy_##suffix(HeldUpdates& table, void* variable) { \
-    return hold(table, static_cast<std::add_pointer_t<T>>(variable));               \
+    return hold<T>(table, variable);                                                \
   }                                                                                 \
   extern "C" void __ferry_held_end_##suffix(HeldUpdates& table) {                   \
     if (table.misses_left != 0) release<T>(table);                                  \
