@@ -62,7 +62,8 @@ class Parser {
       if (shieldsNextWord(word) && next_ < words_.size())
         result_.forwarded.push_back(words_[next_++]);
     }
-    if (!target_.empty() && result_.openmp) result_.host = hostNamed(target_);
+    if (!target_.empty() && (result_.openmp || abi::hostOfTriple(target_)))
+      result_.host = hostNamed(target_);
     result_.archs_given = !request_.empty();
     if (result_.sanitize && request_.empty()) request_.add("cpu");
     result_.added_archs = archsOfEnvironment();

@@ -46,6 +46,11 @@ void runPlan(Plan plan, const Session& session) {
       if (!job.valueJoinedTo("-fopenmp-version=")) job.add({"-fopenmp-version=51"});
       runWithMpiModules(std::move(job), session,
                         [&](Job attempt) { compileFortran(std::move(attempt), session); });
+    } else if (job.has("-fc1") && line.host != abi::kThisHost) {
+      fail(
+          "with -fno-openmp, Flang would give '{}' this machine's kinds, and not those of {}; "
+          "leave that flag out",
+          job.input(), abi::nameOf(line.host));
     } else {
       clang.run(std::move(job));
     }

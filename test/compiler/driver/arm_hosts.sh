@@ -115,6 +115,8 @@ prints '^faults.c:7:.*division by zero'
 succeeds ferry-cc -c scale.c
 fails ferry-fc "$arm" --offload-arch=cpu main.o scale.o -o wrong
 prints "'scale.o' was compiled for x86_64-linux-gnu, but the link is for aarch64-linux-gnu"
+fails ferry-fc "$arm" -fno-openmp -c main.f90 -o plain.o
+prints "would give 'main.f90' this machine's kinds, and not those of aarch64-linux-gnu"
 fails ferry-cc --target=riscv64-linux-gnu -c scale.c
 prints "do not run on 'riscv64-linux-gnu'; --target takes"
 
