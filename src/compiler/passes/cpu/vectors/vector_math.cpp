@@ -70,8 +70,6 @@ constexpr MathFunction kFunctions[] = {
     {"cbrt", None, Doubled},
 };
 
-bool isForArm(const llvm::Module& module) { return module.getTargetTriple().isAArch64(); }
-
 Form formFor(const MathFunction& function, const llvm::Type* type, const llvm::Module& module) {
   type = type->getScalarType();
   Form form = type->isDoubleTy()  ? function.of_double

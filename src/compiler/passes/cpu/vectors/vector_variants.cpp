@@ -113,20 +113,16 @@ llvm::Function* createWide(llvm::Function& function, llvm::StringRef processor, 
   return variant;
 }
 
-bool isForArm(const llvm::Function& function) {
-  return function.getParent()->getTargetTriple().isAArch64();
-}
-
 // The x86 processor that -march named; empty when there was none.
 llvm::StringRef chosenProcessor(const llvm::Function& function) {
-  if (isForArm(function)) return "";
+  if (isForArm(*function.getParent())) return "";
   llvm::StringRef name = function.getFnAttribute("target-cpu").getValueAsString();
   return name == "x86-64" || name == "generic" ? "" : name;
 }
 
 // By abi::VectorLevel.
 std::vector<llvm::Function*> createVariants(llvm::Function& function) {
-  if (isForArm(function)) return {createBaseline(function), createForNeon(function)};
+  if (isForArm(*function.getParent())) return {createBaseline(function), createForNeon(function)};
   llvm::StringRef chosen = chosenProcessor(function);
   if (chosen.empty())
     return {createBaseline(function), createWide(function, "x86-64-v3", 32),
@@ -191,7 +187,7 @@ bool speaksForVariants(const llvm::Function& function) {
 }
 
 bool canRunVectorMath(const llvm::Function& function) {
-  if (isForArm(function)) return vectorBytes(function) != 0;
+  if (isForArm(*function.getParent())) return vectorBytes(function) != 0;
   llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
   llvm::StringRef processor = chosenProcessor(function);
   return vectorBytes(function) >= 32 && !features.contains("-avx2") &&

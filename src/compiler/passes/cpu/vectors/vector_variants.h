@@ -4,6 +4,8 @@
 
 namespace ferry::passes::cpu {
 
+inline bool isForArm(const llvm::Module& module) { return module.getTargetTriple().isAArch64(); }
+
 void addVectorVariants(llvm::Module& module, Context& context);
 
 // The width of a variant's vector registers. It is 0 for any other function, and those must keep
