@@ -1,5 +1,5 @@
-// The list of passes on HLFIR. FERRY_TIME_PASSES=1 times each, and FERRY_DUMP_IR=DIR writes and
-// verifies the IR after each.
+// The list of passes on HLFIR. FERRY_TIME_PASSES=1 times each, and FERRY_DUMP_IR=DIR writes the
+// IR after each.
 #include "compiler/flang/fir/lowered_source.h"
 
 #include <flang/Optimizer/OpenMP/Passes.h>
