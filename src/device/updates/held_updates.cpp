@@ -36,6 +36,14 @@ T* claim(HeldUpdates& table, uint64_t index, T* variable) {
   return &(valueIn<T>(slot.value) = first);
 }
 
+// The change alone may overflow where the sum does not.
+template <typename T>
+T withChange(T found, T first, T last) {
+  if constexpr (std::is_floating_point_v<T>)
+    if (__builtin_isinf(last - first)) return 2 * (found / 2 + (last / 2 - first / 2));
+  return found + (last - first);
+}
+
 // A variable that no other thread has changed gets the very bits that updates in memory would give.
 template <typename T>
 [[gnu::noinline]] void release(HeldUpdates& table) {
@@ -47,7 +55,7 @@ template <typename T>
     T found = first, sum = last;
     while (!__atomic_compare_exchange(variable, &found, &sum, /*weak=*/false, __ATOMIC_RELAXED,
                                       __ATOMIC_RELAXED))
-      sum = found + (last - first);
+      sum = withChange(found, first, last);
   }
 }
 

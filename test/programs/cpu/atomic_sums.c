@@ -111,6 +111,18 @@ static void specialValues(void) {
   CHECK(cells[0] == INFINITY && isnan(cells[1]) && signbit(cells[2]) && cells[3] == INFINITY);
 }
 
+// One core's share adds up to more than the largest float, though the variable never does.
+static void wholeRange(void) {
+  for (int round = 0; round < 100; round++) {
+    float sum = -3e38F;
+#pragma omp target teams distribute parallel for map(sum)
+    for (int i = 0; i < N; i++)
+#pragma omp atomic
+      sum += i < 2 ? 2.5e38F : i == N - 1 ? 1e38F : 0;
+    CHECK(sum > 2.9e38F && sum < 3.1e38F);
+  }
+}
+
 int main(void) {
   check_offloading();
   for (int n = 1; n <= N; n *= 7)
@@ -119,4 +131,5 @@ int main(void) {
   ownUpdatesAreSeen();
   withMath();
   specialValues();
+  wholeRange();
 }
