@@ -318,6 +318,9 @@ void Planner::attachDescriptor(const Clause& clause, Plan& plan) {
   bool is_copied = clause.has(kWithHolder) && isFresh(*holder);
   if (!pointee && (is_copied || (clause.has(kIfPresent) && !table_.isAttached(clause.base))))
     return;
+  // The host has given it no target so far, and device code may have.
+  if (holder->origin == Origin::Declared && clause.begin == 0 && !table_.isAttached(clause.base))
+    return;
 
   Address data = pointee ? pointee->translate(hostBase(clause)) : hostBase(clause);
   Copy rest = copyOf(*holder, clause.base + sizeof data, clause.bytes - sizeof data, clause.name);

@@ -56,13 +56,18 @@ void findDeclaredVariables(Unit& unit, std::span<const std::filesystem::path> mo
     if (name.modules.size() != 1 || !name.procs.empty()) continue;
     auto [known, is_new] = marks.try_emplace(name.modules.front());
     if (is_new) known->second = marksIn(textOfModule(known->first, module_folders));
-    // An ordinary map finds the one, and only the other needs Flang to know.
-    if (known->second.contains(std::string(kEnterMark) + name.name))
+    auto tell_flang = [&](omp::DeclareTargetCaptureClause clause) {
+      cast<omp::DeclareTargetInterface>(*global).setDeclareTarget(omp::DeclareTargetDeviceType::any,
+                                                                  clause, /*automap=*/false);
+    };
+    if (known->second.contains(std::string(kLinkMark) + name.name))
+      tell_flang(omp::DeclareTargetCaptureClause::link);
+    if (!known->second.contains(std::string(kEnterMark) + name.name)) continue;
+    // An ordinary map finds the device's copy of data, but gives a kernel a descriptor of its own.
+    if (isDescriptor(global.getType()))
+      tell_flang(omp::DeclareTargetCaptureClause::enter);
+    else
       global->setAttr(kDeclaredElsewhere, mlir::UnitAttr::get(global.getContext()));
-    else if (known->second.contains(std::string(kLinkMark) + name.name))
-      cast<omp::DeclareTargetInterface>(*global).setDeclareTarget(
-          omp::DeclareTargetDeviceType::any, omp::DeclareTargetCaptureClause::link,
-          /*automap=*/false);
   }
   mapDeclaredScalars(unit);
 }
