@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::string_view kEntryPoints =
     "__ferry_await_turn __ferry_begin_combine __ferry_device_function __ferry_end_combine "
-    "__ferry_finish_ordered_share "
+    "__ferry_finish_ordered_share __ferry_host_address "
     "__ferry_fork_parallel __ferry_fork_teams __ferry_large_local __ferry_spread_parallel "
     "__ferry_spread_teams "
     "__ferry_barrier_skipped __ferry_exit __ferry_poll __ferry_post_fortran "

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "abi/kernel_name.h"
+#include "compiler/codegen/callable_functions.h"
 #include "compiler/codegen/code_cache.h"
 #include "compiler/codegen/diagnostics.h"
 #include "compiler/codegen/emit.h"
@@ -71,10 +72,11 @@ LinkedImage shareWithLibraries(llvm::Module& module, const DeviceProgram& progra
   LinkedImage linked;
   if (program.output == Output::Library) {
     exposeIndirectVariables(module, context);
-    lendCode(module, linked);
+    lendCode(module, context.arch(), linked);
   }
   llvm::StringSet<> defined_twice = borrowCode(module, program.lenders, context, linked);
   exposeIndirectVariables(module, context);
+  if (context.arch().isGpu()) numberCallable(module);
   linked.variables = pointToSharedVariables(module, [&](const llvm::GlobalVariable& variable) {
     return open.contains(variable.getName()) || defined_twice.contains(variable.getName());
   });

@@ -4,22 +4,21 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "abi/kernel_name.h"
+#include "compiler/codegen/callable_functions.h"
 #include "compiler/codegen/shared_variables.h"
 #include "compiler/passes/common/host_symbols.h"
 #include "compiler/passes/common/offload_info.h"
+#include "compiler/passes/fortran/type_descriptions.h"
 
 namespace ferry::codegen {
 namespace {
 
 constexpr llvm::StringLiteral kOffloadInfo = "omp_offload.info";
-// An attribute of a lent variable.
-constexpr llvm::StringLiteral kHoldsCode = "ferry-holds-code";
 
 std::string bitcodeOf(const llvm::Module& module) {
   std::string bytes;
@@ -43,26 +42,6 @@ Symbols lentSymbols(llvm::Module& library) {
   for (const std::string& holder : passes::indirectFunctionHolders(library))
     offered.push_back(library.getNamedValue(holder));
   return reachableFrom(offered, holdsState);
-}
-
-// Marks the variables that start out with the address of one of the library's functions, or that a
-// constructor may give a table of virtual functions.
-void markHoldersOfCode(llvm::Module& library) {
-  auto is_function = [](const llvm::GlobalValue& symbol) {
-    return llvm::isa<llvm::Function>(symbol);
-  };
-  for (llvm::GlobalVariable& variable : library.globals())
-    if (holdsState(variable) &&
-        llvm::any_of(reachableFrom(&variable, is_function), llvm::IsaPred<llvm::Function>))
-      variable.addAttribute(kHoldsCode);
-  for (llvm::Function& function : library) {
-    if (!function.getName().starts_with("__cxx_global_var_init")) continue;
-    Symbols touched = reachableFrom(&function, holdsState);
-    if (llvm::none_of(touched, [](auto* symbol) { return symbol->getName().starts_with("_ZTV"); }))
-      continue;
-    for (llvm::GlobalValue* symbol : touched)
-      if (holdsState(*symbol)) llvm::cast<llvm::GlobalVariable>(symbol)->addAttribute(kHoldsCode);
-  }
 }
 
 void dropUnusedDeclarations(llvm::Module& module) {
@@ -93,32 +72,6 @@ std::unique_ptr<llvm::Module> extract(llvm::Module& library, const Symbols& lent
   return code;
 }
 
-bool callsThroughPointer(const llvm::GlobalValue* symbol) {
-  const auto* function = llvm::dyn_cast<llvm::Function>(symbol);
-  return function && llvm::any_of(llvm::instructions(*function), [](const auto& instruction) {
-           const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-           return call && call->isIndirectCall();
-         });
-}
-
-// On a GPU, a function expects the registers and the shared memory of its own image's kernels.
-void refuseForeignCalls(llvm::Module& module, const passes::Context& context) {
-  Symbols live = liveSymbols(module);
-  if (llvm::none_of(live, callsThroughPointer)) return;
-  for (llvm::GlobalValue* symbol : live) {
-    auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(symbol);
-    if (!variable || !variable->hasAttribute(kLentBy) || !variable->hasAttribute(kHoldsCode))
-      continue;
-    auto user = llvm::find_if(variable->users(), llvm::IsaPred<llvm::Instruction>);
-    failAt(
-        user == variable->user_end() ? SourceLocation()
-                                     : passes::locationOf(*llvm::cast<llvm::Instruction>(*user)),
-        "the variable '{}' of a shared library holds the address of a function, which on {} only "
-        "that library's kernels can call; make it const, or link that code statically",
-        llvm::demangle(variable->getAttribute(kLentAs).getValueAsString()), context.arch().name());
-  }
-}
-
 class Borrower {
  public:
   Borrower(llvm::Module& module, std::span<const Lender> lenders, passes::Context& context)
@@ -141,6 +94,10 @@ class Borrower {
       }
       for (const std::string& holder : passes::indirectFunctionHolders(*code))
         indirect_functions_.emplace_back(holder, &lender);
+      for (const std::string& holder : passes::descriptionHolders(*code))
+        descriptions_.emplace_back(holder, &lender);
+      if (lender.serves && code->getNamedValue(callableOf(lender)))
+        with_callable_.push_back(&lender);
     }
   }
 
@@ -161,26 +118,49 @@ class Borrower {
   std::set<uint64_t> used;
 
  private:
+  using Holders = std::vector<std::pair<std::string, const Lender*>>;
+
   std::unique_ptr<llvm::Module> open(const Lender& lender) const {
     auto code =
         llvm::getLazyBitcodeModule({lender.bitcode, lender.file.native()}, module_.getContext());
     if (!code)
       fail("the device code in '{}' is corrupt ({}); link it again", lender.file.string(),
            llvm::toString(code.takeError()));
+    if (llvm::GlobalValue* callable = (*code)->getNamedValue(kCallable))
+      callable->setName(callableOf(lender));
     return std::move(*code);
+  }
+
+  static std::string callableOf(const Lender& lender) {
+    return fmt::format("{}.{:x}", kCallable.str(), lender.fingerprint);
+  }
+
+  void want(Holders& holders) {
+    for (const auto& [holder, lender] : std::exchange(holders, {})) {
+      if (!lender->serves || module_.getNamedValue(holder)) continue;
+      providers_[holder] = lender;
+      declare(holder);
+      passes::listIndirectFunction(module_, holder);
+    }
+  }
+
+  // A pointer from the host may name any indirect function, and one from another binary's kernel
+  // any whose address that takes.
+  void wantTargetsOfPointers() {
+    want(indirect_functions_);
+    for (const Lender* lender : std::exchange(with_callable_, {})) {
+      providers_[callableOf(*lender)] = lender;
+      declare(callableOf(*lender));
+    }
   }
 
   // Null once nothing that a kernel can reach is to be had.
   const Lender* nextLender() {
-    Symbols live = liveSymbols(module_);
-    // A pointer from the host may name any indirect function.
-    if (!indirect_functions_.empty() && llvm::any_of(live, callsThroughPointer))
-      for (const auto& [holder, lender] : std::exchange(indirect_functions_, {})) {
-        if (!lender->serves || module_.getNamedValue(holder)) continue;
-        providers_[holder] = lender;
-        live.insert(declare(holder));
-        passes::listIndirectFunction(module_, holder);
-      }
+    Symbols live = neededSymbols(module_);
+    if (llvm::any_of(live, callsThroughPointer)) wantTargetsOfPointers();
+    // A polymorphic value may have any type.
+    if (llvm::any_of(live, passes::asksForDescription)) want(descriptions_);
+    live = neededSymbols(module_);
     const Lender* next = nullptr;
     for (llvm::GlobalValue* symbol : live) {
       const Lender* lender = providers_.lookup(symbol->getName());
@@ -226,7 +206,8 @@ class Borrower {
   llvm::Module& module_;
   passes::Context& context_;
   llvm::StringMap<const Lender*> providers_;  // of what the module does not define
-  std::vector<std::pair<std::string, const Lender*>> indirect_functions_;
+  Holders indirect_functions_, descriptions_;
+  std::vector<const Lender*> with_callable_;
 };
 
 }  // namespace
@@ -237,14 +218,22 @@ void nameLocalVariables(llvm::Module& input, size_t index) {
       variable.setName(fmt::format("{}.{}", variable.getName().str(), index));
 }
 
-void lendCode(llvm::Module& library, LinkedImage& linked) {
-  markHoldersOfCode(library);
+void lendCode(llvm::Module& library, const abi::Arch& arch, LinkedImage& linked) {
+  if (arch.isGpu()) offerCallable(library, lentSymbols(library));
   Symbols lent = lentSymbols(library);
   std::unique_ptr<llvm::Module> code = extract(library, lent);
-  linked.lent_code = bitcodeOf(*code);
   // Code that has only moved to other lines is the same code.
-  llvm::StripDebugInfo(*code);
-  linked.fingerprint = llvm::xxh3_64bits(bitcodeOf(*code));
+  std::unique_ptr<llvm::Module> bare = llvm::CloneModule(*code);
+  llvm::StripDebugInfo(*bare);
+  linked.fingerprint = llvm::xxh3_64bits(bitcodeOf(*bare));
+  if (arch.isGpu()) {
+    // One GPU may run the library's image for sm_90 beside the program's for sm_80.
+    for (llvm::Function& function : *bare) function.setAttributes({});
+    uint64_t origin = llvm::xxh3_64bits(bitcodeOf(*bare));
+    markOrigin(library, origin);
+    markOrigin(*code, origin);
+  }
+  linked.lent_code = bitcodeOf(*code);
   for (llvm::GlobalValue* symbol : lent)
     if (holdsState(*symbol)) exportVariable(llvm::cast<llvm::GlobalVariable>(*symbol));
 }
@@ -254,7 +243,6 @@ llvm::StringSet<> borrowCode(llvm::Module& module, std::span<const Lender> lende
   if (lenders.empty()) return {};
   Borrower borrower(module, lenders, context);
   borrower.borrowAll();
-  if (context.arch().isGpu()) refuseForeignCalls(module, context);
   linked.lenders = std::move(borrower.used);
   return std::move(borrower.defined_twice);
 }

@@ -15,7 +15,7 @@ void nameLocalVariables(llvm::Module& input, size_t index);
 
 // Fills in the code that a library lends and its fingerprint, and has the library's own image keep
 // the variables that this code uses.
-void lendCode(llvm::Module& library, LinkedImage& linked);
+void lendCode(llvm::Module& library, const abi::Arch& arch, LinkedImage& linked);
 
 // Links in what the module lacks and the lenders have, and lists those that it took from. Returns
 // the names of the module's own variables that a lender defines too.

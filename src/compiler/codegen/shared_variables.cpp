@@ -169,8 +169,10 @@ Symbols liveSymbols(llvm::Module& module) {
     if (isBookkeeping(symbol) && !symbol.hasLocalLinkage()) roots.push_back(&symbol);
   for (const std::string& name : passes::declareTargetVariables(module))
     if (llvm::GlobalValue* variable = module.getNamedValue(name);
-        variable && (!variable->isDeclaration() || isBookkeeping(*variable)))
+        variable && !variable->isDeclaration())
       roots.push_back(variable);
+  for (const std::string& name : passes::indirectFunctionHolders(module))
+    roots.push_back(module.getNamedValue(name));
   return reachableFrom(roots, [](const llvm::GlobalValue&) { return false; });
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A device procedure finds the dynamic type of a mapped component, even one that extends a type in a
-# file that it never saw, and that a third file with no directive allocated.
+# file that it never saw, and that a third file with no directive allocated. They may be a library's.
 # shellcheck source=test/common.sh
 source "$(dirname "$0")/../../common.sh"
 
@@ -75,8 +75,16 @@ call measure(h, results)
 print '(4i2)', results
 end
 EOF
-succeeds ferry-fc -O2 --offload-arch=cpu,sim,gfx942 shapes.f90 frames.f90 make.f90 main.f90
-for device in cpu sim:h100 sim:mi300x; do
-  FERRY_DEVICES=$device OMP_TARGET_OFFLOAD=mandatory succeeds ./a.out
-  prints '^ 5 3 3 1$'
-done
+finds_the_types() {
+  for device in cpu sim:h100 sim:mi300x; do
+    FERRY_DEVICES=$device OMP_TARGET_OFFLOAD=mandatory LD_LIBRARY_PATH=. succeeds ./a.out
+    prints '^ 5 3 3 1$'
+  done
+}
+build=(ferry-fc -O2 '--offload-arch=cpu,sim,gfx942')
+succeeds "${build[@]}" shapes.f90 frames.f90 make.f90 main.f90
+finds_the_types
+
+succeeds "${build[@]}" -fPIC -shared shapes.f90 frames.f90 make.f90 -o libshapes.so
+succeeds "${build[@]}" main.f90 -L. -lshapes
+finds_the_types

@@ -112,8 +112,6 @@ int main() {
   return ticket != 1;
 }
 EOF
-ferry-c++ --offload-arch=cpu,sm_90 "${shared[@]}" hook.cpp -lbase -o libhook.so
-fails ferry-c++ --offload-arch=sm_90 caller.cpp -L. -lhook
-prints "caller.cpp:6:.*'hook' of a shared library holds the address of a function"
-ferry-c++ --offload-arch=cpu caller.cpp -L. -lhook
-succeeds ./a.out
+ferry-c++ "$everywhere" "${shared[@]}" hook.cpp -lbase -o libhook.so
+ferry-c++ "$everywhere" caller.cpp -L. -lhook
+right_on_every_device ./a.out

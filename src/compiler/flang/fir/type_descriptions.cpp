@@ -3,7 +3,8 @@
 //
 // Where the type is known, code that hands the descriptor to Fortran's runtime names the device's
 // description instead. For a polymorphic value, whatever asks for its type first looks up the
-// device's: see passes/fortran/type_descriptions.cpp.
+// device's: see passes/fortran/type_descriptions.cpp. A polymorphic pointer that may outlast the
+// kernel gets the host's, since the host or another binary's kernel may be the next to ask.
 #include "compiler/passes/fortran/type_descriptions.h"
 #include "abi/fortran_descriptor.h"
 #include "compiler/flang/fir/constructs.h"
@@ -40,6 +41,24 @@ void useOwnDescription(mlir::OpOperand& use, Unit& unit) {
     use.set(builder.make<fir::ReboxOp>(plain_box, value, Value(), Value()));
 }
 
+void translateDescription(Builder& builder, Value descriptor, llvm::StringRef question,
+                          Unit& unit) {
+  Value word = descriptionIn(builder, descriptor);
+  Value given = builder.convert(loadWord(builder, word), builder.bytePointer());
+  Value answer = builder.call(unit, question.str(), {given}, builder.bytePointer()).getResult(0);
+  storeWord(builder, builder.convert(answer, builder.getI64Type()), word);
+}
+
+void useHostDescription(Value pointer, Operation* assignment, Unit& unit) {
+  auto box = dyn_cast<fir::ClassType>(fir::unwrapRefType(pointer.getType()));
+  auto variable = pointer.getDefiningOp<hlfir::DeclareOp>();
+  if (!box || !box.isPointer() || box.isAssumedRank() ||
+      isResultOf<fir::AllocaOp>(variable ? variable.getMemref() : pointer))
+    return;
+  Builder builder(assignment->getNextNode());
+  translateDescription(builder, pointer, passes::kHostDescription, unit);
+}
+
 void lookUpOwnDescription(mlir::OpOperand& use, Unit& unit) {
   Value value = use.get();
   auto box = dyn_cast<fir::ClassType>(value.getType());
@@ -50,11 +69,7 @@ void lookUpOwnDescription(mlir::OpOperand& use, Unit& unit) {
   Builder builder(use.getOwner());
   Value copy = builder.local(box);
   builder.store(value, copy);
-  Value word = descriptionIn(builder, copy);
-  Value given = builder.convert(loadWord(builder, word), builder.bytePointer());
-  Value own = builder.call(unit, passes::kOwnDescription.str(), {given}, builder.bytePointer())
-                  .getResult(0);
-  storeWord(builder, builder.convert(own, builder.getI64Type()), word);
+  translateDescription(builder, copy, passes::kOwnDescription, unit);
   use.set(builder.load(copy));
 }
 
@@ -66,10 +81,14 @@ void useOwnTypeDescriptions(Unit& unit) {
       for (mlir::OpOperand& use : op->getOpOperands()) useOwnDescription(use, unit);
     if (isa<fir::SelectTypeOp, fir::DispatchOp>(op))
       lookUpOwnDescription(op->getOpOperand(0), unit);
+    if (auto store = dyn_cast<fir::StoreOp>(op)) useHostDescription(store.getMemref(), op, unit);
     auto call = dyn_cast<fir::CallOp>(op);
     llvm::StringRef callee =
         call && call.getCallee() ? call.getCallee()->getRootReference().getValue() : "";
     if (!callee.starts_with("_FortranA")) continue;
+    if (callee == "_FortranAPointerAssociate")
+      if (auto conversion = call.getArgs()[0].getDefiningOp<fir::ConvertOp>())
+        useHostDescription(conversion.getValue(), op, unit);
     for (Value argument : call.getArgs())
       if (auto conversion = argument.getDefiningOp<fir::ConvertOp>()) {
         useOwnDescription(conversion.getValueMutable(), unit);

@@ -6,51 +6,52 @@
 #include "compiler/passes/fortran/type_descriptions.h"
 
 #include "abi/device_services.h"
-#include "abi/offload.h"
+#include "compiler/passes/common/offload_info.h"
 #include "compiler/passes/common/runtime_calls.h"
 
 namespace ferry::passes {
 namespace {
 
-void listAsIndirect(llvm::GlobalVariable& holder) {
-  llvm::IRBuilder<> builder(holder.getContext());
-  auto number = [&](uint32_t value) {
-    return llvm::ConstantAsMetadata::get(builder.getInt32(value));
-  };
-  holder.getParent()
-      ->getOrInsertNamedMetadata("omp_offload.info")
-      ->addOperand(
-          llvm::MDNode::get(holder.getContext(),
-                            {number(1), llvm::MDString::get(holder.getContext(), holder.getName()),
-                             number(abi::OffloadEntry::kIndirect), number(0)}));
+void lowerQuestion(llvm::CallInst& call, const char* search, bool has_types, Context& context) {
+  llvm::IRBuilder<> builder(&call);
+  llvm::Value* answer = call.getArgOperand(0);
+  if (has_types) {
+    std::vector<llvm::Value*> arguments = {answer};
+    if (!context.arch().isGpu())
+      arguments.insert(arguments.begin(),
+                       call.getModule()->getOrInsertGlobal(
+                           abi::kIndirectFunctionsSymbol,
+                           llvm::StructType::get(builder.getPtrTy(), builder.getInt64Ty())));
+    answer = callRuntime(builder, search, builder.getPtrTy(), arguments);
+  }
+  call.replaceAllUsesWith(answer);
+  call.eraseFromParent();
 }
 
 }  // namespace
 
+bool asksForDescription(const llvm::GlobalValue* symbol) {
+  return symbol->getName() == kOwnDescription || symbol->getName() == kHostDescription;
+}
+
+std::vector<std::string> descriptionHolders(const llvm::Module& module) {
+  std::vector<std::string> names;
+  for (const llvm::GlobalVariable& variable : module.globals())
+    if (variable.getName().ends_with(kDescriptionHolderSuffix))
+      names.push_back(variable.getName().str());
+  return names;
+}
+
 void findTypeDescriptions(llvm::Module& module, Context& context) {
-  std::vector<llvm::CallInst*> calls = runtimeCalls(module, kOwnDescription);
-  if (calls.empty()) return;
-  bool has_types = false;
-  for (llvm::GlobalVariable& variable : module.globals()) {
-    if (!variable.getName().ends_with(kDescriptionHolderSuffix)) continue;
-    listAsIndirect(variable);
-    has_types = true;
-  }
-  for (llvm::CallInst* call : calls) {
-    llvm::IRBuilder<> builder(call);
-    llvm::Value* own = call->getArgOperand(0);
-    if (has_types) {
-      std::vector<llvm::Value*> arguments = {own};
-      if (!context.arch().isGpu())
-        arguments.insert(arguments.begin(),
-                         module.getOrInsertGlobal(
-                             abi::kIndirectFunctionsSymbol,
-                             llvm::StructType::get(builder.getPtrTy(), builder.getInt64Ty())));
-      own = callRuntime(builder, "__ferry_device_function", builder.getPtrTy(), arguments);
-    }
-    call->replaceAllUsesWith(own);
-    call->eraseFromParent();
-  }
+  std::vector<llvm::CallInst*> for_own = runtimeCalls(module, kOwnDescription),
+                               for_host = runtimeCalls(module, kHostDescription);
+  if (for_own.empty() && for_host.empty()) return;
+  std::vector<std::string> holders = descriptionHolders(module);
+  for (const std::string& holder : holders) listIndirectFunction(module, holder);
+  for (llvm::CallInst* call : for_own)
+    lowerQuestion(*call, "__ferry_device_function", !holders.empty(), context);
+  for (llvm::CallInst* call : for_host)
+    lowerQuestion(*call, "__ferry_host_address", !holders.empty(), context);
 }
 
 }  // namespace ferry::passes

@@ -6,6 +6,7 @@
 #include "compiler/passes/gpu/libraries/link_libraries.h"
 #include "compiler/passes/gpu/libraries/link_math.h"
 #include "compiler/passes/gpu/libraries/lower_library_calls.h"
+#include "compiler/passes/gpu/libraries/number_functions.h"
 #include "compiler/passes/gpu/locks/serialize_locks.h"
 #include "compiler/passes/gpu/memory/avoid_heap.h"
 #include "compiler/passes/gpu/memory/construct_variables.h"
@@ -73,6 +74,7 @@ Passes gpuPartPasses(const Options& /*options*/) {
       {"optimize", optimizeAndAvoidHeap},
       {"guard-stack-atomics", guardStackAtomics},
       {"tune-kernels", tuneKernels},
+      {"number-functions", numberFunctions},
       {"define-host-variables", defineHostVariables},
       {"check-gpu-support", checkGpuSupport},
   };

@@ -45,19 +45,24 @@ void checkConstructs(llvm::Module& module, Context& context) {
 
 }  // namespace
 
+bool isMissingOnGpu(const llvm::GlobalValue& symbol, const Context& context) {
+  if (!symbol.isDeclaration()) return false;
+  const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
+  if (!function)
+    return symbol.getAddressSpace() != kSharedAddressSpace &&  // sized at launch
+           !llvm::cast<llvm::GlobalVariable>(symbol).hasAttribute(kDefinedInFirstPart);
+  if (function->isIntrinsic()) return false;
+  // NVIDIA's code generator answers libdevice's questions itself.
+  return context.arch().simulated ? !asLibmFunction(*function)
+                                  : !function->getName().starts_with("__nvvm_reflect");
+}
+
 void checkGpuSupport(llvm::Module& module, Context& context) {
   for (llvm::Function& function : module) checkPrecision(function, context);
   checkConstructs(module, context);
   context.throwErrors();
-  checkUndefined(module, context, [&](const llvm::GlobalValue& symbol) {
-    const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
-    if (!function)
-      return symbol.getAddressSpace() == kSharedAddressSpace ||  // sized at launch
-             llvm::cast<llvm::GlobalVariable>(symbol).hasAttribute(kDefinedInFirstPart);
-    // NVIDIA's code generator answers libdevice's questions itself.
-    return context.arch().simulated ? asLibmFunction(*function).has_value()
-                                    : function->getName().starts_with("__nvvm_reflect");
-  });
+  checkUndefined(module, context,
+                 [&](const llvm::GlobalValue& symbol) { return !isMissingOnGpu(symbol, context); });
 }
 
 }  // namespace ferry::passes

@@ -63,6 +63,12 @@ uint64_t deviceFunction(const abi::IndirectTable* table, uint64_t pointer) {
   return found != functions.end() && found->host == pointer ? found->device : pointer;
 }
 
+uint64_t hostAddress(const abi::IndirectTable* table, uint64_t pointer) {
+  std::span functions(table->functions, table->count);
+  auto found = std::ranges::find(functions, pointer, &abi::IndirectFunction::device);
+  return found != functions.end() ? found->host : pointer;
+}
+
 }  // namespace
 
 EntryPoints queryEntryPoints() {
@@ -102,6 +108,7 @@ EntryPoints queryEntryPoints() {
        +[]() -> int32_t { return currentThread().task->parent != nullptr; }},
       {"omp_get_max_task_priority", +[] { return settings().max_task_priority; }},
       {"__ferry_device_function", deviceFunction},
+      {"__ferry_host_address", hostAddress},
       {"omp_get_wtime", wallTime},
       {"omp_get_wtick", +[] { return 1e-6; }},
   };
