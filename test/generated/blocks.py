@@ -59,6 +59,13 @@ class Kernel:
         return pick([simple, simple, f"{simple} && b & 2", f"c & 1 || {simple}", "d & 4",
                      f"t / 8 < {self.uniform()} && {simple}"])
 
+    def for_few_threads(self) -> str:
+        pick = self.dice.choice
+        step = f"(2 * {self.counters[-1]} + !{self.counters[-1]})" if self.counters else "6"
+        test = pick([f"t % {step} == 0", f"(t + 1) % {step} == 0", f"t * {step} < size",
+                     f"t % {step} != 1", "(t & 3) == 2", "t * t % 5 == 1", "t * t == 9"])
+        return f"BARRIER; if ({test}) {{ {self.own_statement(1)} }} BARRIER;"
+
     def own_statement(self, depth: int) -> str:
         pick, value = self.dice.choice, self.value()
         if depth > 0 and self.dice.random() < 0.5:
@@ -90,12 +97,13 @@ class Kernel:
         body += f" {leave}\n{self.statements(depth - 1)}"
         self.counters.pop()
         return self.dice.choice([f"for (int {i} = 0; {i} < n % 4; {i}++) {{\n{body} }}",
-                                 f"for (int {i} = size / 4; {i}; {i} /= 2) {{\n{body} }}"])
+                                 f"for (int {i} = size / 4; {i}; {i} /= 2) {{\n{body} }}",
+                                 f"for (int {i} = 1; {i} < size; {i} *= 4) {{\n{body} }}"])
 
     def statement(self, depth: int) -> str:
         pick, kind = self.dice.choice, self.dice.randrange(8 if depth > 0 else 5)
         if kind < 3:
-            return self.own_statement(2)
+            return self.own_statement(2) if self.dice.random() < 0.7 else self.for_few_threads()
         if kind == 3:
             return pick([f"{pick(VARIABLES)} = exchange(shared, {self.value(1)}, d);",
                          "BARRIER; c += tile[size - 1 - t] + tile[0]; BARRIER;",

@@ -34,6 +34,46 @@ static void a_tree_reduction(int width) {
   }
 }
 
+// Each step of these has other threads, whose numbers are known when the kernel is built.
+static void trees_of_a_fixed_size(void) {
+#pragma omp target teams num_teams(kTeams) thread_limit(kWidth) map(to : in) map(from : out)
+  {
+    int spaced[kWidth], packed[kWidth], scan[kWidth];
+#pragma omp parallel num_threads(kWidth)
+    {
+      int t = omp_get_thread_num(), i = omp_get_team_num() * kWidth + t;
+      spaced[t] = packed[t] = scan[t] = in[i];
+      for (int step = 1; step < kWidth; step *= 2) {
+#pragma omp barrier
+        if ((t + 1) % (2 * step) == 0) spaced[t] += spaced[t - step];
+      }
+      for (int step = 1; step < kWidth; step *= 2) {
+#pragma omp barrier
+        int at = 2 * step * t;
+        if (at < kWidth) packed[at] += packed[at + step];
+      }
+      for (int step = 1; step < kWidth; step *= 2) {
+        int before = t >= step ? scan[t - step] : 0;
+#pragma omp barrier
+        scan[t] += before;
+#pragma omp barrier
+      }
+      out[i] = scan[t] + spaced[kWidth - 1] - packed[0];
+#pragma omp barrier
+      if (t % 16 == 3) out[i] += 1000;
+#pragma omp barrier
+      if (t * t % 7 == 2) out[i] += 2000;
+#pragma omp barrier
+      if (t * t == 49) out[i] += 4000;
+    }
+  }
+  for (int i = 0, sum = 0; i < kAll; i++) {
+    int t = i % kWidth;
+    sum = (t == 0 ? 0 : sum) + in[i];
+    CHECK(out[i] == sum + 1000 * (t % 16 == 3) + 2000 * (t * t % 7 == 2) + 4000 * (t == 7));
+  }
+}
+
 static void only_some_threads_pass_a_test(int n, int first) {
   for (int i = 0; i < kAll; i++) out[i] = 0;
 #pragma omp target teams num_teams(kTeams) thread_limit(kWidth) map(tofrom : out)
@@ -207,6 +247,7 @@ int main(void) {
   a_tree_reduction(kWidth), a_tree_reduction(8), a_tree_reduction(1);
   only_some_threads_pass_a_test(kAll - 9, 5), only_some_threads_pass_a_test(70, -2);
   only_some_threads_pass_a_test(-1, 1000);
+  trees_of_a_fixed_size();
   a_product_of_tiles();
   threads_keep_their_own_values(0), threads_keep_their_own_values(9);
   barriers_in_loops_that_only_seem_to_differ(3 * kWidth);

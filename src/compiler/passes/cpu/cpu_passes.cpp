@@ -8,6 +8,8 @@
 #include "compiler/passes/common/simd_promises.h"
 #include "compiler/passes/cpu/blocks/block_kernels.h"
 #include "compiler/passes/cpu/blocks/captures_by_value.h"
+#include "compiler/passes/cpu/blocks/sparse_threads.h"
+#include "compiler/passes/cpu/blocks/tree_steps.h"
 #include "compiler/passes/cpu/image/bind_imports.h"
 #include "compiler/passes/cpu/image/catch_crashes.h"
 #include "compiler/passes/cpu/image/large_locals.h"
@@ -121,8 +123,10 @@ Passes cpuPartPasses(const Options& options) {
                    last});
   return joined(
       {{
+           {"tree-steps", cpu::unrollTreeSteps},
            {"uncollapse", cpu::uncollapseLoops},
            {"simplify", simplifyFully},
+           {"sparse-threads", cpu::skipIdleThreads},
            {"retry-loops", replaceRetryLoops},
            {"simd-promises", withdrawFalseSimdPromises},
            {"vector-variants", cpu::addVectorVariants},

@@ -231,11 +231,11 @@ std::string widenIndependentLoop(const LanePlan& plan, unsigned vector_bytes) {
   return innermost && !plan.repeatsAny() ? widenInnermostLoop(plan, vector_bytes) : "";
 }
 
-// A row of threads may be unrolled from here on. A whole team would make the code far longer.
+// It may be unrolled from here on. Few vectors a trip keep a whole team's loop short.
 void allowUnrolling(llvm::Loop& loop, LoopAnalyses& analyses) {
   constexpr unsigned kLongestRow = 32;
   if (analyses.evolution.getSmallConstantTripCount(&loop) > kLongestRow)
-    return llvm::addStringMetadataToLoop(&loop, "llvm.loop.interleave.count", 2);
+    llvm::addStringMetadataToLoop(&loop, "llvm.loop.interleave.count", 2);
   loop.setLoopID(llvm::makePostTransformationMetadata(loop.getHeader()->getContext(),
                                                       loop.getLoopID(), {kNoUnrollingTag}, {}));
 }

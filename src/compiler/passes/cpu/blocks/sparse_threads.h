@@ -1,0 +1,9 @@
+#pragma once
+
+#include "compiler/passes/context.h"
+
+namespace ferry::passes::cpu {
+
+void skipIdleThreads(llvm::Module& module, Context& context);
+
+}  // namespace ferry::passes::cpu
