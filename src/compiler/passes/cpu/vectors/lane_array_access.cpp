@@ -17,31 +17,33 @@ llvm::AllocaInst* LaneBody::copyOf(llvm::AllocaInst& array) {
 }
 
 // In bytes of the original array: one for all lanes if the access is consecutive, else a vector.
-llvm::Value* LaneBody::offsetOf(llvm::Instruction& access) {
+// It is the sum of the two, and the second is constant.
+std::pair<llvm::Value*, llvm::Value*> LaneBody::offsetOf(llvm::Instruction& access) {
   bool shared = plan_.isConsecutive(access);
   llvm::Type* type = shared ? builder_.getInt64Ty() : widen(builder_.getInt32Ty());
   auto constant = [&](const llvm::APInt& value) {
     return llvm::ConstantInt::get(type, value.trunc(type->getScalarSizeInBits()));
   };
   llvm::Value* offset = llvm::Constant::getNullValue(type);
+  llvm::APInt fixed(64, 0);
   for (auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(getLoadStorePointerOperand(&access));
        step; step = llvm::dyn_cast<llvm::GetElementPtrInst>(step->getPointerOperand())) {
     llvm::SmallMapVector<llvm::Value*, llvm::APInt, 4> scales;
-    llvm::APInt fixed(64, 0);
     step->collectOffset(access.getDataLayout(), 64, scales, fixed);
-    offset = builder_.CreateAdd(offset, constant(fixed));
     for (const auto& [index, scale] : scales) {
       llvm::Value* own = builder_.CreateSExtOrTrunc(shared ? scalar(index) : vector(index), type);
       offset = builder_.CreateAdd(offset, builder_.CreateMul(own, constant(scale)));
     }
   }
-  return offset;
+  return {offset, constant(fixed)};
 }
 
 void LaneBody::emitArrayAccess(llvm::Instruction& access, llvm::Value* mask) {
   llvm::Type *element = llvm::getLoadStoreType(&access), *type = widen(element);
   llvm::Align alignment = llvm::getLoadStoreAlignment(&access);
-  llvm::Value *copy = copyOf(*plan_.arrays().arrayOf(access)), *offset = offsetOf(access);
+  auto [varying, fixed] = offsetOf(access);
+  llvm::Value *copy = copyOf(*plan_.arrays().arrayOf(access)),
+              *offset = builder_.CreateAdd(varying, fixed);
   llvm::Value* stored = llvm::isa<llvm::StoreInst>(access) ? vector(access.getOperand(0)) : nullptr;
   auto address_at = [&](llvm::Value* bytes) {
     return builder_.CreatePtrAdd(
@@ -63,8 +65,9 @@ void LaneBody::emitArrayAccess(llvm::Instruction& access, llvm::Value* mask) {
   } else if (unsigned elements = plan_.arrays().elementsToPickFrom(access)) {
     uint64_t size = access.getDataLayout().getTypeAllocSize(element).getFixedValue();
     for (uint64_t bytes = 0; bytes < elements * size; bytes += size) {
-      llvm::Value* here =
-          builder_.CreateICmpEQ(offset, llvm::ConstantInt::get(offset->getType(), bytes));
+      // With Fortran's lower bound on the constant side, a test of a chosen subscript folds away.
+      llvm::Value* here = builder_.CreateICmpEQ(
+          varying, builder_.CreateSub(llvm::ConstantInt::get(offset->getType(), bytes), fixed));
       if (mask) here = builder_.CreateLogicalAnd(mask, here);
       llvm::Value* old = access_vector(builder_.getInt64(bytes), here);
       loaded = loaded ? builder_.CreateSelect(here, old, loaded) : old;

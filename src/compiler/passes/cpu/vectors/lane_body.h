@@ -41,7 +41,7 @@ class LaneBody {
   // These three are for private arrays, and are in lane_array_access.cpp.
   void emitArrayAccess(llvm::Instruction& access, llvm::Value* mask);
   llvm::AllocaInst* copyOf(llvm::AllocaInst& array);
-  llvm::Value* offsetOf(llvm::Instruction& access);
+  std::pair<llvm::Value*, llvm::Value*> offsetOf(llvm::Instruction& access);
   // And these for other memory, in lane_memory.cpp.
   void emitLoad(llvm::LoadInst& load, llvm::Value* mask);
   void emitStore(llvm::StoreInst& store, llvm::Value* mask);
