@@ -12,3 +12,9 @@ succeeds ferry-cc "${flags[@]}" lanes.c -lm -o lanes
 prints 'side by side through their inner loop'
 ! on_x86 || grep -qw avx2 /proc/cpuinfo || skip "this processor lacks AVX2"
 OMP_TARGET_OFFLOAD=mandatory succeeds timeout 20 ./lanes
+
+if on_x86 && grep -qw avx512vl /proc/cpuinfo; then
+  succeeds ferry-cc "${flags[@]}" -march=x86-64-v4 lanes.c -lm -o lanes
+  prints 'side by side through their inner loop'
+  OMP_TARGET_OFFLOAD=mandatory succeeds timeout 20 ./lanes
+fi

@@ -35,6 +35,9 @@ class Body:
     def apart(self, counters: list[str]) -> str:
         choices = ["a", "b", "x[i]", *(f"x[i + {one}]" for one in counters)]
         choices += ["x[a % N]", "x[3 * i + 1]", "x[i * n]"] if self.gathers else []
+        if self.gathers:
+            choices += [f"x[i * n + {one}]" for one in counters]
+            choices += ["(x[a % N + 1] - 3 * x[a % N])", "(x[5 * i] - x[5 * i + 2] / (x[5 * i + 1] | 1) ^ x[5 * i + 3])"]
         choices += ["p[a % 20]", "p[n]"] if self.has_array else []
         return self.rng.choice(choices)
 

@@ -44,6 +44,7 @@ class LaneBody {
   std::pair<llvm::Value*, llvm::Value*> offsetOf(llvm::Instruction& access);
   // And these for other memory, in lane_memory.cpp.
   void emitLoad(llvm::LoadInst& load, llvm::Value* mask);
+  bool emitWithNeighbours(llvm::LoadInst& load);
   void emitStore(llvm::StoreInst& store, llvm::Value* mask);
   llvm::SmallVector<llvm::Value*> addressesOf(llvm::Instruction& access, llvm::Value* mask);
 

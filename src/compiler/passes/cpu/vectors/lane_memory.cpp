@@ -1,9 +1,10 @@
 // The loads and stores of a loop that runs on lanes. Neighbouring elements move as one vector.
 // Others move one by one: before AVX-512 a gather instruction is no faster, and there is no
-// scatter.
+// scatter. Nor is it faster along rows, where each lane's address is in a register already.
 #include "compiler/passes/cpu/regions/constructs.h"
 #include "compiler/passes/cpu/vectors/independent_loops.h"
 #include "compiler/passes/cpu/vectors/lane_body.h"
+#include "compiler/passes/cpu/vectors/row_tiles.h"
 #include "compiler/passes/cpu/vectors/vector_variants.h"
 
 namespace ferry::passes::cpu {
@@ -58,14 +59,30 @@ llvm::SmallVector<llvm::Value*> LaneBody::addressesOf(llvm::Instruction& access,
   return addresses;
 }
 
+// Returns false if the load is in no tile.
+bool LaneBody::emitWithNeighbours(llvm::LoadInst& load) {
+  if (vectors_.contains(&load)) return true;
+  Tile tile =
+      tileFrom(load, plan_, [&](llvm::LoadInst* other) { return vectors_.contains(other); });
+  if (tile.empty() || lanes_ < tile.size()) return false;
+  llvm::SmallVector<llvm::Value*> addresses = addressesOf(load, nullptr);
+  for (llvm::Value*& address : addresses)
+    address = builder_.CreateConstGEP1_64(load.getType(), address,
+                                          tile.begin() - llvm::find(tile, &load));
+  for (auto [member, all] : llvm::zip(tile, emitTile(builder_, tile, addresses)))
+    define(member, builder_.CreateExtractElement(all, uint64_t{0}), all);
+  return true;
+}
+
 void LaneBody::emitLoad(llvm::LoadInst& load, llvm::Value* mask) {
+  if (!mask && emitWithNeighbours(load)) return;
   llvm::Type* type = widen(load.getType());
   llvm::Value *address = load.getPointerOperand(), *all = llvm::PoisonValue::get(type);
   if (plan_.isConsecutive(load) && mask)
     all = builder_.CreateMaskedLoad(type, scalar(address), load.getAlign(), mask);
   else if (plan_.isConsecutive(load))
     all = builder_.CreateAlignedLoad(type, scalar(address), load.getAlign());
-  else if (hasGatherAndScatter(load))
+  else if (hasGatherAndScatter(load) && (mask || stepAlongRow(load, plan_) == 0))
     all = builder_.CreateMaskedGather(type, vector(address), load.getAlign(), mask);
   else
     for (auto [lane, own] : llvm::enumerate(addressesOf(load, mask)))

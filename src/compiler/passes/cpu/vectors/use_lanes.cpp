@@ -19,6 +19,7 @@
 #include "compiler/passes/cpu/vectors/independent_loops.h"
 #include "compiler/passes/cpu/vectors/lane_cost.h"
 #include "compiler/passes/cpu/vectors/long_rows.h"
+#include "compiler/passes/cpu/vectors/row_tiles.h"
 #include "compiler/passes/cpu/vectors/vector_math.h"
 #include "compiler/passes/cpu/vectors/vector_variants.h"
 #include "compiler/passes/cpu/vectors/widen_loop.h"
@@ -28,7 +29,7 @@ namespace {
 
 // Enough independent operations to hide the latency of one, in half of AVX2's registers.
 constexpr unsigned kAccumulators = 8;
-constexpr unsigned kGatheredLanes = 8;
+constexpr unsigned kGatheredLanes = 8, kTiledLanes = 16, kFewTiledLanes = 4;
 constexpr unsigned kLongRow = 64;  // from here on, the lanes go along the row instead
 constexpr unsigned kMostLanes = 64;
 constexpr size_t kMostStreams = 4;  // a core has few buffers to collect streamed lines in
@@ -63,6 +64,7 @@ struct InnerWork {
   unsigned element_bytes = 4;
   unsigned operations = 0;
   bool gathers = false;
+  double rows = 0;  // that each lane reads along in one inner loop, at most
   bool has_parallel_loop = false;
   bool calls_library = false;       // once for each lane, idle or not
   bool ordered_arithmetic = false;  // so the inner loop could not be vectorised itself
@@ -76,10 +78,14 @@ struct InnerWork {
       carried = std::max(carried, count);
       has_parallel_loop |= hasTag(*inner, kIndependentTag);
     }
+    llvm::DenseMap<const llvm::Loop*, double> rows_in;
     for (const llvm::Instruction* access : plan.accesses()) {
-      if (plan.analyses().loops.getLoopFor(access->getParent()) == &plan.loop()) continue;
+      const llvm::Loop* inner = plan.analyses().loops.getLoopFor(access->getParent());
+      if (inner == &plan.loop()) continue;
       gathers |= !plan.isConsecutive(*access);
       element_bytes = std::max(element_bytes, bytesOf(*access));
+      if (unsigned step = plan.isConsecutive(*access) ? 0 : stepAlongRow(*access, plan))
+        rows = std::max(rows, rows_in[inner] += 1.0 * bytesOf(*access) / step);
     }
     for (const llvm::BasicBlock* block : plan.loop().blocks()) {
       for (const llvm::Instruction& instruction : *block) {
@@ -126,7 +132,10 @@ unsigned widenOuterLoop(const LanePlan& plan, unsigned vector_bytes) {
                                   : work.operations > 40 ? 2U
                                                          : kAccumulators);
   if (plan.needsMasks()) registers = std::min(registers, 2U);  // more lanes would idle more
-  unsigned lanes = work.gathers ? kGatheredLanes : std::min(registers * one_register, kMostLanes);
+  unsigned lanes = std::min(registers * one_register, kMostLanes);
+  // A sum along one row waits for each addition, and more rows at once fill the time.
+  bool has_room = work.rows > 0 && (work.rows <= 1 || vector_bytes >= 64) && work.operations <= 200;
+  if (work.gathers) lanes = has_room ? kTiledLanes : kGatheredLanes;
   LoopWidener widener(plan);
   llvm::Value* limit = widener.trips();
   if (const llvm::SCEV* length = work.gathers ? lengthOfRows(plan) : nullptr) {
@@ -137,7 +146,10 @@ unsigned widenOuterLoop(const LanePlan& plan, unsigned vector_bytes) {
     limit = builder.CreateSelect(is_long, builder.getInt64(0), limit);
   }
   widener.addStage(lanes, limit);
-  if (lanes >= 4 * one_register) widener.addStage(one_register, widener.trips());
+  if (work.gathers && lanes == kTiledLanes)
+    widener.addStage(kFewTiledLanes, limit);
+  else if (lanes >= 4 * one_register)
+    widener.addStage(one_register, widener.trips());
   widener.finish();
   return lanes;
 }
@@ -240,6 +252,16 @@ void allowUnrolling(llvm::Loop& loop, LoopAnalyses& analyses) {
                                                       loop.getLoopID(), {kNoUnrollingTag}, {}));
 }
 
+// Returns whether it changed the loop.
+bool prepareRows(llvm::BasicBlock& header) {
+  LoopAnalyses analyses(*header.getParent());
+  llvm::Loop& loop = *analyses.loops.getLoopFor(&header);
+  if (loop.isInnermost()) return false;
+  LanePlan plan(loop, analyses);
+  return plan.obstacle().empty() && !plan.repeatsAny() && !plan.needsMasks() &&
+         InnerWork(plan).ordered_arithmetic && !lengthOfRows(plan) && unrollRows(plan);
+}
+
 void useLanes(llvm::BasicBlock& header, Context& context) {
   llvm::Function& function = *header.getParent();
   LoopAnalyses analyses(function);
@@ -285,6 +307,7 @@ void useLanes(llvm::Module& module, Context& context) {
     if (addContiguousVersions(function))
       runLlvmPasses(function, context, "instcombine<no-verify-fixpoint>,loop-simplify,lcssa");
     for (llvm::BasicBlock* header : taggedHeaders(function, kIndependentTag)) {
+      if (prepareRows(*header)) runLlvmPasses(function, context, "loop-simplify,lcssa");
       useLanes(*header, context);
       runLlvmPasses(function, context, "mem2reg,loop-simplify,lcssa");
     }

@@ -22,6 +22,7 @@ namespace ferry::passes::cpu {
 namespace {
 
 constexpr llvm::StringLiteral kBytesAttribute = "ferry-vector-bytes";
+constexpr char kSilentAttribute[] = "ferry-no-remarks";
 // Instructions of a loop whose calls and atomics would be run lane by lane.
 constexpr size_t kWorthLanesAnyway = 24;
 
@@ -124,9 +125,13 @@ llvm::StringRef chosenProcessor(const llvm::Function& function) {
 std::vector<llvm::Function*> createVariants(llvm::Function& function) {
   if (isForArm(*function.getParent())) return {createBaseline(function), createForNeon(function)};
   llvm::StringRef chosen = chosenProcessor(function);
-  if (chosen.empty())
-    return {createBaseline(function), createWide(function, "x86-64-v3", 32),
-            createWide(function, "x86-64-v4", 64)};
+  if (chosen.empty()) {
+    std::vector<llvm::Function*> all = {createBaseline(function),
+                                        createWide(function, "x86-64-v3", 32),
+                                        createWide(function, "x86-64-v4", 64)};
+    all.back()->addFnAttr(kSilentAttribute);
+    return all;
+  }
   llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
   unsigned bytes = features.contains("+avx512f") ? 64 : features.contains("+avx") ? 32 : 16;
   return {createBaseline(function), createWide(function, chosen, bytes)};
@@ -183,7 +188,7 @@ unsigned vectorBytes(const llvm::Function& function) {
 }
 
 bool speaksForVariants(const llvm::Function& function) {
-  return !function.getName().ends_with(".x86-64-v4");
+  return !function.hasFnAttribute(kSilentAttribute);
 }
 
 bool canRunVectorMath(const llvm::Function& function) {
