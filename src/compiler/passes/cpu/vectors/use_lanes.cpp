@@ -232,6 +232,16 @@ std::string widenInnermostLoop(const LanePlan& plan, unsigned vector_bytes) {
                  : "last value kept off the vector path";
 }
 
+// Stores that together fill each lane's structure need only shuffles.
+bool scatters(const LanePlan& plan) {
+  std::map<int64_t, int64_t> bytes_by_spacing;
+  for (llvm::Instruction* access : plan.accesses())
+    if (llvm::isa<llvm::StoreInst>(access))
+      bytes_by_spacing[plan.spacingOf(*access).value_or(INT64_MAX)] += bytesOf(*access);
+  return llvm::any_of(bytes_by_spacing,
+                      [](const auto& stores) { return stores.second < std::abs(stores.first); });
+}
+
 // Returns what was done. A math function is a long chain of operations, and LLVM would have only
 // one register of them in flight.
 std::string widenIndependentLoop(const LanePlan& plan, unsigned vector_bytes) {
@@ -240,6 +250,9 @@ std::string widenIndependentLoop(const LanePlan& plan, unsigned vector_bytes) {
     return fmt::format("{} iterations run side by side through their inner loop", lanes);
   if (unsigned lanes = callsMath(plan) ? widenIfCheaper(plan, vector_bytes) : 0)
     return fmt::format("{} iterations run side by side through their math calls", lanes);
+  // LLVM takes AVX-512's scatters for far cheaper than they are.
+  if (innermost && vector_bytes >= 64 && scatters(plan) && lanesWorthUsing(plan, vector_bytes) == 0)
+    llvm::addStringMetadataToLoop(&plan.loop(), "llvm.loop.isvectorized", 1);
   return innermost && !plan.repeatsAny() ? widenInnermostLoop(plan, vector_bytes) : "";
 }
 
