@@ -91,13 +91,19 @@ void Context::throwErrors() {
 
 void Context::remark(const SourceLocation& where, const std::string& message) const {
   if (options_.remarks)
-    printDiagnostic("remark", where, fmt::format("{}: {} [-Rpass=ferry]", arch().name(), message));
+    sayOnce(where, fmt::format("{}: {} [-Rpass=ferry]", arch().name(), message));
 }
 
 void Context::missed(const SourceLocation& where, const std::string& message) const {
   if (options_.missed_remarks)
-    printDiagnostic("remark", where,
-                    fmt::format("{}: {} [-Rpass-missed=ferry]", arch().name(), message));
+    sayOnce(where, fmt::format("{}: {} [-Rpass-missed=ferry]", arch().name(), message));
+}
+
+// A loop may have many copies by the time that a pass sees it.
+void Context::sayOnce(const SourceLocation& where, const std::string& remark) const {
+  if (said_.insert(fmt::format("{}:{}:{}: {}", where.file, where.line, where.column, remark))
+          .second)
+    printDiagnostic("remark", where, remark);
 }
 
 SourceLocation locationOf(const llvm::Instruction& instruction) {

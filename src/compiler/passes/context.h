@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -46,10 +47,13 @@ class Context {
   void missed(const SourceLocation& where, const std::string& message) const;
 
  private:
+  void sayOnce(const SourceLocation& where, const std::string& remark) const;
+
   Options options_;
   std::unique_ptr<llvm::TargetMachine> machine_;
   std::vector<abi::KernelInfo> kernels_;
   std::vector<Error> errors_;
+  mutable std::set<std::string> said_;
 };
 
 // The user's source line. Device IR carries lines whether or not it was built with -g.

@@ -143,7 +143,9 @@ prints 'loops.c:3:.*plain loop over the cores' 'loops.c:3:.*streaming stores' \
 
 succeeds ferry-cc "${flags[@]}" blocks.c
 prints 'blocks.c:6:.*block kernel: a team runs on one core' 'blocks.c:9:.*run on vector lanes' \
-  'blocks.c:11:.*run on vector lanes' 'blocks.c:15:.*may spin until another has run'
+  'blocks.c:11:.*run on vector lanes' 'blocks.c:15:.*may spin until another has run' \
+  'blocks.c:1[45]:.*general region'
+never_prints 'blocks.c:[1-9]:.*(general region|not a plain loop)'
 
 succeeds ferry-cc "${flags[@]}" lanes.c
 prints 'lanes.c:3:.*side by side through their math calls' 'lanes.c:5:.*its own private arrays' \

@@ -192,23 +192,32 @@ bool convertTeams(const Fork& teams, llvm::Function& kernel, bool like_gpu, Cont
   return true;
 }
 
+bool convertKernel(llvm::Function& kernel, const Fork& first, Context& context) {
+  if (llvm::any_of(reachedFrom(kernel), changesTeamSize)) return false;
+  bool like_gpu = context.info(kernel).max_threads != 0;
+  if (!like_gpu) dropThreadCounts(kernel);
+  bool converted =
+      first.level() == Level::Parallel
+          ? Team(kernel, 0, like_gpu, context).convert(true)
+          : !first.region().hasOptNone() && convertTeams(first, kernel, like_gpu, context);
+  runLlvmPasses(kernel, context, "simplifycfg");
+  return converted;
+}
+
 }  // namespace
 
 void loopBlockKernels(llvm::Module& module, Context& context) {
   for (llvm::Function* kernel : context.kernelFunctions(module)) {
     std::vector<Fork> forks = Fork::in(*kernel);
-    if (forks.empty() || kernel->hasOptNone() ||
-        llvm::any_of(reachedFrom(*kernel), changesTeamSize))
-      continue;
-    bool like_gpu = context.info(*kernel).max_threads != 0;
-    if (!like_gpu) dropThreadCounts(*kernel);
-    bool converted =
-        forks[0].level() == Level::Parallel
-            ? Team(*kernel, 0, like_gpu, context).convert(true)
-            : !forks[0].region().hasOptNone() && convertTeams(forks[0], *kernel, like_gpu, context);
+    if (forks.empty() || kernel->hasOptNone()) continue;
+    SourceLocation where = locationOf(forks[0].call());
+    bool converted = convertKernel(*kernel, forks[0], context);
     abi::KernelMode& mode = context.info(*kernel).mode;
-    if (converted && mode != abi::KernelMode::PlainLoop) mode = abi::KernelMode::Block;
-    runLlvmPasses(*kernel, context, "simplifycfg");
+    if (mode == abi::KernelMode::PlainLoop) continue;
+    if (converted)
+      mode = abi::KernelMode::Block;
+    else
+      context.remark(where, "general region, with all its teams and threads");
   }
   runLlvmPasses(module, context, "globaldce");
 }

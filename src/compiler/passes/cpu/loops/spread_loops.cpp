@@ -45,6 +45,11 @@ void runRange(llvm::Function& region, Level level, bool independent, llvm::Value
   openmp::eraseCalls(openmp::callsOf(region, Entry::Barrier));
 }
 
+bool holdsLoop(llvm::Function& region) {
+  return !Worksharing::in(region).empty() ||
+         llvm::any_of(Fork::in(region), [](const Fork& fork) { return holdsLoop(fork.region()); });
+}
+
 class Spreader {
  public:
   Spreader(const Fork& fork, Context& context)
@@ -59,10 +64,9 @@ class Spreader {
     // The teams region around such a loop has been dealt with, and has said why.
     if (fork_.level() == Level::Parallel && !Worksharing::in(region_, Level::Teams).empty())
       return false;
-    const char* members = fork_.level() == Level::Teams ? "teams" : "threads";
     if (!obstacle.empty()) {
-      if (report) context_.remark(where, fmt::format("general region, with all its {}", members));
-      if (report) context_.missed(where, "not a plain loop over the cores: " + obstacle);
+      if (report && holdsLoop(fork_.region()))
+        context_.missed(where, "not a plain loop over the cores: " + obstacle);
       return false;
     }
     replaceFork();
