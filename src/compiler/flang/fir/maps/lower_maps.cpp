@@ -86,6 +86,11 @@ class Directive {
   void addComponents(const Step& root, Value record, const UsedComponents& used,
                      const ItemTraits& traits, bool with_bytes);
   void addMappersWithin(Type type, MapFlags flags);
+  void noteIfLinked(hlfir::DeclareOp variable, MapFlags flags);
+  MapFlags flagsForHolder(MapFlags of_item) const {
+    return isa<omp::TargetExitDataOp>(op_) ? of_item & MapFlags::del : MapFlags::to;
+  }
+  omp::MapInfoOp itemForDeclared(hlfir::DeclareOp variable, MapFlags flags);
 
   Operation* op_;
   omp::TargetOp target_;
@@ -94,6 +99,7 @@ class Directive {
   StepWriter steps_;
   std::vector<omp::MapInfoOp> added_;  // none is a kernel's parameter
   llvm::DenseSet<std::pair<Operation*, llvm::StringRef>> named_components_;
+  llvm::MapVector<Operation*, MapFlags> linked_;  // `link` variables that paths start from
 };
 
 ItemTraits Directive::traitsOf(omp::MapInfoOp map) const {
@@ -123,6 +129,24 @@ void Directive::addMappersWithin(Type type, MapFlags flags) {
   }
 }
 
+// A device procedure may use it, even where the region does not or the directive has none.
+void Directive::noteIfLinked(hlfir::DeclareOp variable, MapFlags flags) {
+  fir::GlobalOp global = variable && isResultOf<fir::AddrOfOp>(variable.getMemref())
+                             ? globalOf(variable, unit_)
+                             : nullptr;
+  auto declared = dyn_cast_or_null<omp::DeclareTargetInterface>(global.getOperation());
+  if (declared && declared.isDeclareTarget() && !isa<omp::TargetUpdateOp>(op_) &&
+      declared.getDeclareTargetCaptureClause() == omp::DeclareTargetCaptureClause::link)
+    linked_.try_emplace(variable, flags);
+}
+
+// This one tells the runtime where device code looks for the variable.
+omp::MapInfoOp Directive::itemForDeclared(hlfir::DeclareOp variable, MapFlags flags) {
+  Value storage = variable.getOriginalBase();
+  return mapBytes(steps_.builder, storage, descriptorBytes(storage.getType()),
+                  flagsForHolder(flags), nameOf(variable));
+}
+
 Step Directive::stepInto(Value variable) {
   Type type = variable.getType();
   if (!isDescriptorReference(type)) return {steps_.addressOfData(variable), role::kRoot};
@@ -142,6 +166,11 @@ void Directive::addNamedItem(omp::MapInfoOp map) {
   add(steps, traitsOf(map));
   addMappersWithin(item.getType(), map.getMapType());
   allowAbsence(map, path.root);
+  noteIfLinked(path.root, map.getMapType());
+  // Such a procedure reads the component's descriptor from the variable.
+  if (linked_.contains(path.root) && steps[0].role == role::kRoot && !path.descriptors.empty())
+    add({steps[0], {steps_.describe(path.root.getBase()), role::kPiece}},
+        {flagsForHolder(map.getMapType()), nameOf(path.root), 0, {}});
 }
 
 // `with_bytes` unless the bytes of the whole record are mapped already.
@@ -242,9 +271,12 @@ omp::MapInfoOp Directive::lowerWhole(omp::MapInfoOp map, Value argument) {
     path.front().role |= role::kParameter;
     return steps_.write({path.front()}, traits).front();
   }
-  if (!is_declared) return {};
-  // This one tells the runtime where the kernel looks for the variable.
-  return mapBytes(builder, storage, descriptorBytes(storage.getType()), MapFlags::to, traits.name);
+  if (is_declared) {
+    linked_.erase(declaration);
+    return itemForDeclared(declaration, traits.flags);
+  }
+  if (useOf(map) == Use::Data) noteIfLinked(declaration, traits.flags);
+  return {};
 }
 
 void Directive::lower() {
@@ -257,6 +289,8 @@ void Directive::lower() {
     omp::MapInfoOp item = isNamedItem(map) ? nullptr : lowerWhole(map, arguments[index]);
     if (item) kept.push_back(item);
   }
+  for (auto [variable, flags] : linked_)
+    added_.push_back(itemForDeclared(cast<hlfir::DeclareOp>(variable), flags));
 
   for (auto [map, argument] : llvm::zip(maps, arguments))
     if (target_ && isNamedItem(map)) eraseMap(cast<mlir::BlockArgument>(argument));
