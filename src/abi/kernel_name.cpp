@@ -47,6 +47,7 @@ std::string withoutArguments(std::string_view name) {
 }  // namespace
 
 std::string sourceName(std::string_view symbol) {
+  symbol = symbol.substr(0, symbol.find(kLocalSuffix));
   if (symbol.starts_with("_Q")) return fortranName(symbol);
   return symbol.starts_with("_Z") ? cxxName(std::string(symbol)) : std::string(symbol);
 }

@@ -11,6 +11,9 @@ inline constexpr std::string_view kKernelPrefix = "__omp_offloading_";
 // whose name has this suffix.
 inline constexpr std::string_view kPointerSuffix = "_decl_tgt_ref_ptr";
 
+// A static variable is told from those of other files by this and a number, after its name.
+inline constexpr std::string_view kLocalSuffix = "__of_file_";
+
 // A function or variable as its source spells it, without parameters.
 std::string sourceName(std::string_view symbol);
 

@@ -94,7 +94,7 @@ Renames nameLocalSymbols(llvm::Module& host, std::span<const std::unique_ptr<llv
     if (!std::ranges::all_of(devices, [&](const auto& code) { return hasOneCopy(*code, name); }))
       continue;
     bool local = variable->hasLocalLinkage();
-    if (local) renames[name] = fmt::format("{}_{:x}", name, tag);
+    if (local) renames[name] = fmt::format("{}{}{:x}", name, abi::kLocalSuffix, tag);
     OffloadEntry::addFor(*variable, local ? renames[name] : name);
   }
   return renames;

@@ -6,7 +6,8 @@ source "$(dirname "$0")/../../common.sh"
 source "$FERRY_SOURCE/test/runtime/checker/faults.bash"
 
 for program in constructs/synchronization.c samples/nested_parallelism.cpp tasks/async_diamond.c \
-  cpu/block_kernels.c tasks/overlap.c fortran/descriptors.f90 fortran/mapped_firstprivate.f90; do
+  cpu/block_kernels.c tasks/overlap.c fortran/descriptors.f90 fortran/mapped_firstprivate.f90 \
+  shapes/simd_privates.f90 directives/tasks.f90; do
   build_checked "$PROGRAMS/$program" -O2
   for devices in cpu:2 sim:h100:2; do
     FERRY_DEVICES=$devices succeeds timeout 120 ./checked

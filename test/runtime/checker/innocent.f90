@@ -23,4 +23,13 @@ program innocent
     if (i == 64) letter = 'b'
   end do
   if (letter /= 'b') error stop 2
+
+  !$omp target enter data map(to: cells) nowait depend(out: cells)
+  !$omp target nowait depend(inout: cells)
+  cells = 3
+  !$omp end target
+  !$omp target update from(cells) nowait depend(in: letter) depend(inout: cells)
+  !$omp target exit data map(from: cells) nowait depend(inout: cells)
+  !$omp taskwait
+  if (any(cells /= 3)) error stop 3
 end program

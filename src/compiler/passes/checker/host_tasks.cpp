@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>
+
+#include "compiler/passes/common/editing.h"
 #include "compiler/passes/openmp/regions.h"
 #include "compiler/passes/openmp/synchronization.h"
 #include "compiler/passes/openmp/tasks.h"
@@ -9,7 +11,26 @@
 namespace ferry::passes::checker {
 namespace {
 
-void announceSpawn(openmp::TaskSpawn spawn, Hooks& hooks) {
+// The task of a Fortran data directive gets its dependences from calls before it. Returns them as a
+// list of libomp's.
+llvm::Value* emitList(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::CallBase*> announced) {
+  if (announced.empty()) return llvm::ConstantPointerNull::get(builder.getPtrTy());
+  auto* entry =
+      llvm::StructType::get(builder.getPtrTy(), builder.getInt64Ty(), builder.getInt8Ty());
+  llvm::BasicBlock& start = builder.GetInsertBlock()->getParent()->getEntryBlock();
+  llvm::Value* list =
+      llvm::IRBuilder<>(&start.front()).CreateAlloca(llvm::ArrayType::get(entry, announced.size()));
+  for (auto [index, call] : llvm::enumerate(announced)) {
+    llvm::Value* fields[] = {call->getArgOperand(0), builder.getInt64(1),
+                             builder.CreateTrunc(call->getArgOperand(1), builder.getInt8Ty())};
+    for (auto [field, value] : llvm::enumerate(fields))
+      builder.CreateStore(value, builder.CreateConstGEP2_32(entry, list, index, field));
+  }
+  return list;
+}
+
+void announceSpawn(openmp::TaskSpawn spawn, llvm::ArrayRef<llvm::CallBase*> announced,
+                   Hooks& hooks) {
   auto task = openmp::Task::of(*spawn.task());
   // The tasks of a reduction all update one variable, as far as the code shows.
   if (!task || !openmp::callsOf(*spawn->getFunction(), Entry::TaskReduction).empty()) return;
@@ -20,8 +41,8 @@ void announceSpawn(openmp::TaskSpawn spawn, Hooks& hooks) {
                                          builder.getInt64(sizeof(void*)));
   hooks.call(builder, "spawn",
              {&task->call(), bytes, builder.getInt32(task->isTarget()),
-              depends ? depends->list() : llvm::ConstantPointerNull::get(builder.getPtrTy()),
-              depends ? depends->count() : builder.getInt32(0)});
+              depends ? depends->list() : emitList(builder, announced),
+              depends ? depends->count() : builder.getInt32(announced.size())});
 }
 
 void bracket(llvm::Function& body, bool is_task, Hooks& hooks) {
@@ -43,6 +64,7 @@ void bracket(llvm::Function& body, bool is_task, Hooks& hooks) {
 
 void announceTasks(llvm::Module& module, Hooks& hooks) {
   llvm::SetVector<std::pair<llvm::Function*, int>> bodies;
+  std::vector<llvm::CallBase*> announced;
   for (llvm::Function& function : module)
     for (llvm::CallBase* call : callsIn(function)) {
       BuilderAt builder(call);
@@ -53,11 +75,14 @@ void announceTasks(llvm::Module& module, Hooks& hooks) {
       else if (auto parallel = openmp::Parallel::of(*call))
         bodies.insert({&parallel->region(), false});
       else if (openmp::calls(*call, {Entry::Spawn, Entry::SpawnAfter}))
-        announceSpawn(openmp::TaskSpawn(*call), hooks);
+        announceSpawn(openmp::TaskSpawn(*call), std::exchange(announced, {}), hooks);
+      else if (calleeName(*call) == "__ferry_next_task_depends_on")
+        announced.push_back(call);
       else if (auto awaited = openmp::Dependences::of(*call))
         hooks.call(builder, "wait_for", {awaited->list(), awaited->count()});
       else if (openmp::calls(*call, {Entry::Taskwait, Entry::EndTaskgroup}) ||
-               openmp::Barrier::is(*call) || calleeName(*call).starts_with("__tgt_interop_"))
+               openmp::Barrier::is(*call) ||
+               startsWithAny(calleeName(*call), {"__tgt_interop_", "__ferry_depobj_wait"}))
         hooks.call(builder, "wait_for_all", {});
     }
   for (auto [body, is_task] : bodies)

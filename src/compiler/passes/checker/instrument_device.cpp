@@ -262,6 +262,7 @@ void checkAccesses(const Plan& plan, DeviceHooks& hooks) {
 }  // namespace
 
 void instrumentDevice(llvm::Module& module, Context& context) {
+  passTasksToBodies(module);
   DeviceHooks hooks(module, context.arch().isa);
   std::vector<llvm::Function*> kernels = context.kernelFunctions(module);
   std::vector<Plan> plans;

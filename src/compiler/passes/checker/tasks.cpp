@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/passes/checker/constructs.h"
+#include "compiler/passes/common/editing.h"
 #include "compiler/passes/openmp/tasks.h"
 
 namespace ferry::passes::checker {
@@ -78,6 +79,21 @@ void announceWait(llvm::CallBase& call, DeviceHooks& hooks) {
 }
 
 }  // namespace
+
+void passTasksToBodies(llvm::Module& module) {
+  for (llvm::CallInst* allocation : openmp::callsOf(module, Entry::NewTask)) {
+    llvm::Function* body = openmp::Task(*allocation).body();
+    if (body->arg_size() > 1) continue;
+    llvm::Type* parameters[] = {body->getArg(0)->getType(), allocation->getType()};
+    body = withType(*body, llvm::FunctionType::get(body->getReturnType(), parameters, false), 0);
+    // That of an undeferred task.
+    for (llvm::CallBase* call : callsIn(*allocation->getFunction())) {
+      if (call->getCalledOperand() != body) continue;
+      BuilderAt builder(call);
+      replaceAndErase(*call, builder.CreateCall(body, {call->getArgOperand(0), allocation}));
+    }
+  }
+}
 
 void announceTasks(DeviceHooks& hooks) {
   // An event orders tasks in a way that the checker does not follow.

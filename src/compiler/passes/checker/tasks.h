@@ -9,4 +9,8 @@ namespace ferry::passes::checker {
 // Before announceConstructs, whose own calls would be taken for the program's.
 void announceTasks(DeviceHooks& hooks);
 
+// To come first: the checker knows a task by its address, which Flang gives to no body that has no
+// variables.
+void passTasksToBodies(llvm::Module& module);
+
 }  // namespace ferry::passes::checker

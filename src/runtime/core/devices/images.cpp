@@ -103,7 +103,8 @@ void Images::declareVariable(Loaded& loaded, const abi::OffloadEntry& variable, 
     name.remove_suffix(abi::kPointerSuffix.size());
   }
   entry.base = entry.begin;
-  entry.name = loaded.variable_names.emplace_back(fmt::format(";{};;0;0;;", name)).c_str();
+  entry.name =
+      loaded.variable_names.emplace_back(fmt::format(";{};;0;0;;", abi::sourceName(name))).c_str();
 
   LockedData data = device_.data();
   if (entry.begin == 0 || data->table.overlapping(entry.begin, entry.bytes())) return;

@@ -208,6 +208,19 @@ bool isSetOnlyInLoops(hlfir::DeclareOp variable, Unit& unit) {
   return isResultOf<fir::AllocaOp>(storage);
 }
 
+// Flang stores the last value of a `simd` loop's index, which the program did not ask for.
+bool isIndexWithin(omp::LoopNestOp outer, hlfir::DeclareOp variable) {
+  auto sets_it = [&](Operation* user) {
+    auto assign = dyn_cast<hlfir::AssignOp>(user);
+    auto copy = assign ? assign.getLhs().getDefiningOp<hlfir::DeclareOp>() : nullptr;
+    return copy && copy != variable && copy.getUniqName() == variable.getUniqName();
+  };
+  for (omp::LoopNestOp inner : nested<omp::LoopNestOp>(outer))
+    for (Value counter : inner.getIVs())
+      if (inner != outer && llvm::any_of(counter.getUsers(), sets_it)) return true;
+  return false;
+}
+
 class OpenMpLoop {
  public:
   OpenMpLoop(omp::LoopNestOp nest, Unit& unit)
@@ -232,12 +245,13 @@ class OpenMpLoop {
         !isSetOnlyInLoops(variable, unit_))
       return;
 
+    bool is_index = isIndexWithin(nest_, variable);
     // A thread that may read what its last iteration left keeps one copy for them all.
     hlfir::DeclareOp copy =
         useCopy(variable, body, reads_first ? outermostWrapper() : &body.front().front());
     // The checker is to report the race, since other compilers may keep it.
-    Checked checked = is_checked ? Checked::ByName : Checked::Yes;
-    if (is_kept || (is_checked && canPassOn(accesses, variable)))
+    Checked checked = !is_checked ? Checked::Yes : is_index ? Checked::No : Checked::ByName;
+    if (is_kept || (checked == Checked::ByName && canPassOn(accesses, variable)))
       passWritesOn(copy, variable, checked, unit_);
     if (reads_first) initialise(copy, variable, checked, unit_);
   }
