@@ -68,6 +68,12 @@ size_t lengthOf(const llvm::Loop& loop) {
   return length;
 }
 
+unsigned bytesOf(const llvm::Instruction& instruction) {
+  llvm::Type* type = llvm::isa<llvm::StoreInst>(instruction) ? instruction.getOperand(0)->getType()
+                                                             : instruction.getType();
+  return instruction.getDataLayout().getTypeAllocSize(type).getFixedValue();
+}
+
 bool isMathCall(const llvm::Instruction& instruction) {
   llvm::StringRef name = externalCallee(instruction);
   if (!name.consume_front("llvm.")) return !name.empty();

@@ -19,6 +19,9 @@ IterationCost iterationCost(llvm::Function& function);
 // In instructions, each counted once.
 size_t lengthOf(const llvm::Loop& loop);
 
+// Of its value, or of what it stores.
+unsigned bytesOf(const llvm::Instruction& instruction);
+
 // Whether it ends as a call to the mathematical library, even in vector form.
 bool isMathCall(const llvm::Instruction& instruction);
 

@@ -8,6 +8,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/passes/context.h"
+#include "compiler/passes/cpu/loops/loop_cost.h"
 #include "compiler/passes/cpu/loops/loop_tags.h"
 #include "compiler/passes/cpu/loops/spread_loops.h"
 #include "compiler/passes/cpu/vectors/independent_loops.h"
@@ -39,10 +40,6 @@ bool isPlainAccess(const llvm::Instruction& user, const llvm::AllocaInst& variab
   return llvm::isa<llvm::LoadInst, llvm::StoreInst>(user) && !user.isAtomic() &&
          !user.isVolatile() &&
          !(store && llvm::getUnderlyingObject(store->getValueOperand(), 0) == &variable);
-}
-
-uint64_t bytesOf(const llvm::Instruction& access) {
-  return access.getDataLayout().getTypeAllocSize(llvm::getLoadStoreType(&access)).getFixedValue();
 }
 
 bool startsLife(const llvm::Instruction* user) {

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 
 #include "compiler/passes/common/optimize.h"
+#include "compiler/passes/cpu/loops/loop_cost.h"
 #include "compiler/passes/cpu/vectors/lane_cost.h"
 #include "compiler/passes/cpu/vectors/vector_math.h"
 #include "compiler/passes/cpu/vectors/vector_variants.h"
@@ -12,10 +13,6 @@ namespace ferry::passes::cpu {
 namespace {
 
 constexpr size_t kMostAccesses = 6;  // each pair needs a test
-
-int64_t bytesOf(const llvm::Instruction& access) {
-  return access.getDataLayout().getTypeAllocSize(llvm::getLoadStoreType(&access)).getFixedValue();
-}
 
 // Null unless the access steps from element to element in this loop.
 const llvm::SCEV* startOfRow(llvm::Instruction& access, const llvm::Loop& loop,

@@ -23,7 +23,7 @@ int64_t gatheredBytes(const llvm::Instruction& access, const LanePlan& plan) {
   if (!llvm::isa<llvm::LoadInst>(access) || !plan.isVarying(&access) ||
       plan.isConsecutive(access) || plan.arrays().arrayOf(access))
     return 0;
-  int64_t bytes = access.getDataLayout().getTypeAllocSize(access.getType()).getFixedValue();
+  int64_t bytes = bytesOf(access);
   return bytes >= 4 && !access.getType()->isPointerTy() ? bytes : 0;
 }
 

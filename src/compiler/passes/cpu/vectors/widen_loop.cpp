@@ -3,8 +3,11 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <utility>
+
+#include "compiler/passes/cpu/vectors/lane_cost.h"
 
 namespace ferry::passes::cpu {
 namespace {
@@ -217,6 +220,17 @@ void LoopWidener::finish() {
   for (llvm::PHINode& phi : exit->phis())
     phi.addIncoming(results.lookup_or(phi.getIncomingValue(0), phi.getIncomingValue(0)), last);
   builder_.CreateCondBr(builder_.CreateICmpEQ(done_, trips_), exit, loop.getHeader());
+}
+
+unsigned widenIfCheaper(const LanePlan& plan, unsigned vector_bytes) {
+  unsigned lanes = lanesWorthUsing(plan, vector_bytes);
+  if (lanes == 0) return 0;
+  LoopWidener widener(plan);
+  widener.addStage(lanes, widener.trips());
+  widener.finish();
+  markWidened(*plan.loop().getLoopLatch()->getTerminator());
+  llvm::addStringMetadataToLoop(&plan.loop(), kRemainderTag, 1);
+  return lanes;
 }
 
 }  // namespace ferry::passes::cpu

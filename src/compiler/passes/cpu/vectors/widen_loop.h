@@ -48,4 +48,8 @@ class LoopWidener {
   llvm::DenseMap<llvm::PHINode*, llvm::Value*> partials_;  // of the reductions
 };
 
+// For a loop with gathers, math calls, private arrays, calls or atomics. Returns the number of
+// lanes, or 0.
+unsigned widenIfCheaper(const LanePlan& plan, unsigned vector_bytes);
+
 }  // namespace ferry::passes::cpu
