@@ -59,6 +59,17 @@ llvm::Value* leavesVariable(Builder& builder, llvm::Value* pointer, uint64_t byt
   return builder.CreateICmpUGT(offset, builder.getInt64(*size - bytes));
 }
 
+// The simulator's own first test, for loops over a private array that a pointer leads to.
+llvm::Value* leavesStack(Builder& builder, llvm::Value* pointer, uint64_t bytes) {
+  llvm::Type* word = builder.getInt64Ty();
+  llvm::Value* offset =
+      builder.CreateSub(builder.address(pointer), builder.field(offsetof(Team, stack_limit), word));
+  llvm::Value* room = builder.CreateBinaryIntrinsic(
+      llvm::Intrinsic::usub_sat, builder.field(offsetof(Team, stack_bytes), word),
+      builder.getInt64(bytes));
+  return builder.CreateICmpUGE(offset, room);
+}
+
 // Later lanes use the bytes that follow. The processor cannot see that pattern through the strides
 // of the lanes before them.
 void prefetchForNextLanes(Builder& builder, llvm::Value* pointer) {
@@ -127,18 +138,24 @@ class Checker {
     if (staysInVariable(pointer, bytes, layout_) || comesFromHardware(pointer)) return;
 
     Builder builder(instruction);
-    // Shared and private memory belong to one team or thread, so the table never has them.
-    unsigned space = pointer->getType()->getPointerAddressSpace();
-    llvm::Value* doubtful = leavesVariable(builder, pointer, bytes);
-    if (!doubtful && space != kSharedSpace && space != kPrivateSpace) {
-      if (in_loops_.contains(&instruction)) prefetchForNextLanes(builder, pointer);
-      doubtful = tableForbids(builder, builder.address(pointer));
-    }
-    if (doubtful) {
+    auto continue_if = [&](llvm::Value* doubtful) {
       if (alignment > 1)
         doubtful = builder.CreateOr(doubtful, builder.CreateIsNotNull(builder.CreateAnd(
                                                   builder.address(pointer), alignment - 1)));
       builder.continueIfRarely(doubtful);
+    };
+    // Shared and private memory belong to one team or thread, so the table never has them.
+    unsigned space = pointer->getType()->getPointerAddressSpace();
+    bool repeats = in_loops_.contains(&instruction);
+    if (llvm::Value* leaves = leavesVariable(builder, pointer, bytes)) {
+      continue_if(leaves);
+    } else {
+      if (space != kSharedSpace && space != kPrivateSpace) {
+        if (repeats) prefetchForNextLanes(builder, pointer);
+        continue_if(tableForbids(builder, builder.address(pointer)));
+      }
+      if (repeats && (space == 0 || space == kPrivateSpace))
+        continue_if(leavesStack(builder, pointer, bytes));
     }
     ask(builder, pointer, builder.getInt64(bytes), std::max(alignment, 1UL), access);
   }
