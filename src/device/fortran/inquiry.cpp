@@ -32,11 +32,15 @@ bool _FortranAIsContiguous(const Descriptor& array) {
   return _FortranAIsContiguousUpTo(array, array.rank);
 }
 
+// See compiler/passes/fortran/type_descriptions.cpp.
+const DerivedType* __ferry_own_description(const DerivedType* type);
+
 bool _FortranAClassIs(const Descriptor& value, const DerivedType& ancestor) {
   const DerivedType* type = value.derived();
-  // A type's first component is its parent.
+  // A type's first component is its parent. One that only the host knows has the host's parent.
   while (type && type != &ancestor)
-    type = type->has_parent ? type->components.begin()->derived.begin() : nullptr;
+    type = type->has_parent ? __ferry_own_description(type->components.begin()->derived.begin())
+                            : nullptr;
   return type != nullptr;
 }
 

@@ -88,3 +88,32 @@ finds_the_types
 succeeds "${build[@]}" -fPIC -shared shapes.f90 frames.f90 make.f90 -o libshapes.so
 succeeds "${build[@]}" main.f90 -L. -lshapes
 finds_the_types
+
+# A library's kernel is given a type that only the program has.
+cat >sides.f90 <<'EOF'
+integer function side_of(h) result(side)
+  use shapes
+  type(holder) :: h
+  !$omp target map(to: h) map(from: side)
+  side = merge(10, 0, extends_type_of(h%one, h%many))
+  select type (s => h%one)
+  class is (square)
+    side = side + s%side
+  end select
+  !$omp end target
+end function
+EOF
+cat >asks.f90 <<'EOF'
+use shapes
+type(holder) :: h
+integer :: side_of
+call make(h)
+print '(i0)', side_of(h)
+end
+EOF
+succeeds "${build[@]}" -fPIC -shared shapes.f90 sides.f90 -o libsides.so
+succeeds "${build[@]}" frames.f90 make.f90 asks.f90 -L. -lsides
+FERRY_DEVICES=cpu LD_LIBRARY_PATH=. succeeds ./a.out
+prints '^13$'
+FERRY_DEVICES=sim:h100 LD_LIBRARY_PATH=. fails ./a.out
+prints 'sides.f90:.*host pointer dereferenced'

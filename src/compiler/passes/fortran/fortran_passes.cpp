@@ -2,6 +2,7 @@
 #include "compiler/passes/fortran/descriptor_arguments.h"
 #include "compiler/passes/fortran/link_fortran_runtime.h"
 #include "compiler/passes/fortran/reduction_copies.h"
+#include "compiler/passes/fortran/type_descriptions.h"
 #include "compiler/passes/fortran/undeclared_variables.h"
 #include "compiler/passes/pipeline.h"
 
@@ -14,6 +15,7 @@ Passes fortranPasses() {
       {"descriptor-arguments", passDescriptorsAsArguments},
       {"reduction-copies", moveReductionCopiesToStack},
       {"link-fortran-runtime", linkFortranRuntime},
+      {"type-descriptions", findTypeDescriptions},  // the runtime asks too
       // Fortran now needs nothing of a device that C does not, but for a way to print and to stop.
   };
 }
