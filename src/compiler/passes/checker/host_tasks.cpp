@@ -17,9 +17,8 @@ llvm::Value* emitList(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::CallBase*
   if (announced.empty()) return llvm::ConstantPointerNull::get(builder.getPtrTy());
   auto* entry =
       llvm::StructType::get(builder.getPtrTy(), builder.getInt64Ty(), builder.getInt8Ty());
-  llvm::BasicBlock& start = builder.GetInsertBlock()->getParent()->getEntryBlock();
-  llvm::Value* list =
-      llvm::IRBuilder<>(&start.front()).CreateAlloca(llvm::ArrayType::get(entry, announced.size()));
+  llvm::Value* list = createLocal(*builder.GetInsertBlock()->getParent(),
+                                  llvm::ArrayType::get(entry, announced.size()), "dependences");
   for (auto [index, call] : llvm::enumerate(announced)) {
     llvm::Value* fields[] = {call->getArgOperand(0), builder.getInt64(1),
                              builder.CreateTrunc(call->getArgOperand(1), builder.getInt8Ty())};

@@ -23,6 +23,11 @@ llvm::Function* withType(llvm::Function& old, llvm::FunctionType* type, unsigned
   return function;
 }
 
+llvm::AllocaInst* createLocal(llvm::Function& function, llvm::Type* type, const llvm::Twine& name) {
+  llvm::BasicBlock& entry = function.getEntryBlock();
+  return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type, nullptr, name);
+}
+
 llvm::Instruction* gatherLocals(llvm::Function& function) {
   llvm::BasicBlock& entry = function.getEntryBlock();
   llvm::BasicBlock::iterator first_other = entry.getFirstNonPHIOrDbgOrAlloca();

@@ -37,6 +37,8 @@ llvm::Function* withType(llvm::Function& old, llvm::FunctionType* type, unsigned
 // block is split. Returns the first instruction after them.
 llvm::Instruction* gatherLocals(llvm::Function& function);
 
+llvm::AllocaInst* createLocal(llvm::Function& function, llvm::Type* type, const llvm::Twine& name);
+
 // Removes llvm.global_ctors or llvm.global_dtors. Returns its functions by priority, and then in
 // order of appearance.
 std::vector<llvm::Function*> takeFunctionList(llvm::Module& module, llvm::StringRef name);

@@ -6,6 +6,7 @@
 #include "compiler/passes/fortran/type_descriptions.h"
 
 #include "abi/device_services.h"
+#include "compiler/passes/common/editing.h"
 #include "compiler/passes/common/offload_info.h"
 #include "compiler/passes/common/runtime_calls.h"
 
@@ -24,8 +25,7 @@ void lowerQuestion(llvm::CallInst& call, const char* search, bool has_types, Con
                            llvm::StructType::get(builder.getPtrTy(), builder.getInt64Ty())));
     answer = callRuntime(builder, search, builder.getPtrTy(), arguments);
   }
-  call.replaceAllUsesWith(answer);
-  call.eraseFromParent();
+  replaceAndErase(call, answer);
 }
 
 }  // namespace

@@ -245,12 +245,12 @@ class OpenMpLoop {
         !isSetOnlyInLoops(variable, unit_))
       return;
 
-    bool is_index = isIndexWithin(nest_, variable);
+    // The checker is to report the race, since other compilers may keep it.
+    Checked checked = Checked::Yes;
+    if (is_checked) checked = isIndexWithin(nest_, variable) ? Checked::No : Checked::ByName;
     // A thread that may read what its last iteration left keeps one copy for them all.
     hlfir::DeclareOp copy =
         useCopy(variable, body, reads_first ? outermostWrapper() : &body.front().front());
-    // The checker is to report the race, since other compilers may keep it.
-    Checked checked = !is_checked ? Checked::Yes : is_index ? Checked::No : Checked::ByName;
     if (is_kept || (checked == Checked::ByName && canPassOn(accesses, variable)))
       passWritesOn(copy, variable, checked, unit_);
     if (reads_first) initialise(copy, variable, checked, unit_);

@@ -48,13 +48,15 @@ Path pathTo(omp::MapInfoOp named_item) {
   return path;
 }
 
-fir::GlobalOp declaredGlobalOf(omp::MapInfoOp map, Unit& unit) {
-  hlfir::DeclareOp variable = variableOf(map);
-  if (!variable || isByValue(map) || useOf(map) == Use::OwnCopy ||
-      !isResultOf<fir::AddrOfOp>(variable.getMemref()))
-    return {};
+fir::GlobalOp declaredGlobalOf(hlfir::DeclareOp variable, Unit& unit) {
+  if (!variable || !isResultOf<fir::AddrOfOp>(variable.getMemref())) return {};
   fir::GlobalOp global = globalOf(variable, unit);
   return global && cast<omp::DeclareTargetInterface>(*global).isDeclareTarget() ? global : nullptr;
+}
+
+fir::GlobalOp declaredGlobalOf(omp::MapInfoOp map, Unit& unit) {
+  if (!variableOf(map) || isByValue(map) || useOf(map) == Use::OwnCopy) return {};
+  return declaredGlobalOf(variableOf(map), unit);
 }
 
 bool holdsDescriptors(Type type) {

@@ -30,6 +30,7 @@ Path pathTo(omp::MapInfoOp named_item);
 
 // The `declare target` variable that kernels find by its name; null for any other map.
 fir::GlobalOp declaredGlobalOf(omp::MapInfoOp map, Unit& unit);
+fir::GlobalOp declaredGlobalOf(hlfir::DeclareOp variable, Unit& unit);
 
 // Whether a value of the type may hold descriptors, at any depth.
 bool holdsDescriptors(Type type);

@@ -131,12 +131,10 @@ void Directive::addMappersWithin(Type type, MapFlags flags) {
 
 // A device procedure may use it, even where the region does not or the directive has none.
 void Directive::noteIfLinked(hlfir::DeclareOp variable, MapFlags flags) {
-  fir::GlobalOp global = variable && isResultOf<fir::AddrOfOp>(variable.getMemref())
-                             ? globalOf(variable, unit_)
-                             : nullptr;
-  auto declared = dyn_cast_or_null<omp::DeclareTargetInterface>(global.getOperation());
-  if (declared && declared.isDeclareTarget() && !isa<omp::TargetUpdateOp>(op_) &&
-      declared.getDeclareTargetCaptureClause() == omp::DeclareTargetCaptureClause::link)
+  fir::GlobalOp global = declaredGlobalOf(variable, unit_);
+  if (global && !isa<omp::TargetUpdateOp>(op_) &&
+      cast<omp::DeclareTargetInterface>(*global).getDeclareTargetCaptureClause() ==
+          omp::DeclareTargetCaptureClause::link)
     linked_.try_emplace(variable, flags);
 }
 

@@ -25,9 +25,10 @@ bool halvesOrDoubles(const llvm::PHINode& counter, const llvm::Loop& loop) {
 }
 
 bool isTree(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
-  unsigned steps = loop.getLoopLatch() ? evolution.getSmallConstantTripCount(&loop) : 0;
+  auto is_over_threads = [](const llvm::Loop* inner) { return hasTag(*inner, kThreadsTag); };
+  if (!loop.getLoopLatch() || llvm::none_of(loop, is_over_threads)) return false;
+  unsigned steps = evolution.getSmallConstantTripCount(&loop);
   return steps != 0 && steps <= kMostSteps && steps * lengthOf(loop) <= kMostInstructions &&
-         llvm::any_of(loop, [](const llvm::Loop* inner) { return hasTag(*inner, kThreadsTag); }) &&
          llvm::any_of(loop.getHeader()->phis(),
                       [&](const llvm::PHINode& phi) { return halvesOrDoubles(phi, loop); });
 }
@@ -50,8 +51,7 @@ bool markTrees(llvm::Function& function) {
 
 void unrollTreeSteps(llvm::Module& module, Context& context) {
   for (llvm::Function& function : module)
-    if (!function.isDeclaration() && !taggedHeaders(function, kThreadsTag).empty() &&
-        markTrees(function))
+    if (!function.isDeclaration() && markTrees(function))
       runLlvmPasses(function, context, "loop(loop-unroll-full),instsimplify");
 }
 

@@ -115,11 +115,6 @@ void forgetPrivateCopies(llvm::Function& function) {
   }
 }
 
-llvm::AllocaInst* createLocal(llvm::Function& function, llvm::Type* type, const llvm::Twine& name) {
-  llvm::BasicBlock& entry = function.getEntryBlock();
-  return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type, nullptr, name);
-}
-
 llvm::Function* createSibling(llvm::Function& sibling, llvm::FunctionType* type,
                               const llvm::Twine& name) {
   llvm::Function* function =

@@ -7,6 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "compiler/passes/common/editing.h"
+
 namespace ferry::passes::cpu {
 
 enum class Level { Teams, Parallel };
@@ -57,8 +59,6 @@ llvm::CallInst* callRegion(llvm::IRBuilder<>& builder, llvm::Function& region,
 inline constexpr llvm::StringLiteral kBeginCombine = "__ferry_begin_combine";
 inline constexpr llvm::StringLiteral kEndCombine = "__ferry_end_combine";
 void forgetPrivateCopies(llvm::Function& function);
-
-llvm::AllocaInst* createLocal(llvm::Function& function, llvm::Type* type, const llvm::Twine& name);
 
 // An internal function with an empty entry block, built for the same processor as `sibling`.
 llvm::Function* createSibling(llvm::Function& sibling, llvm::FunctionType* type,

@@ -12,6 +12,7 @@
 
 #include "compiler/passes/common/runtime_calls.h"
 #include "compiler/passes/context.h"
+#include "compiler/passes/cpu/loops/loop_cost.h"
 #include "compiler/passes/cpu/regions/region_effects.h"
 #include "compiler/passes/cpu/vectors/vector_math.h"
 
@@ -186,9 +187,7 @@ std::string LanePlan::examine(llvm::Instruction& instruction) {
     return {};
   }
   std::optional<Stride> stride = strideOf(address);
-  auto size =
-      static_cast<int64_t>(instruction.getDataLayout().getTypeAllocSize(type).getFixedValue());
-  if (stride && stride->step == size) consecutive_.insert(&instruction);
+  if (stride && stride->step == bytesOf(instruction)) consecutive_.insert(&instruction);
   return {};
 }
 
